@@ -1,0 +1,1 @@
+//! Small languages of Go and its libraries, which Prow inherits.

@@ -1,0 +1,1 @@
+//! Small languages and validity rules of Kubernetes.

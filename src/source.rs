@@ -1,0 +1,176 @@
+//! Files as text, and ranges within them.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// The decoded text of one input file.
+#[derive(Default)]
+pub struct Source {
+    /// As printed: relative to the repository root, with `/`.
+    pub path: String,
+    pub text: String,
+    line_starts: OnceLock<Vec<u32>>,
+    confidential: OnceLock<()>,
+}
+
+/// A line and a column in characters, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), ..Self::default() })
+    }
+
+    /// Keeps this file's lines out of all output, because it holds a Secret.
+    pub fn mark_confidential(&self) {
+        self.confidential.get_or_init(|| ());
+    }
+
+    pub fn is_confidential(&self) -> bool {
+        self.confidential.get().is_some()
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_starts().partition_point(|&start| start as usize <= offset);
+        let start = self.line_starts()[line - 1] as usize;
+        Position { line, column: self.text[start..offset].chars().count() + 1 }
+    }
+
+    /// The bytes of a line (from 1), without its line break. Empty past the end of the file.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start_of = |index: usize| self.line_starts().get(index).map_or(self.text.len(), |&at| at as usize);
+        let start = start_of(line.saturating_sub(1));
+        start..start + self.text[start..start_of(line)].trim_end_matches(['\n', '\r']).len()
+    }
+}
+
+/// A byte range of a file. It always lies within the file, on character boundaries.
+#[derive(Clone, Default)]
+pub struct Span {
+    source: Arc<Source>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        let start = source.text.floor_char_boundary(range.start);
+        let end = source.text.ceil_char_boundary(range.end).max(start);
+        Self { source: Arc::clone(source), start: start as u32, end: end as u32 }
+    }
+
+    /// Stands for a file as a whole, such as one that cannot be read.
+    pub fn of_file(path: impl Into<String>) -> Self {
+        Self::new(&Source::new(path, ""), 0..0)
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+
+    pub fn path(&self) -> &str {
+        &self.source.path
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range()]
+    }
+
+    pub fn position(&self) -> Position {
+        self.source.position(self.start as usize)
+    }
+
+    pub fn contains(&self, other: &Span) -> bool {
+        self.path() == other.path() && self.start <= other.start && other.end <= self.end
+    }
+
+    fn sort_key(&self) -> (&str, u32, u32) {
+        (self.path(), self.start, self.end)
+    }
+}
+
+impl From<&Span> for Span {
+    fn from(span: &Span) -> Self {
+        span.clone()
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.sort_key() == other.sort_key()
+    }
+}
+
+impl Eq for Span {}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.sort_key().hash(state);
+    }
+}
+
+impl PartialOrd for Span {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Span {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.sort_key().cmp(&other.sort_key())
+    }
+}
+
+/// `file:line`
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.path(), self.position().line)
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}:{}", self.position().column)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_characters_and_every_kind_of_line_end() {
+        let source = Source::new("a.yaml", "a\r\néb\rc\n");
+        assert_eq!(source.position(5), Position { line: 2, column: 2 });
+        assert_eq!(source.position(7), Position { line: 3, column: 1 });
+        assert_eq!(&source.text[source.line_range(1)], "a");
+        assert_eq!(&source.text[source.line_range(9)], "");
+    }
+
+    #[test]
+    fn spans_are_clamped_to_their_file() {
+        let source = Source::new("a.yaml", "é");
+        assert_eq!(Span::new(&source, 1..40).text(), "é");
+    }
+}

@@ -1,0 +1,1 @@
+//! YAML as Prow reads it. Nothing outside this module knows the parser.
