@@ -1,1 +1,3 @@
 //! Small languages of Go and its libraries, which Prow inherits.
+
+pub mod duration;

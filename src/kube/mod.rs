@@ -1,1 +1,4 @@
 //! Small languages and validity rules of Kubernetes.
+
+pub mod names;
+pub mod quantity;
