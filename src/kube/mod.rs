@@ -1,4 +1,5 @@
 //! Small languages and validity rules of Kubernetes.
 
 pub mod names;
+pub mod pod;
 pub mod quantity;
