@@ -1,3 +1,7 @@
 //! Small languages of Go and its libraries, which Prow inherits.
 
+pub mod cron;
 pub mod duration;
+pub mod glob;
+pub mod regex;
+pub mod url;

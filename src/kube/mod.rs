@@ -3,3 +3,4 @@
 pub mod names;
 pub mod pod;
 pub mod quantity;
+pub mod selector;

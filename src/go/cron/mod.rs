@@ -1,0 +1,152 @@
+//! Cron schedules as Prow reads them: robfig/cron v3, with optional seconds and `@` descriptors.
+
+mod field;
+
+pub use field::Field;
+
+use super::duration::Duration;
+
+/// The names in the IANA time zone database.
+const TIME_ZONES: &str = include_str!("time_zones.txt");
+const DAYS_IN_MONTH: [u32; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Schedule {
+    /// From a `TZ=` or `CRON_TZ=` prefix.
+    pub time_zone: Option<String>,
+    pub timing: Timing,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Timing {
+    /// `@every`, with the duration as written.
+    Every(Duration),
+    Calendar(Calendar),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calendar {
+    /// Present when six fields are written.
+    pub second: Option<Field>,
+    pub minute: Field,
+    pub hour: Field,
+    pub day: Field,
+    pub month: Field,
+    pub weekday: Field,
+}
+
+impl Schedule {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let Some(zoned) = text.strip_prefix("TZ=").or_else(|| text.strip_prefix("CRON_TZ=")) else {
+            return Ok(Self { time_zone: None, timing: Timing::parse(text)? });
+        };
+        let (zone, rest) = zoned.split_once(' ').ok_or("no schedule follows the time zone")?;
+        if !matches!(zone, "" | "Local") && !TIME_ZONES.split_whitespace().any(|known| known == zone) {
+            return Err(format!("`{zone}` is no time zone"));
+        }
+        Ok(Self { time_zone: Some(zone.into()), timing: Timing::parse(rest.trim())? })
+    }
+
+    /// How many starts fall in each hour (UTC) of an average day. Prow starts a job at most once a minute.
+    pub fn starts_by_hour(&self) -> [f64; 24] {
+        match &self.timing {
+            Timing::Every(period) => [Duration::hours(1).0 as f64 / period.0.max(Duration::minutes(1).0) as f64; 24],
+            Timing::Calendar(calendar) => {
+                let starts =
+                    if calendar.fires() { calendar.minute.count() as f64 * calendar.share_of_days() } else { 0.0 };
+                std::array::from_fn(|hour| if calendar.hour.contains(hour as u32) { starts } else { 0.0 })
+            }
+        }
+    }
+}
+
+impl Timing {
+    fn parse(text: &str) -> Result<Self, String> {
+        if let Some(period) = text.strip_prefix("@every ") {
+            return Duration::parse(period).map(Self::Every).map_err(|why| format!("`@every` needs a duration: {why}"));
+        }
+        let fields = match text {
+            "@yearly" | "@annually" => "0 0 1 1 *",
+            "@monthly" => "0 0 1 * *",
+            "@weekly" => "0 0 * * 0",
+            "@daily" | "@midnight" => "0 0 * * *",
+            "@hourly" => "0 * * * *",
+            _ if text.starts_with('@') => {
+                return Err(
+                    "it is none of `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly` and `@every 2h`".into()
+                );
+            }
+            _ => text,
+        };
+        Calendar::parse(fields).map(Self::Calendar)
+    }
+}
+
+impl Calendar {
+    fn parse(text: &str) -> Result<Self, String> {
+        let fields: Vec<_> = text.split_whitespace().collect();
+        let Some((second @ ([] | [_]), [minute, hour, day, month, weekday])) = fields.split_last_chunk() else {
+            return Err(format!("it needs 5 fields, or 6 with seconds first, but has {}", fields.len()));
+        };
+        Ok(Self {
+            second: second.first().map(|second| Field::parse(second, &field::SECOND)).transpose()?,
+            minute: Field::parse(minute, &field::MINUTE)?,
+            hour: Field::parse(hour, &field::HOUR)?,
+            day: Field::parse(day, &field::DAY)?,
+            month: Field::parse(month, &field::MONTH)?,
+            weekday: Field::parse(weekday, &field::WEEKDAY)?,
+        })
+    }
+
+    /// When both the day and the weekday are restricted, either one is enough.
+    pub fn either_day_counts(&self) -> bool {
+        !self.day.is_star && !self.weekday.is_star
+    }
+
+    /// Whether the time ever comes.
+    pub fn fires(&self) -> bool {
+        self.second.iter().chain([&self.minute, &self.hour]).all(|field| field.count() > 0)
+            && self.share_of_days() > 0.0
+    }
+
+    fn share_of_days(&self) -> f64 {
+        let weekdays = self.weekday.count() as f64 / 7.0;
+        let (listed, unlisted) = if self.either_day_counts() { (1.0, weekdays) } else { (weekdays, 0.0) };
+        let months = (1..).zip(DAYS_IN_MONTH).filter(|(month, _)| self.month.contains(*month));
+        let days = months.flat_map(|(_, days)| 1..=days);
+        days.map(|day| if self.day.contains(day) { listed } else { unlisted }).sum::<f64>() / 366.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accepts_what_prow_accepts() {
+        let schedules = "5/15 * * * *|0,,30, 3 * * *|+5 003 ? JAN-mar Mon-FRI|*-5 3 * * *|30 0 3 * * *|, * * * *|\
+            @midnight|@every -1h|CRON_TZ=Europe/Berlin @daily ";
+        for text in schedules.split('|') {
+            assert!(Schedule::parse(text).is_ok(), "{text}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_prow_refuses() {
+        let schedules = "|0 3 * *|0 0 3 * * * 2030|60 * * * *|0 3 0 * *|0 3 * * 7|0 3 * * FRI-MON|0 3 * * monday|\
+            */0 * * * *|*/5/2 * * * *|1-2-3 * * * *|@Daily|@daily |@every 1d|TZ=UTC|TZ=Europe/Bonn 0 3 * * *";
+        for text in schedules.split('|') {
+            assert!(Schedule::parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn counts_starts_by_hour() {
+        let starts = |text, hour: usize| Schedule::parse(text).unwrap().starts_by_hour()[hour];
+        assert_eq!((starts("0,30 8-18/2 * * *", 10), starts("0,30 8-18/2 * * *", 11)), (2.0, 0.0));
+        assert_eq!(starts("@every 2h", 5), 0.5);
+        assert_eq!(starts("0 0 31 2 *", 0), 0.0);
+        assert!(starts("0 0 31 2 1", 0) > 0.0);
+        assert!((starts("@weekly", 0) - 1.0 / 7.0).abs() < 1e-9);
+    }
+}

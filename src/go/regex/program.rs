@@ -1,0 +1,118 @@
+//! A pattern as a nondeterministic automaton over characters.
+//!
+//! Most patterns meet only a few short texts, so this is made to be built in a microsecond, not to scan quickly.
+
+use super::syntax::{CharSet, Kind, Look, Node, Side};
+
+pub type StateId = usize;
+
+const ACCEPT: StateId = 0;
+
+#[derive(Debug)]
+enum State {
+    Accept,
+    Take(CharSet, StateId),
+    Look(Look, StateId),
+    Fork(StateId, StateId),
+}
+
+#[derive(Debug)]
+pub struct Program {
+    states: Vec<State>,
+    start: StateId,
+}
+
+impl Program {
+    pub fn new(syntax: &Node) -> Self {
+        let mut program = Self { states: vec![State::Accept], start: ACCEPT };
+        program.start = program.compile(syntax, ACCEPT);
+        program
+    }
+
+    fn add(&mut self, state: State) -> StateId {
+        self.states.push(state);
+        self.states.len() - 1
+    }
+
+    /// Adds the states that match `node` and then go on to `next`.
+    fn compile(&mut self, node: &Node, next: StateId) -> StateId {
+        match &node.kind {
+            Kind::Char(set) => self.add(State::Take(set.clone(), next)),
+            Kind::Look(look) => self.add(State::Look(*look, next)),
+            Kind::Sequence(items) => items.iter().rev().fold(next, |next, item| self.compile(item, next)),
+            Kind::Choice(options) => {
+                let entries: Vec<_> = options.iter().map(|option| self.compile(option, next)).collect();
+                entries.into_iter().reduce(|left, right| self.add(State::Fork(left, right))).unwrap_or(next)
+            }
+            Kind::Repeat { node, min, max: Some(max) } => {
+                let optional = (*min..*max).fold(next, |more, _| {
+                    let entry = self.compile(node, more);
+                    self.add(State::Fork(entry, next))
+                });
+                (0..*min).fold(optional, |next, _| self.compile(node, next))
+            }
+            Kind::Repeat { node, min, max: None } => {
+                let again = self.add(State::Accept);
+                let entry = self.compile(node, again);
+                self.states[again] = State::Fork(entry, next);
+                if *min == 0 { again } else { (1..*min).fold(entry, |next, _| self.compile(node, next)) }
+            }
+        }
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        let mut stepper = Stepper::new(self);
+        let (mut live, mut before) = (Vec::new(), Side::Edge);
+        for c in text.chars() {
+            if stepper.settle(&live, before, Side::of(c)) {
+                return true;
+            }
+            live.clear();
+            live.extend(stepper.take(c));
+            before = Side::of(c);
+        }
+        stepper.settle(&live, before, Side::Edge)
+    }
+}
+
+/// Moves a set of live states over one position of a text at a time.
+pub struct Stepper<'a> {
+    program: &'a Program,
+    visited_in_round: Vec<usize>,
+    round: usize,
+    pending: Vec<StateId>,
+    waiting: Vec<(&'a CharSet, StateId)>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        let visited_in_round = vec![0; program.states.len()];
+        Self { program, visited_in_round, round: 0, pending: Vec::new(), waiting: Vec::new() }
+    }
+
+    /// Makes every move that takes no character, and says whether a match ends here. One may start anywhere.
+    pub fn settle(&mut self, live: &[StateId], before: Side, after: Side) -> bool {
+        self.round += 1;
+        self.waiting.clear();
+        self.pending.clear();
+        self.pending.push(self.program.start);
+        self.pending.extend_from_slice(live);
+        while let Some(id) = self.pending.pop() {
+            if std::mem::replace(&mut self.visited_in_round[id], self.round) == self.round {
+                continue;
+            }
+            match &self.program.states[id] {
+                State::Accept => return true,
+                State::Take(set, next) => self.waiting.push((set, *next)),
+                State::Look(look, next) => self.pending.extend(look.holds(before, after).then_some(*next)),
+                State::Fork(left, right) => self.pending.extend([*left, *right]),
+            }
+        }
+        false
+    }
+
+    /// The states that are live after the settled ones take `c`.
+    pub fn take(&self, c: char) -> impl Iterator<Item = StateId> {
+        self.waiting.iter().filter(move |(set, _)| set.contains(c)).map(|(_, next)| *next)
+    }
+}
