@@ -4,6 +4,7 @@ mod class;
 mod parse;
 mod program;
 mod scan;
+mod search;
 pub mod syntax;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use program::Program;
+pub use search::{Outcome, search};
 use syntax::{Kind, Look, Node};
 
 /// Why Go refuses a pattern, and the bytes of the pattern at fault.

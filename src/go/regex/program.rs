@@ -80,6 +80,7 @@ pub struct Stepper<'a> {
     program: &'a Program,
     visited_in_round: Vec<usize>,
     round: usize,
+    visited: usize,
     pending: Vec<StateId>,
     waiting: Vec<(&'a CharSet, StateId)>,
 }
@@ -87,12 +88,13 @@ pub struct Stepper<'a> {
 impl<'a> Stepper<'a> {
     pub fn new(program: &'a Program) -> Self {
         let visited_in_round = vec![0; program.states.len()];
-        Self { program, visited_in_round, round: 0, pending: Vec::new(), waiting: Vec::new() }
+        Self { program, visited_in_round, round: 0, visited: 0, pending: Vec::new(), waiting: Vec::new() }
     }
 
     /// Makes every move that takes no character, and says whether a match ends here. One may start anywhere.
     pub fn settle(&mut self, live: &[StateId], before: Side, after: Side) -> bool {
         self.round += 1;
+        self.visited = 0;
         self.waiting.clear();
         self.pending.clear();
         self.pending.push(self.program.start);
@@ -101,6 +103,7 @@ impl<'a> Stepper<'a> {
             if std::mem::replace(&mut self.visited_in_round[id], self.round) == self.round {
                 continue;
             }
+            self.visited += 1;
             match &self.program.states[id] {
                 State::Accept => return true,
                 State::Take(set, next) => self.waiting.push((set, *next)),
@@ -109,6 +112,16 @@ impl<'a> Stepper<'a> {
             }
         }
         false
+    }
+
+    /// How many states the last settling went through.
+    pub fn visited(&self) -> usize {
+        self.visited
+    }
+
+    /// What the settled states can take.
+    pub fn waiting(&self) -> impl Iterator<Item = &CharSet> {
+        self.waiting.iter().map(|(set, _)| *set)
     }
 
     /// The states that are live after the settled ones take `c`.
