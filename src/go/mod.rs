@@ -5,3 +5,4 @@ pub mod duration;
 pub mod glob;
 pub mod regex;
 pub mod url;
+pub mod template;
