@@ -4,5 +4,5 @@ pub mod cron;
 pub mod duration;
 pub mod glob;
 pub mod regex;
-pub mod url;
 pub mod template;
+pub mod url;
