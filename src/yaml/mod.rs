@@ -1,1 +1,27 @@
-//! YAML as Prow reads it. Nothing outside this module knows the parser.
+//! YAML as Prow reads it: a tree with spans, and one serde `Deserializer` over that tree.
+//! Nothing outside this module knows the parser.
+
+mod aliases;
+mod build;
+mod de;
+mod emit;
+mod entries;
+mod events;
+mod fault;
+mod limits;
+mod locate;
+mod parse;
+mod place;
+mod scalar;
+mod strict;
+mod syntax;
+mod tabs;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField};
+pub use emit::to_string;
+pub use fault::{Fault, FaultKind};
+pub use parse::{Parsed, comments, parse, parse_all};
+pub use place::Place;

@@ -1,0 +1,160 @@
+//! From the text of a file to its documents.
+
+use std::sync::Arc;
+
+use granit_parser::{Event, ScanError};
+
+use super::build::Builder;
+use super::events::Input;
+use super::fault::{Fault, FaultKind, Refusal};
+use super::locate::{first_line, is_space, next_token};
+use super::place::Place;
+use super::{limits, strict, syntax, tabs};
+use crate::source::{Source, Span};
+
+/// Prow checks characters in blocks of this size, so somewhat ahead of what it parses.
+const READ_AHEAD: usize = 512;
+
+pub struct Parsed {
+    /// None after a `Syntax` fault. An empty file has a null root.
+    pub root: Option<Place>,
+    pub faults: Vec<Fault>,
+}
+
+/// The first document, which is all that Prow reads.
+pub fn parse(source: Arc<Source>) -> Parsed {
+    let Reading { roots, mut faults, refusal, .. } = read(&source, Scope::FirstDocument);
+    if let Some(refusal) = refusal {
+        return Parsed { root: None, faults: vec![refusal.into_fault(&source)] };
+    }
+    let root = roots.into_iter().next().unwrap_or_else(|| Builder::new(&source).finish().0);
+    faults.extend(ignored_content(&source, root.extent().range().end));
+    Parsed { root: Some(root), faults }
+}
+
+/// Every document up to the first `Syntax` fault.
+pub fn parse_all(source: Arc<Source>) -> (Vec<Place>, Vec<Fault>) {
+    let Reading { mut roots, mut faults, refusal, .. } = read(&source, Scope::AllDocuments);
+    if let Some(refusal) = refusal {
+        roots.retain(|root| root.extent().range().end <= refusal.range.start);
+        faults.push(refusal.into_fault(&source));
+    }
+    (roots, faults)
+}
+
+/// The comments up to the first syntax error, each from its `#` to the end of its line.
+pub fn comments(source: &Arc<Source>) -> Vec<Span> {
+    let mut input = Input::new(&source.text);
+    loop {
+        let mut found = Vec::new();
+        let outcome = input.events(true).try_for_each(|located| {
+            located.map(|it| {
+                if matches!(it.event, Event::Comment { .. }) {
+                    found.push(Span::new(source, it.range));
+                }
+            })
+        });
+        if !outcome.is_err_and(|error| input.respell(&error)) {
+            found.sort();
+            return found;
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    FirstDocument,
+    AllDocuments,
+}
+
+#[derive(Default)]
+struct Reading {
+    roots: Vec<Place>,
+    faults: Vec<Fault>,
+    refusal: Option<Refusal>,
+    open_bracket: Option<usize>,
+}
+
+fn read(source: &Arc<Source>, scope: Scope) -> Reading {
+    let text = source.text.as_str();
+    if text.len() > limits::FILE_BYTES {
+        let message = format!("the file is over {} MiB, which is plimsoll's limit", limits::FILE_BYTES >> 20);
+        return Reading { refusal: Some(Refusal::new(0..0, message, "split it")), ..Reading::default() };
+    }
+    let mut input = Input::new(text);
+    let mut reading = loop {
+        let mut reading = Reading::default();
+        match build(source, &input, scope, &mut reading) {
+            Err(error) if input.respell(&error) => continue,
+            Err(error) => {
+                reading.refusal =
+                    Some(syntax::explain(source, error.kind(), input.offset(error.marker()), reading.open_bracket))
+            }
+            Ok(()) => {}
+        }
+        break reading;
+    };
+    let end = match (&reading.refusal, reading.roots.first()) {
+        (Some(refusal), _) => refusal.range.start,
+        (None, Some(root)) if scope == Scope::FirstDocument => next_token(text, root.extent().range().end),
+        (None, _) => text.len(),
+    };
+    let seen = if reading.refusal.is_some() { text.len() } else { (end + "---\n".len()).next_multiple_of(READ_AHEAD) };
+    let stricter = strict::characters(&text[..text.floor_char_boundary(seen)])
+        .and_then(|()| strict::directives(text))
+        .err()
+        .or_else(|| tabs::first_misplaced(text, &input, end).map(syntax::tab));
+    reading.refusal = stricter.or(reading.refusal);
+    reading.faults.sort_by_key(|fault| fault.span.range().start);
+    reading
+}
+
+fn build(source: &Arc<Source>, input: &Input<'_>, scope: Scope, reading: &mut Reading) -> Result<(), ScanError> {
+    let mut builder = Builder::new(source);
+    for located in input.events(false) {
+        let located = located.inspect_err(|_| reading.open_bracket = builder.open_bracket())?;
+        if let Err(refusal) = builder.accept(&located.event, located.range) {
+            reading.refusal = Some(refusal);
+            break;
+        }
+        if builder.is_complete() {
+            let (root, faults) = std::mem::replace(&mut builder, Builder::new(source)).finish();
+            reading.roots.push(root);
+            reading.faults.extend(faults);
+            if scope == Scope::FirstDocument {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Anything but comments and document markers after `end`.
+fn ignored_content(source: &Arc<Source>, end: usize) -> Option<Fault> {
+    let text = source.text.as_str();
+    let is_marker = |at: usize| {
+        let after = text[at..].strip_prefix("---").or_else(|| text[at..].strip_prefix("..."));
+        after.is_some_and(|it| it.is_empty() || it.starts_with(is_space))
+    };
+    let mut at = next_token(text, end);
+    let mut marker = None;
+    while is_marker(at) {
+        marker.get_or_insert(at);
+        at = next_token(text, at + 3);
+    }
+    if at == text.len() {
+        return None;
+    }
+    let span = Span::new(source, first_line(text, at..text.len()));
+    let fault = Fault::new(
+        FaultKind::IgnoredDocument,
+        span,
+        "Prow reads only the first document, and ignores all from here on",
+    );
+    Some(match marker {
+        Some(at) => fault
+            .with_label(Span::new(source, at..at + 3), "the first document ends here")
+            .with_help("join the documents, or move this one to a file of its own"),
+        None => fault.with_help("the document ends where a line is indented less than its first: indent them alike"),
+    })
+}
