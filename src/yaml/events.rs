@@ -1,12 +1,12 @@
 //! The parser's events, with their ranges in the file.
 //!
-//! The parser follows YAML 1.2. Where it stops at something that Prow reads, it is given a copy
+//! The parser follows YAML 1.2. Where it refuses or misreads what Prow reads, it is given a copy
 //! of the file with that spot respelled, and the offsets are mapped back.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScanError};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
 
 use super::limits;
 use super::locate::is_rare_break;
@@ -23,6 +23,16 @@ pub struct Located<'a> {
     pub column: usize,
 }
 
+/// Why there are no more events.
+pub struct Stop {
+    pub kind: ErrorKind,
+    pub at: usize,
+    respelling: Option<Respelling>,
+}
+
+/// A range of the copy, and what to put there.
+type Respelling = (Range<usize>, String);
+
 impl<'a> Input<'a> {
     pub fn new(file: &'a str) -> Self {
         let mut text = Cow::Borrowed(file);
@@ -32,7 +42,7 @@ impl<'a> Input<'a> {
         Self { text, shifts: Vec::new() }
     }
 
-    pub fn events(&self, with_comments: bool) -> impl Iterator<Item = Result<Located<'_>, ScanError>> {
+    pub fn events(&self, with_comments: bool) -> impl Iterator<Item = Result<Located<'_>, Stop>> {
         let options = granit_parser::options! {
             block_scalar_eof_without_line_feed: true,
             block_scalar_indent_at_least_one: true,
@@ -43,32 +53,44 @@ impl<'a> Input<'a> {
             max_buffered_comment_events: usize::MAX,
         };
         Parser::new_from_str_with_options(&self.text, options).map(|parsed| {
-            let (event, span) = parsed?;
+            let (event, span) = parsed.map_err(|error| Stop {
+                kind: error.kind().clone(),
+                at: self.offset(error.marker()),
+                respelling: self.respell_refused(&error),
+            })?;
             let start = self.offset(&span.start);
+            if let Some(respelling) = span.byte_range().and_then(|range| self.respell_misread(&event, range)) {
+                return Err(Stop { kind: ErrorKind::InvalidColonPlacement, at: start, respelling: Some(respelling) });
+            }
             Ok(Located { event, range: start..self.offset(&span.end).max(start), column: span.start.col() })
         })
     }
 
     /// The offset in the file.
-    pub fn offset(&self, marker: &Marker) -> usize {
+    fn offset(&self, marker: &Marker) -> usize {
         let at = marker.byte_offset().unwrap_or(self.text.len());
         let earlier = &self.shifts[..self.shifts.partition_point(|&(from, _)| from <= at)];
         at.saturating_add_signed(earlier.last().map_or(0, |&(_, ahead)| -ahead))
     }
 
-    /// Whether the error was at something that Prow reads, so that parsing is worth another try.
-    pub fn respell(&mut self, error: &ScanError) -> bool {
-        let Some((range, spelling)) = self.respelling(error) else { return false };
-        let (done, ahead) = self.shifts.last().copied().unwrap_or_default();
-        if self.shifts.len() >= limits::RESPELLINGS || range.start < done {
+    /// Whether the parser stopped at something that Prow reads, so that it is worth another try.
+    pub fn respell(&mut self, stop: &Stop) -> bool {
+        let Some((range, spelling)) = stop.respelling.clone().filter(|_| self.shifts.len() < limits::RESPELLINGS)
+        else {
             return false;
+        };
+        let growth = spelling.len() as isize - range.len() as isize;
+        let index = self.shifts.partition_point(|&(from, _)| from <= range.start);
+        let ahead = self.shifts[..index].last().map_or(0, |&(_, ahead)| ahead);
+        self.shifts.insert(index, (range.end, ahead));
+        for (from, ahead) in &mut self.shifts[index..] {
+            (*from, *ahead) = ((*from).max(range.end).saturating_add_signed(growth), *ahead + growth);
         }
-        self.shifts.push((range.start + spelling.len(), ahead + spelling.len() as isize - range.len() as isize));
-        self.text.to_mut().replace_range(range, spelling);
+        self.text.to_mut().replace_range(range, &spelling);
         true
     }
 
-    fn respelling(&self, error: &ScanError) -> Option<(Range<usize>, &'static str)> {
+    fn respell_refused(&self, error: &ScanError) -> Option<Respelling> {
         let at = error.marker().byte_offset()?;
         let rest = self.text.get(at..)?;
         match error.kind() {
@@ -77,14 +99,29 @@ impl<'a> Input<'a> {
             | ErrorKind::InvalidTrailingDoubleQuotedScalar
                 if rest.starts_with('#') =>
             {
-                Some((at..at, " "))
+                Some((at..at, " ".into()))
             }
             ErrorKind::UnknownQuotedScalarEscape => {
                 let escape = at + unknown_escape(rest)?;
-                self.text[escape..].starts_with("\\'").then_some((escape..escape + 2, "'"))
+                self.text[escape..].starts_with("\\'").then(|| (escape..escape + 2, "'".into()))
             }
             ErrorKind::PlainScalarStartsWithDashFlowIndicator if rest.starts_with("-,") || rest.starts_with("-]") => {
-                Some((at..at + 1, "'-'"))
+                Some((at..at + 1, "'-'".into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// For Prow the colon in `[a:]` is part of the text, and that in `*a: b` is no part of the name.
+    fn respell_misread(&self, event: &Event<'_>, range: Range<usize>) -> Option<Respelling> {
+        match event {
+            Event::Scalar { value, style: ScalarStyle::Plain { implicit: false, .. }, .. } => {
+                let after = self.text.as_bytes().get(range.end..)?;
+                matches!(after, [b':', b',' | b']' | b'}', ..])
+                    .then(|| (range.start..range.end + 1, format!("'{}:'", value.replace('\'', "''"))))
+            }
+            Event::UnresolvedAlias { name, .. } if name.len() > 1 && name.ends_with(':') => {
+                Some((range.end - 1..range.end - 1, " ".into()))
             }
             _ => None,
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use granit_parser::{Event, ScanError};
+use granit_parser::{ErrorKind, Event};
 
 use super::build::Builder;
-use super::events::Input;
+use super::events::{Input, Stop};
 use super::fault::{Fault, FaultKind, Refusal};
 use super::locate::{first_line, is_space, next_token};
 use super::place::Place;
@@ -54,7 +54,7 @@ pub fn comments(source: &Arc<Source>) -> Vec<Span> {
                 }
             })
         });
-        if !outcome.is_err_and(|error| input.respell(&error)) {
+        if !outcome.is_err_and(|stop| input.respell(&stop)) {
             found.sort();
             return found;
         }
@@ -85,11 +85,8 @@ fn read(source: &Arc<Source>, scope: Scope) -> Reading {
     let mut reading = loop {
         let mut reading = Reading::default();
         match build(source, &input, scope, &mut reading) {
-            Err(error) if input.respell(&error) => continue,
-            Err(error) => {
-                reading.refusal =
-                    Some(syntax::explain(source, error.kind(), input.offset(error.marker()), reading.open_bracket))
-            }
+            Err(stop) if input.respell(&stop) => continue,
+            Err(stop) => reading.refusal = Some(syntax::explain(source, &stop.kind, stop.at, reading.open_bracket)),
             Ok(()) => {}
         }
         break reading;
@@ -101,7 +98,8 @@ fn read(source: &Arc<Source>, scope: Scope) -> Reading {
     };
     let seen = if reading.refusal.is_some() { text.len() } else { (end + "---\n".len()).next_multiple_of(READ_AHEAD) };
     let stricter = strict::characters(&text[..text.floor_char_boundary(seen)])
-        .and_then(|()| strict::directives(text))
+        .and_then(|()| strict::directives(text, 0))
+        .and_then(|()| if reading.refusal.is_none() { first_token_after(source, end) } else { Ok(()) })
         .err()
         .or_else(|| tabs::first_misplaced(text, &input, end).map(syntax::tab));
     reading.refusal = stricter.or(reading.refusal);
@@ -109,7 +107,17 @@ fn read(source: &Arc<Source>, scope: Scope) -> Reading {
     reading
 }
 
-fn build(source: &Arc<Source>, input: &Input<'_>, scope: Scope, reading: &mut Reading) -> Result<(), ScanError> {
+/// Prow scans one token past the document, to see that it has ended.
+fn first_token_after(source: &Source, at: usize) -> Result<(), Refusal> {
+    let after_colon = source.text[at..].strip_prefix(':');
+    let follows_text = !source.text[..at].trim_end_matches(' ').ends_with('\n');
+    if follows_text && after_colon.is_some_and(|it| it.is_empty() || it.starts_with(is_space)) {
+        return Err(syntax::explain(source, &ErrorKind::MappingValueNotAllowed, at, None));
+    }
+    strict::directives(&source.text, at)
+}
+
+fn build(source: &Arc<Source>, input: &Input<'_>, scope: Scope, reading: &mut Reading) -> Result<(), Stop> {
     let mut builder = Builder::new(source);
     for located in input.events(false) {
         let located = located.inspect_err(|_| reading.open_bracket = builder.open_bracket())?;

@@ -29,9 +29,9 @@ pub fn characters(text: &str) -> Result<(), Refusal> {
     ))
 }
 
-/// The `%` lines before the first document.
-pub fn directives(text: &str) -> Result<(), Refusal> {
-    let mut at = next_token(text, 0);
+/// The `%` lines that come next.
+pub fn directives(text: &str, from: usize) -> Result<(), Refusal> {
+    let mut at = next_token(text, from);
     while text[at..].starts_with('%') {
         let line = first_line(text, at..text.len());
         let mut words = text[line.clone()].split_whitespace();
