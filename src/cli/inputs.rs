@@ -1,0 +1,131 @@
+//! From a folder and path flags to a resolved project.
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::console::Console;
+use crate::load::{self, InRepoInput, Inputs, Loaded, PROJECT_FILE, Supplemental, git_top_level};
+use crate::output::text;
+use crate::resolve::{Project, resolve};
+use crate::rules::{self, Options};
+
+/// checkconfig's path flags. With them, no project file is read.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Inputs, instead of a plimsoll.yaml")]
+pub struct PathFlags {
+    /// Prow's config.yaml
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub config_path: Option<PathBuf>,
+    /// The folder of job files, or one job file
+    #[arg(long, value_name = "PATH", value_parser = any_path())]
+    pub job_config_path: Option<PathBuf>,
+    /// Prow's plugins.yaml
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub plugin_config: Option<PathBuf>,
+    /// A folder of supplemental Prow configs (repeats)
+    #[arg(long, value_name = "DIR", value_parser = any_path())]
+    pub supplemental_prow_config_dir: Vec<PathBuf>,
+    /// How the names of supplemental Prow configs end
+    #[arg(long, alias = "supplemental-prow-configs-filename", value_name = "SUFFIX", default_value = Supplemental::CONFIG_SUFFIX)]
+    pub supplemental_prow_configs_filename_suffix: String,
+    /// A folder of supplemental plugin configs (repeats)
+    #[arg(long, value_name = "DIR", value_parser = any_path())]
+    pub supplemental_plugin_config_dir: Vec<PathBuf>,
+    /// How the names of supplemental plugin configs end
+    #[arg(long, value_name = "SUFFIX", default_value = Supplemental::PLUGINS_SUFFIX)]
+    pub supplemental_plugin_configs_filename_suffix: String,
+    /// Also read the .prow.yaml or .prow/ of this repository
+    #[arg(long, value_name = "ORG/REPO")]
+    pub prow_yaml_repo_name: Option<String>,
+    /// That repository's .prow.yaml, if it is not in the working directory
+    #[arg(long, value_name = "FILE", value_parser = any_path())]
+    pub prow_yaml_path: Option<PathBuf>,
+}
+
+/// Unlike clap's own parser, takes an empty path, which means "none" to checkconfig.
+fn any_path() -> impl clap::builder::TypedValueParser<Value = PathBuf> {
+    clap::builder::TypedValueParser::map(clap::builder::OsStringValueParser::new(), PathBuf::from)
+}
+
+fn given(path: &Option<PathBuf>) -> Option<&Path> {
+    path.as_deref().filter(|path| !path.as_os_str().is_empty())
+}
+
+/// Freeing a large project takes as long as checking it, and the process is about to end.
+pub type OpenProject = ManuallyDrop<Project>;
+
+impl PathFlags {
+    /// Loads the project in `folder`, by default the working directory, whatever its faults.
+    pub fn open(&self, folder: Option<&Path>) -> Result<OpenProject> {
+        Ok(ManuallyDrop::new(resolve(self.load(folder)?)))
+    }
+
+    /// Loads the project; if Prow would not load its config and jobs, shows why and gives `None`.
+    pub fn open_loadable(&self, folder: Option<&Path>, console: &Console) -> Result<Option<OpenProject>> {
+        let project = self.open(folder)?;
+        let outcome = rules::run(&project, &Options::loading());
+        if outcome.refused {
+            console.complain(&outcome.diagnostics, &project.inputs.root);
+            console.say(&format!("Prow would not load this configuration: {}", text::tally(&outcome.diagnostics)));
+        }
+        Ok((!outcome.refused).then_some(project))
+    }
+
+    fn load(&self, folder: Option<&Path>) -> Result<Loaded> {
+        let here = std::env::current_dir().context("cannot find the working directory")?;
+        let named = folder.unwrap_or(Path::new("."));
+        let folder = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
+        if folder.file_name().is_some_and(|name| name == PROJECT_FILE) && folder.is_file() {
+            return Ok(load::from_project_file(&folder, self.in_repo(&here)?));
+        }
+        if !folder.is_dir() {
+            bail!("{} is not a folder: plimsoll checks a whole repository, so name its folder", named.display());
+        }
+        let root = git_top_level(&folder).unwrap_or(&folder).to_owned();
+        if let Some(config) = given(&self.config_path) {
+            return Ok(load::from_inputs(self.inputs(root, &here, config)?));
+        }
+        let has_paths = given(&self.job_config_path).or(given(&self.plugin_config)).is_some()
+            || !self.supplemental_prow_config_dir.is_empty()
+            || !self.supplemental_plugin_config_dir.is_empty();
+        if has_paths {
+            bail!("the other path flags need --config-path");
+        }
+        let in_repo = self.in_repo(&here)?;
+        if let Some(file) = folder.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists()) {
+            return Ok(load::from_project_file(&file, in_repo));
+        }
+        let load::Layout { config, plugins, jobs, .. } = load::discover(&folder)?;
+        Ok(load::from_inputs(Inputs { root, config: Some(config), plugins, jobs, in_repo, ..Inputs::default() }))
+    }
+
+    fn inputs(&self, root: PathBuf, here: &Path, config: &Path) -> Result<Inputs> {
+        let supplemental = |folders: &[PathBuf], suffix: &str| Supplemental {
+            folders: folders.iter().map(|folder| here.join(folder)).collect(),
+            suffix: suffix.to_owned(),
+        };
+        Ok(Inputs {
+            root,
+            config: Some(here.join(config)),
+            plugins: given(&self.plugin_config).map(|path| here.join(path)),
+            jobs: given(&self.job_config_path).map(|path| here.join(path)),
+            supplemental_config: supplemental(&self.supplemental_prow_config_dir, &self.supplemental_prow_configs_filename_suffix),
+            supplemental_plugins: supplemental(&self.supplemental_plugin_config_dir, &self.supplemental_plugin_configs_filename_suffix),
+            in_repo: self.in_repo(here)?,
+        })
+    }
+
+    fn in_repo(&self, here: &Path) -> Result<Option<InRepoInput>> {
+        let file = given(&self.prow_yaml_path);
+        match self.prow_yaml_repo_name.as_ref().filter(|repo| !repo.is_empty()) {
+            Some(repo) => {
+                let folder = here.join(file.and_then(Path::parent).unwrap_or(Path::new("")));
+                Ok(Some(InRepoInput { repo: repo.clone(), folder }))
+            }
+            None if file.is_some() => bail!("--prow-yaml-path needs --prow-yaml-repo-name"),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The command line: arguments, printing and exit statuses.
+
+mod check;
+mod checkconfig;
+mod console;
+mod inputs;
+mod jobs;
+mod prow_flags;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use console::{ColorChoice, Console};
+
+/// A compiler and linter for the configuration of Prow.
+#[derive(Parser)]
+#[command(name = "plimsoll", bin_name = "plimsoll", version)]
+#[command(after_help = "Exit status: 0 fine; 1 errors, warnings under --strict, or stale output; 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colours. `auto` does on a terminal, unless NO_COLOR is set.
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a Prow repository with every rule
+    Check(check::Args),
+    /// Stand in for Prow's checkconfig: its flags, its checks, its exit status
+    Checkconfig(checkconfig::Args),
+    /// Print jobs after defaults and presets
+    Jobs(jobs::Args),
+}
+
+/// How a command that could run has ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Fine,
+    Failed,
+}
+
+impl Status {
+    fn failed_if(failed: bool) -> Self {
+        if failed { Self::Failed } else { Self::Fine }
+    }
+}
+
+const COULD_NOT_RUN: u8 = 2;
+
+/// Runs plimsoll as its binary does. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let arguments = prow_flags::normalize(arguments.into_iter().map(Into::into).collect());
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(if usage.use_stderr() { COULD_NOT_RUN } else { 0 });
+        }
+    };
+    let console = Console::new(cli.color);
+    let result = match cli.command {
+        Command::Check(args) => check::run(&args, &console),
+        Command::Checkconfig(args) => checkconfig::run(&args, &console),
+        Command::Jobs(args) => jobs::run(&args, &console),
+    };
+    match result {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::FAILURE,
+        Err(error) => {
+            console.say(&format!("error: {error:#}"));
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The kinds of nodes and edges, under the names that reports use.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum NodeKind {
+    Job,
+    Repo,
+    Queue,
+    Cluster,
+    Preset,
+    Secret,
+    ConfigMap,
+    ServiceAccount,
+    Image,
+    RuntimeClass,
+    PriorityClass,
+    Context,
+    TideQuery,
+    File,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum EdgeKind {
+    /// From a presubmit or postsubmit to its repository.
+    Tests,
+    /// From a job to an extra ref.
+    Clones,
+    /// From a job to its queue.
+    WaitsIn,
+    /// From a job to its cluster.
+    RunsIn,
+    /// From a job to its service account.
+    RunsAs,
+    /// From a job to a container's image.
+    Runs,
+    /// From a job to a preset, a runtime class or a priority class.
+    Uses,
+    /// To a secret or config map, through a volume.
+    Mounts,
+    /// To a secret or config map, through a variable.
+    Reads,
+    /// To a secret that holds a registry's credentials.
+    PullsWith,
+    /// To a secret or image that only decoration's containers get.
+    DecoratedWith,
+    /// From a job to its context.
+    Reports,
+    /// From a Tide query to a repository.
+    Merges,
+    DefinedIn,
+}
+
+impl fmt::Display for NodeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for EdgeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

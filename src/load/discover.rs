@@ -1,0 +1,121 @@
+//! Looking for a Prow configuration in a tree that has no project file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use ignore::WalkBuilder;
+use rayon::prelude::*;
+
+use super::file::{Gzip, read_source};
+use super::inputs::relative_path;
+use super::walk::is_yaml;
+
+const CONFIG_KEYS: &[&str] = &[
+    "plank", "tide", "deck", "sinker", "prowjob_namespace", "pod_namespace", "branch-protection", "in_repo_config",
+    "horologium", "slack_reporter_configs", "github_reporter", "jenkins_operators",
+];
+const JOB_KEYS: &[&str] = &["presubmits", "postsubmits", "periodics"];
+const PLUGIN_KEYS: &[&str] = &["plugins", "external_plugins", "config_updater", "triggers"];
+/// Folders that hold other people's configurations, or broken ones on purpose.
+const FOREIGN_FOLDERS: &[&str] = &["vendor", "node_modules", "testdata", "third_party"];
+
+/// What a tree seems to hold.
+#[derive(Debug)]
+pub struct Layout {
+    pub config: PathBuf,
+    pub plugins: Option<PathBuf>,
+    pub jobs: Option<PathBuf>,
+    /// Files with Kubernetes objects.
+    pub manifests: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Config,
+    Plugins,
+    Jobs,
+    Presets,
+    Manifest,
+}
+
+pub fn discover(folder: &Path) -> Result<Layout> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.sort_by_file_name(Ord::cmp).filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    let paths: Vec<PathBuf> =
+        walk.build().flatten().map(|entry| entry.into_path()).filter(|path| is_yaml(path) && path.is_file()).collect();
+    let found: Vec<(PathBuf, Content)> =
+        paths.into_par_iter().filter_map(|path| classify(&path).map(|content| (path, content))).collect();
+    let all = |wanted: Content| -> Vec<PathBuf> {
+        found.iter().filter(|(_, content)| *content == wanted).map(|(path, _)| path.clone()).collect()
+    };
+    let list = |paths: &[PathBuf]| -> String {
+        paths.iter().take(20).map(|path| format!("\n  {}", relative_path(folder, path))).collect()
+    };
+
+    let (configs, job_files) = (all(Content::Config), all(Content::Jobs));
+    let config = match configs.as_slice() {
+        [config] => config.clone(),
+        [] => bail!(
+            "found no plimsoll.yaml, and no Prow config under {} ({} job files)\n\
+             pass --config-path, with --job-config-path and --plugin-config if you have those",
+            folder.display(),
+            job_files.len(),
+        ),
+        several => bail!(
+            "found several Prow configs under {}:{}\n\
+             choose one with --config-path, --job-config-path and --plugin-config, or in a plimsoll.yaml",
+            folder.display(),
+            list(several),
+        ),
+    };
+    let mut plugins = all(Content::Plugins);
+    if plugins.iter().any(|path| path.parent() == config.parent()) {
+        plugins.retain(|path| path.parent() == config.parent());
+    }
+    if plugins.len() > 1 {
+        bail!("found several plugin configs:{}\npass --config-path and --plugin-config to choose", list(&plugins));
+    }
+    let jobs = job_path(&job_files, &all(Content::Presets), &config);
+    if jobs.is_none() && !job_files.is_empty() {
+        bail!(
+            "found job files with no folder of their own:{}\npass --config-path and --job-config-path to choose",
+            list(&job_files),
+        );
+    }
+    Ok(Layout { config, plugins: plugins.pop(), jobs, manifests: all(Content::Manifest) })
+}
+
+/// Goes by the keys that start a line, so that a file with a syntax error is still found, and then reported.
+fn classify(path: &Path) -> Option<Content> {
+    let name = path.file_name()?.to_string_lossy();
+    let (source, _) = read_source(path, &name, Gzip::Unpack).ok()?;
+    let top_level = source.text.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_alphabetic()));
+    let keys: Vec<&str> = top_level.filter_map(|line| Some(line.split_once(':')?.0)).collect();
+    let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(key));
+    let is_supplemental = name.ends_with("_prowconfig.yaml") || name.ends_with("_pluginconfig.yaml");
+    let is_template = has(&["output"]) && has(JOB_KEYS);
+    match () {
+        () if has(&["apiVersion"]) && has(&["kind"]) => Some(Content::Manifest),
+        () if is_supplemental || is_template => None,
+        () if has(CONFIG_KEYS) && (name.contains("config") || !has(JOB_KEYS)) => Some(Content::Config),
+        () if has(JOB_KEYS) => Some(Content::Jobs),
+        () if has(&["presets"]) => Some(Content::Presets),
+        () if has(PLUGIN_KEYS) && name.contains("plugin") => Some(Content::Plugins),
+        () => None,
+    }
+}
+
+/// The folder that holds the job files and not the config; else the only job file.
+fn job_path(job_files: &[PathBuf], preset_files: &[PathBuf], config: &Path) -> Option<PathBuf> {
+    let folders = job_files.first()?.ancestors().skip(1).take_while(|folder| !config.starts_with(folder));
+    let holding: Vec<&Path> = folders.filter(|folder| job_files.iter().all(|file| file.starts_with(folder))).collect();
+    // Presets often stand a level above the jobs, and a folder named for jobs is where the next ones will go.
+    let presets_in = |folder: &Path| preset_files.iter().filter(|file| file.starts_with(folder)).count();
+    let named_jobs = |folder: &Path| folder.file_name().is_some_and(|name| name.to_string_lossy().contains("job"));
+    let best = holding.into_iter().rev().max_by_key(|folder| (presets_in(folder), named_jobs(folder)));
+    match (best, job_files) {
+        (Some(folder), _) => Some(folder.to_owned()),
+        (None, [only]) => Some(only.clone()),
+        (None, _) => None,
+    }
+}

@@ -1,0 +1,67 @@
+//! From a path to text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+
+use crate::source::{Source, Span};
+use crate::yaml::{Fault, FaultKind};
+
+/// The limit on a file's size, before and after gzip.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+
+/// Prow unpacks some of its files, and not others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gzip {
+    Unpack,
+    Refuse,
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_limited(file, size)
+}
+
+fn read_limited(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_size.min(MAX_FILE_BYTES) as usize + 1);
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than plimsoll's limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+/// The text of a file that is printed as `name`, and whether it was packed.
+pub fn read_source(path: &Path, name: &str, gzip: Gzip) -> Result<(Arc<Source>, bool), Fault> {
+    let unreadable = |message: String| refusal(Span::of_file(name), message, None);
+    let mut bytes = read_bytes(path).map_err(|error| unreadable(format!("cannot read `{name}`: {error}")))?;
+    let packed = bytes.starts_with(GZIP_MAGIC);
+    if packed && gzip == Gzip::Refuse {
+        let message = "this file is gzipped, but only `config.yaml` and job files may be".to_owned();
+        return Err(refusal(Span::of_file(name), message, Some("store it unpacked")));
+    }
+    if packed {
+        bytes = read_limited(MultiGzDecoder::new(bytes.as_slice()), 0)
+            .map_err(|error| unreadable(format!("cannot unpack `{name}`: {error}")))?;
+    }
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let source = Source::new(name, text);
+    if malformed {
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let message = format!("this is not valid {}, so Prow cannot read the file", encoding.name());
+        // Whatever the file holds, it was not understood, and may be a Secret.
+        source.mark_confidential();
+        return Err(refusal(Span::new(&source, at..at + 1), message, Some("save the file as UTF-8")));
+    }
+    Ok((source, packed))
+}
+
+fn refusal(span: Span, message: String, help: Option<&str>) -> Fault {
+    Fault { kind: FaultKind::Unreadable, span, message, help: help.map(str::to_owned), labels: Vec::new() }
+}

@@ -1,0 +1,94 @@
+//! Which files make up a project.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::model::Settings;
+
+pub const PROJECT_FILE: &str = "plimsoll.yaml";
+
+/// Absolute paths, from flags, a project file or discovery.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    /// The repository root: where printed paths and the config updater's globs start.
+    pub root: PathBuf,
+    /// Absent only when a project file fails to name one.
+    pub config: Option<PathBuf>,
+    pub plugins: Option<PathBuf>,
+    pub jobs: Option<PathBuf>,
+    pub supplemental_config: Supplemental,
+    pub supplemental_plugins: Supplemental,
+    pub in_repo: Option<InRepoInput>,
+}
+
+/// Folders whose files with this suffix add to a main file.
+#[derive(Clone, Debug, Default)]
+pub struct Supplemental {
+    pub folders: Vec<PathBuf>,
+    pub suffix: String,
+}
+
+impl Supplemental {
+    pub const CONFIG_SUFFIX: &str = "_prowconfig.yaml";
+    pub const PLUGINS_SUFFIX: &str = "_pluginconfig.yaml";
+}
+
+/// A repository with its own `.prow.yaml` or `.prow/` in `folder`.
+#[derive(Clone, Debug)]
+pub struct InRepoInput {
+    pub repo: String,
+    pub folder: PathBuf,
+}
+
+impl Inputs {
+    pub fn from_settings(root: &Path, settings: &Settings) -> Self {
+        let folders: Vec<PathBuf> = settings.supplemental.iter().map(|folder| root.join(folder)).collect();
+        let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
+        Self {
+            root: root.to_owned(),
+            config: path(&settings.config),
+            plugins: settings.plugins.as_ref().and_then(path),
+            jobs: settings.jobs.as_ref().and_then(path),
+            supplemental_config: Supplemental { folders: folders.clone(), suffix: Supplemental::CONFIG_SUFFIX.into() },
+            supplemental_plugins: Supplemental { folders, suffix: Supplemental::PLUGINS_SUFFIX.into() },
+            in_repo: None,
+        }
+    }
+}
+
+pub fn git_top_level(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// The way from one absolute path to another, with `/`. Links are not resolved.
+pub fn relative_path(from: &Path, to: &Path) -> String {
+    let (from, to) = (normalized(from), normalized(to));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let ups = std::iter::repeat_n("..".into(), from.len() - shared);
+    let steps: Vec<_> = ups.chain(to[shared..].iter().map(|step| step.as_os_str().to_string_lossy())).collect();
+    if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
+}
+
+fn normalized(path: &Path) -> Vec<Component<'_>> {
+    let mut steps = Vec::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir => drop(steps.pop_if(|last| matches!(last, Component::Normal(_)))),
+            _ => steps.push(step),
+        }
+    }
+    steps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relative_paths_go_up_and_down() {
+        let relative = |from, to| relative_path(Path::new(from), Path::new(to));
+        assert_eq!(relative("/r", "/r/./jobs/a.yaml"), "jobs/a.yaml");
+        assert_eq!(relative("/r/x", "/r/x/../jobs/a.yaml"), "../jobs/a.yaml");
+        assert_eq!(relative("/r", "/r/"), ".");
+    }
+}

@@ -1,0 +1,34 @@
+//! Prow's configuration as plain structs, under Prow's own field names.
+//!
+//! A field is an `Option` where Go tells "unset" from "empty". Three field names speak to the YAML decoder:
+//! `<embed>` and `<embed2>` stand for Go's embedded structs, and `<place>` receives where the struct was written.
+
+mod config;
+mod deck;
+mod decoration;
+mod job;
+mod plank;
+pub mod plugins;
+mod protection;
+mod prowjob;
+mod scalars;
+mod settings;
+pub mod shape;
+mod tide;
+
+pub use config::*;
+pub use deck::*;
+pub use decoration::*;
+pub use job::*;
+pub use plank::*;
+pub use plugins::Plugins;
+pub use protection::*;
+pub use prowjob::*;
+pub use scalars::*;
+pub use settings::*;
+pub use tide::*;
+
+/// Go's `omitempty`.
+pub fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

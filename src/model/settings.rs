@@ -1,0 +1,89 @@
+//! `plimsoll.yaml`, the project file. Every release must go on reading what earlier ones accepted.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::diagnostic::Severity;
+use crate::yaml::Place;
+
+/// plimsoll's project file. Paths are relative to its folder.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// Prow's main configuration file.
+    pub config: String,
+    /// Prow's plugin configuration file.
+    pub plugins: Option<String>,
+    /// The folder of job files, or one job file.
+    pub jobs: Option<String>,
+    /// Folders of supplemental Prow and plugin configuration.
+    pub supplemental: Vec<String>,
+    /// Files or folders of job templates, for `plimsoll generate`.
+    pub templates: Vec<String>,
+    /// A copy of the cluster status file that plank publishes.
+    pub cluster_status: Option<String>,
+    /// Files or folders with objects of the service cluster: Prow's Deployments, Shipwright's objects.
+    pub manifests: Vec<String>,
+    /// Every build cluster, by its alias.
+    pub clusters: Option<BTreeMap<String, ClusterSettings>>,
+    /// A JSON Schema for the value of each of the project's own job annotations.
+    pub annotations: BTreeMap<String, Value>,
+    /// The level of each rule that should differ from its default.
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ClusterSettings {
+    /// Files or folders with the cluster's Nodes, RuntimeClasses, Secrets, ServiceAccounts, quotas and so on.
+    pub manifests: Vec<String>,
+    /// containerd's `config.toml` on the cluster's nodes.
+    pub containerd_config: Option<String>,
+    /// KubeEdge's `edgecore.yaml`.
+    pub edgecore_config: Option<String>,
+    /// KubeEdge's `edgecore.db`.
+    pub edgecore_db: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(try_from = "Value", rename_all = "lowercase")]
+#[schemars(!try_from)]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}
+
+impl TryFrom<Value> for Level {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_str() {
+            // YAML 1.1 reads a bare `off` as a boolean.
+            None if value == false => Ok(Self::Off),
+            Some("off") => Ok(Self::Off),
+            Some("note") => Ok(Self::Note),
+            Some("warning") => Ok(Self::Warning),
+            Some("error") => Ok(Self::Error),
+            _ => Err("a level is one of `off`, `note`, `warning` and `error`"),
+        }
+    }
+}

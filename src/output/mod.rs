@@ -1,0 +1,66 @@
+//! Findings in each output format.
+
+mod excerpts;
+pub mod json;
+pub mod text;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::load::relative_path;
+
+/// Prints paths as seen from the working directory, where a terminal or a CI system can follow them.
+#[derive(Default)]
+pub struct Paths {
+    /// The repository root and the working directory, if one is inside the other.
+    related: Option<(PathBuf, PathBuf)>,
+}
+
+impl Paths {
+    pub fn new(root: &Path, working_directory: &Path) -> Self {
+        let way = relative_path(working_directory, root);
+        let nested = way != "." && (!way.starts_with("..") || way.split('/').all(|step| step == ".."));
+        Self { related: nested.then(|| (root.to_owned(), working_directory.to_owned())) }
+    }
+
+    pub fn show<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        match &self.related {
+            Some((root, working_directory)) => relative_path(working_directory, &root.join(path)).into(),
+            None => path.into(),
+        }
+    }
+}
+
+/// Whether a terminal would obey the character rather than show it.
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Users' text on one line, safe to print to a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// `1 job`, `2 jobs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Aligned columns under a heading, safe to print to a terminal.
+pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let cell = |text: String| if text.is_empty() { "-".to_owned() } else { printable(&text).into_owned() };
+    let rows: Vec<[String; N]> = std::iter::once(heading.map(str::to_owned)).chain(rows.into_iter().map(|row| row.map(cell))).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// A longer cell pushes its own row out of line, not every row.
+const MAX_COLUMN_WIDTH: usize = 72;

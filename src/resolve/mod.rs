@@ -1,0 +1,68 @@
+//! Turning what was written into what Prow runs: defaults, presets, decoration.
+
+mod defaults;
+mod job;
+mod parts;
+mod presets;
+mod project;
+pub mod repo;
+mod row;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use job::{Job, KUBERNETES_AGENT};
+pub use parts::{Origin, Part};
+pub use project::Project;
+pub use row::JobRow;
+
+use crate::go::regex::RegexCache;
+use crate::load::{Loaded, Role};
+use crate::model::Preset;
+use defaults::DefaultsTable;
+use presets::PresetIndex;
+
+pub fn resolve(loaded: Loaded) -> Project {
+    let Loaded { inputs, settings, config, decorate_all_jobs, plugins, definitions, files, unloaded_files } = loaded;
+    let mut presets: Vec<Arc<Preset>> = Vec::new();
+    let mut central_presets = 0;
+    let mut repo_keys = Vec::new();
+    let mut jobs = Vec::with_capacity(definitions.iter().map(|file| file.jobs.len()).sum());
+    for file in definitions {
+        presets.extend(file.presets.into_iter().map(Arc::new));
+        if !file.in_repo {
+            central_presets = presets.len();
+        }
+        repo_keys.extend(file.repo_keys);
+        jobs.extend(file.jobs.into_iter().map(|definition| Job::new(definition, file.in_repo)));
+    }
+
+    let config_root = files.iter().find(|file| file.role == Role::Config).map(|file| &file.root);
+    let mut table = DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default());
+    let defaults: Vec<_> = jobs.iter().map(|job| table.for_job(job)).collect();
+    let (central, with_in_repo) = (PresetIndex::new(&presets[..central_presets]), PresetIndex::new(&presets));
+    jobs.par_iter_mut().zip(defaults).for_each(|(job, defaults)| {
+        job.apply_defaults(defaults, config.pod_namespace(), decorate_all_jobs);
+        if job.spec.is_some() {
+            job.presets = if job.in_repo { &with_in_repo } else { &central }.matching(&job.labels);
+        }
+    });
+    let broken_jobs = jobs.extract_if(.., |job| !job.whole).collect();
+
+    Project {
+        incomplete: files.iter().filter(|file| !file.is_whole()).map(|file| file.role).collect(),
+        regexes: RegexCache::default(),
+        inputs,
+        settings,
+        config,
+        plugins,
+        presets,
+        central_presets,
+        jobs,
+        broken_jobs,
+        repo_keys,
+        files,
+        unloaded_files,
+    }
+}

@@ -1,0 +1,43 @@
+//! Repository names: `org/repo` on GitHub, a URL on Gerrit.
+
+use std::borrow::Cow;
+
+pub fn is_gerrit(name: &str) -> bool {
+    name.starts_with("https://") || name.starts_with("http://")
+}
+
+pub fn without_scheme(name: &str) -> &str {
+    let name = name.strip_prefix("https://").unwrap_or(name);
+    name.strip_prefix("http://").unwrap_or(name)
+}
+
+/// Whether an entry of defaults, for a `repo` and a `cluster` that may be empty or `*`, covers a job.
+pub fn entry_applies(entry: (&str, &str), repo: &str, cluster: &str) -> bool {
+    let (entry_repo, entry_cluster) = entry;
+    let covers = |scope: &str, name: &str| matches!(scope, "" | "*") || scope == name;
+    if !covers(entry_cluster, cluster) {
+        return false;
+    }
+    let code_host = without_review_suffix(repo);
+    let bare = without_scheme(&code_host);
+    covers(entry_repo, repo) || entry_repo == bare || bare.split('/').next() == Some(entry_repo)
+}
+
+/// Gerrit serves reviews from `NAME-review.DOMAIN` and code from `NAME.DOMAIN`.
+fn without_review_suffix(repo: &str) -> Cow<'_, str> {
+    let code_url = repo.split_once('.').and_then(|(host, rest)| Some(format!("{}.{rest}", host.strip_suffix("-review")?)));
+    code_url.map_or(Cow::Borrowed(repo), Cow::Owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::entry_applies;
+
+    #[test]
+    fn entries_cover_orgs_repos_and_gerrit_hosts() {
+        assert!(entry_applies(("org", "*"), "org/repo", "build"));
+        assert!(entry_applies(("code.example", ""), "https://code-review.example/repo", "build"));
+        assert!(!entry_applies(("org", "other"), "org/repo", "build"));
+        assert!(!entry_applies(("org", ""), "", "build"));
+    }
+}

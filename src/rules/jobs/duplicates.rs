@@ -1,0 +1,82 @@
+//! Jobs that Prow cannot tell apart.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::JobKind;
+use crate::yaml::Place;
+use crate::diagnostic::Severity;
+use crate::resolve::Job;
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+
+pub static FAMILY: Family = Family { rules: &[&DUPLICATE_JOB, &DUPLICATE_CONTEXT], checks: &[Check::Project(check)] };
+
+static DUPLICATE_JOB: Rule = Rule {
+    name: "duplicate-job",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "Two periodics have the same name, or two presubmits or postsubmits of one repository do and \
+        Prow takes their branches to overlap. Prow compares branch patterns as text: two jobs overlap when either \
+        has no branch rule, when both have only `skip_branches`, when their `branches` share an entry, or when the \
+        text of one's pattern is not skipped by the other.",
+};
+
+static DUPLICATE_CONTEXT: Rule = Rule {
+    name: "duplicate-context",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "Two jobs of one repository report under the same context, and Prow takes their branches to \
+        overlap. Each would overwrite the other's status. Prow refuses this even if they skip reporting.",
+};
+
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
+    let (mut by_name, mut by_context) = (Groups::default(), Groups::default());
+    for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
+        let namesakes = by_name.entry((job.kind, &job.repo, &job.name)).or_default();
+        if let Some(first) = namesakes.iter().find(|other| prow_sees_overlap(cx, job, other)) {
+            let message = format!("{} `{}` is defined twice", job.kind, job.name);
+            out.add(&DUPLICATE_JOB, job.name_at(), message)
+                .label(first.name_at(), "first defined here")
+                .help(remedy(job, first, "rename one"));
+        }
+        namesakes.push(job);
+        if job.kind == JobKind::Periodic {
+            continue;
+        }
+        let sharing = by_context.entry((job.kind, &job.repo, &job.when.context)).or_default();
+        if let Some(first) = sharing.iter().find(|other| other.name != job.name && prow_sees_overlap(cx, job, other)) {
+            let message = format!("`{}` and `{}` both report as `{}`", first.name, job.name, job.when.context);
+            out.add(&DUPLICATE_CONTEXT, context_at(job), message)
+                .label(context_at(first), "the other job's context")
+                .help(remedy(job, first, "give each its own `context`"));
+        }
+        sharing.push(job);
+    }
+}
+
+fn context_at(job: &Job) -> Place {
+    job.field_at("context")
+}
+
+fn remedy(job: &Job, other: &Job, rename: &str) -> String {
+    let lists = |a: &Job, b: &Job| !a.when.branches.is_empty() && b.when.branches.is_empty() && !b.when.skip_branches.is_empty();
+    match job.kind {
+        JobKind::Periodic => rename.to_owned(),
+        _ if lists(job, other) || lists(other, job) => format!(
+            "{rename}, or make `skip_branches` match the very text of the other's `branches`, which Prow takes for branch names"
+        ),
+        _ => format!("{rename}, or give them `branches` that do not overlap"),
+    }
+}
+
+/// Prow's own test, which reads patterns as text.
+pub(in crate::rules) fn prow_sees_overlap(cx: &Context<'_>, a: &Job, b: &Job) -> bool {
+    let takes_any = |job: &Job, names: &[String]| names.iter().any(|name| job.runs_on_branch(name, &cx.regexes));
+    match (a.when.branches.as_slice(), b.when.branches.as_slice()) {
+        ([], []) => true,
+        (names, []) => takes_any(b, names),
+        ([], names) => takes_any(a, names),
+        (ours, theirs) => ours.iter().any(|name| theirs.contains(name)),
+    }
+}

@@ -1,0 +1,13 @@
+//! What Prow refuses in a job, or checkconfig warns of.
+
+pub mod agent;
+pub mod containers;
+pub mod decoration;
+pub mod duplicates;
+pub mod metadata;
+pub mod names;
+pub mod pod_parts;
+pub mod refs;
+pub mod schedule;
+pub mod tekton;
+pub mod triggers;

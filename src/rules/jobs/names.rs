@@ -1,0 +1,54 @@
+//! Job names.
+
+use crate::model::JobKind;
+use crate::diagnostic::Severity;
+use crate::resolve::Job;
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+
+pub static FAMILY: Family = Family { rules: &[&INVALID_JOB_NAME, &LONG_JOB_NAME], checks: &[Check::Job(check)] };
+
+static INVALID_JOB_NAME: Rule = Rule {
+    name: "invalid-job-name",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "A job has no name, or one with a character other than letters, digits, `-`, `.` and `_`. A \
+        Jenkins job's name may also have `/` inside it.",
+};
+
+static LONG_JOB_NAME: Rule = Rule {
+    name: "long-job-name",
+    level: Severity::Warning,
+    prow: Prow::Warns("long-job-names"),
+    explanation: "A job's name is longer than the 63 characters that a label can hold. Prow cuts it short in the \
+        `prow.k8s.io/job` label, so searches by that label miss the job or find others.",
+};
+
+
+const MAX_LABEL_LENGTH: usize = 63;
+
+fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
+    if let Some(problem) = problem(job) {
+        out.add(&INVALID_JOB_NAME, job.name_at(), problem).help("give it a name of letters, digits, `-`, `.` and `_`");
+    } else if job.runs_in_pod() && job.name.len() > MAX_LABEL_LENGTH {
+        let message = format!("this name has {} characters, and is cut to {MAX_LABEL_LENGTH} in labels", job.name.len());
+        let help = match job.kind {
+            JobKind::Periodic => "shorten it",
+            _ => "shorten it; `context` can keep the long name on GitHub",
+        };
+        out.add(&LONG_JOB_NAME, job.name_at(), message).help(help);
+    }
+}
+
+fn problem(job: &Job) -> Option<String> {
+    let name = &job.name;
+    let is_jenkins = job.agent == "jenkins";
+    let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_') || (is_jenkins && c == '/');
+    if name.is_empty() {
+        return Some(format!("this {} has no name", job.kind));
+    }
+    if let Some(c) = name.chars().find(|c| !allowed(*c)) {
+        return Some(format!("a job's name cannot hold `{}`", c.escape_debug()));
+    }
+    let bad_ends = is_jenkins && (name.starts_with('/') || (name.len() > 1 && name.ends_with(['/', '.'])));
+    bad_ends.then(|| "a Jenkins job's name cannot start with `/`, or end with `/` or `.`".to_owned())
+}

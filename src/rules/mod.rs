@@ -1,0 +1,78 @@
+//! The table of rules. `check` and `checkconfig` are two selections from it.
+
+mod jobs;
+mod presets;
+mod project_file;
+mod queues;
+mod reading;
+mod rule;
+mod run;
+mod selection;
+mod unknown_fields;
+
+pub use rule::{Check, Context, Family, Findings, Prow, Rule};
+pub use run::{Outcome, run};
+pub use selection::{Options, ProwWarnings, Scope};
+
+static FAMILIES: &[&Family] = &[
+    // Files
+    &reading::FAMILY,
+    &unknown_fields::FAMILY,
+    &project_file::FAMILY,
+    // Jobs
+    &jobs::names::FAMILY,
+    &jobs::duplicates::FAMILY,
+    &jobs::agent::FAMILY,
+    &jobs::metadata::FAMILY,
+    &jobs::triggers::FAMILY,
+    &jobs::schedule::FAMILY,
+    &jobs::refs::FAMILY,
+    &jobs::containers::FAMILY,
+    &jobs::pod_parts::FAMILY,
+    &jobs::decoration::FAMILY,
+    &jobs::tekton::FAMILY,
+    &presets::FAMILY,
+    &queues::FAMILY,
+    // Patterns
+
+    // Pods
+
+    // Clusters
+
+    // Prow's components and plugins
+
+    // Merging
+
+    // Templates
+
+    // Annotations, slips and house rules
+
+    // Delivery
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.name == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::diagnostic::Severity;
+
+    #[test]
+    fn every_rule_has_a_name_of_its_own_and_an_explanation() {
+        let mut names = BTreeSet::new();
+        for rule in all() {
+            assert!(names.insert(rule.name), "{} is listed twice", rule.name);
+            assert!(rule.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-'), "{}", rule.name);
+            assert!(rule.explanation.ends_with('.'), "{}", rule.name);
+            assert!(rule.prow != Prow::Refuses || rule.level == Severity::Error, "{}", rule.name);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Mistakes in `plimsoll.yaml`.
+
+use super::{Check, Context, Family, Findings, Prow, Rule, unknown_fields};
+use crate::diagnostic::Severity;
+use crate::load::Role;
+use crate::model::shape::Shape;
+use crate::model::{Level, Settings};
+
+pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_SETTING], checks: &[Check::Project(check)] };
+
+static NO_CONFIG: Rule = Rule {
+    name: "no-config",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "`plimsoll.yaml` does not name Prow's main configuration file. Set `config`.",
+};
+
+pub(super) static INVALID_SETTING: Rule = Rule {
+    name: "invalid-setting",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "`plimsoll.yaml` has an unknown key, names an unknown rule, or lowers the level of what Prow itself \
+        refuses. Such a setting has no effect, so something that should be checked may not be.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let Some(file) = cx.files_of(Role::Settings).next() else { return };
+    if cx.inputs.config.is_none() && file.is_whole() {
+        out.add(&NO_CONFIG, file.root.get("config"), "the project file names no Prow config")
+            .help("add `config: PATH`, with the path of Prow's `config.yaml`");
+    }
+    for field in &file.unknown_fields {
+        out.add(&INVALID_SETTING, field.at.key_span(), format!("the project file has no key `{}` here", field.name))
+            .help = unknown_fields::advice(&Shape::of::<Settings>(), field);
+    }
+    for (name, level) in &cx.settings.rules {
+        let at = cx.settings.at.get("rules").entry(name).key_span();
+        match super::find(name) {
+            None => {
+                out.add(&INVALID_SETTING, at, format!("there is no rule `{name}`"))
+                    .suggest(name, super::all().map(|rule| rule.name));
+            }
+            Some(rule) if rule.prow == Prow::Refuses && *level != Level::Error => {
+                out.add(&INVALID_SETTING, at, format!("`{name}` stays an error, because Prow refuses what it finds"))
+                    .help("remove this line");
+            }
+            Some(_) => {}
+        }
+    }
+}

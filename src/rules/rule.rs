@@ -1,0 +1,110 @@
+//! What a rule is made of, what it gets, and how it reports.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use super::Options;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::graph::Graph;
+use crate::resolve::{Job, Project};
+use crate::source::Span;
+
+pub struct Rule {
+    /// In kebab-case, after the problem. Users store it, so it never changes.
+    pub name: &'static str,
+    pub level: Severity,
+    pub prow: Prow,
+    /// Markdown. The first sentence says what is found; the rest, why it matters and what to do.
+    pub explanation: &'static str,
+}
+
+/// What Prow's checkconfig makes of a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prow {
+    /// It fails, with or without `--strict`. Such a finding cannot be silenced.
+    Refuses,
+    /// It warns, if the warning of this name is on.
+    Warns(&'static str),
+    /// It warns, whatever its flags.
+    AlwaysWarns,
+    /// It says nothing: the rule is our own.
+    Passes,
+}
+
+/// Rules that share a file, and the functions that report them.
+pub struct Family {
+    pub rules: &'static [&'static Rule],
+    pub checks: &'static [Check],
+}
+
+/// Checks run in parallel, in no set order.
+pub enum Check {
+    /// Runs once.
+    Project(fn(&Context<'_>, &mut Findings)),
+    /// Runs for each job that was decoded without a fault.
+    Job(fn(&Context<'_>, &Job, &mut Findings)),
+    /// Also runs for the other jobs, so it must judge only values that are there.
+    JobAsWritten(fn(&Context<'_>, &Job, &mut Findings)),
+}
+
+/// Dereferences to the [`Project`].
+pub struct Context<'a> {
+    pub project: &'a Project,
+    pub options: &'a Options,
+    graph: OnceLock<Graph<'a>>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(project: &'a Project, options: &'a Options) -> Self {
+        Self { project, options, graph: OnceLock::new() }
+    }
+
+    pub fn graph(&self) -> &Graph<'a> {
+        self.graph.get_or_init(|| Graph::new(self.project))
+    }
+}
+
+impl Deref for Context<'_> {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        self.project
+    }
+}
+
+pub(super) struct Finding {
+    pub diagnostic: Diagnostic,
+    pub prow: Prow,
+}
+
+/// Findings of one rule with the same span and message are printed once. So a fault in a preset, a default or an
+/// anchor is reported at that place, with a message that does not name the job.
+#[derive(Default)]
+pub struct Findings {
+    pub(super) found: Vec<Finding>,
+}
+
+impl Findings {
+    pub fn add(&mut self, rule: &Rule, at: impl Into<Span>, message: impl Into<String>) -> &mut Diagnostic {
+        self.add_as(rule, rule.prow, at, message)
+    }
+
+    /// For a rule whose findings checkconfig does not treat all alike.
+    pub fn add_as(
+        &mut self,
+        rule: &Rule,
+        prow: Prow,
+        at: impl Into<Span>,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        let diagnostic = Diagnostic {
+            rule: rule.name,
+            severity: if prow == Prow::Refuses { Severity::Error } else { rule.level },
+            span: at.into(),
+            message: message.into(),
+            help: None,
+            labels: Vec::new(),
+        };
+        &mut self.found.push_mut(Finding { diagnostic, prow }).diagnostic
+    }
+}

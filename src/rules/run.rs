@@ -1,0 +1,106 @@
+//! Running the selected rules, and the one place where levels are applied.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::rule::Finding;
+use super::{Check, Context, FAMILIES, Findings, Options, Prow, Scope, reading};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::load::Role;
+use crate::resolve::{Job, Project};
+
+pub struct Outcome {
+    /// By file and position, notes included.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether Prow itself would refuse these files.
+    pub refused: bool,
+}
+
+impl Outcome {
+    pub fn has(&self, severity: Severity) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == severity)
+    }
+}
+
+pub fn run(project: &Project, options: &Options) -> Outcome {
+    let mut found = collect(&Context::new(project, options));
+    found.retain(|finding| options.wants(finding.prow));
+    if options.scope == Scope::Loading {
+        let plugin_files = project.files.iter().filter(|file| matches!(file.role, Role::Plugins | Role::SupplementalPlugins));
+        let plugin_files: FxHashSet<&str> = plugin_files.map(|file| file.name.as_str()).collect();
+        found.retain(|finding| !plugin_files.contains(finding.diagnostic.span.path()));
+    }
+    let refused = found.iter().any(|finding| finding.prow == Prow::Refuses);
+    drop_consequences_of_bad_values(&mut found);
+    let mut diagnostics: Vec<_> = found.into_iter().filter_map(|finding| weigh(finding, project, options)).collect();
+    diagnostics.sort_by(|a, b| {
+        (&a.span, a.rule, &a.message, b.severity, &a.labels).cmp(&(&b.span, b.rule, &b.message, a.severity, &b.labels))
+    });
+    diagnostics.dedup_by(|a, b| (&a.span, a.rule, &a.message) == (&b.span, b.rule, &b.message));
+    Outcome { diagnostics, refused }
+}
+
+/// Jobs go through all their checks a few at a time, while their data is in the cache.
+const JOBS_PER_TASK: usize = 32;
+
+enum Task<'a> {
+    Once(fn(&Context<'_>, &mut Findings)),
+    Jobs(&'a [Job]),
+    BrokenJobs(&'a [Job]),
+}
+
+fn collect(cx: &Context<'_>) -> Vec<Finding> {
+    let families = FAMILIES.iter().filter(|family| cx.options.may_want(family));
+    let checks: Vec<&Check> = families.flat_map(|family| family.checks).collect();
+    let once = checks.iter().filter_map(|check| if let Check::Project(run) = check { Some(Task::Once(*run)) } else { None });
+    let tasks = once
+        .chain(cx.jobs.chunks(JOBS_PER_TASK).map(Task::Jobs))
+        .chain(cx.broken_jobs.chunks(JOBS_PER_TASK).map(Task::BrokenJobs));
+    // The bridge hands tasks out in order, so the long ones, which come first, overlap with the short ones.
+    let results = tasks.par_bridge().flat_map_iter(|task| {
+        let mut out = Findings::default();
+        match task {
+            Task::Once(run) => run(cx, &mut out),
+            Task::Jobs(jobs) => jobs.iter().for_each(|job| check_job(cx, &checks, job, true, &mut out)),
+            Task::BrokenJobs(jobs) => jobs.iter().for_each(|job| check_job(cx, &checks, job, false, &mut out)),
+        }
+        out.found
+    });
+    results.collect()
+}
+
+fn check_job(cx: &Context<'_>, checks: &[&Check], job: &Job, whole: bool, out: &mut Findings) {
+    let known = out.found.len();
+    for check in checks {
+        match check {
+            Check::Job(run) if whole => run(cx, job, out),
+            Check::JobAsWritten(run) => run(cx, job, out),
+            Check::Job(_) | Check::Project(_) => {}
+        }
+    }
+    // checkconfig's warnings do not look at in-repo jobs.
+    if job.in_repo && cx.options.scope == Scope::Checkconfig {
+        out.found.extract_if(known.., |finding| finding.prow != Prow::Refuses).for_each(drop);
+    }
+}
+
+/// A value that could not be decoded was taken as empty; what a rule says of that empty value is noise.
+fn drop_consequences_of_bad_values(found: &mut Vec<Finding>) {
+    let is_bad_value = |finding: &Finding| finding.diagnostic.rule == reading::INVALID_VALUE.name;
+    let bad_values = found.iter().filter(|finding| is_bad_value(finding));
+    let lines: FxHashSet<_> = bad_values.map(|finding| finding.diagnostic.span.clone()).collect();
+    if !lines.is_empty() {
+        found.retain(|finding| is_bad_value(finding) || !lines.contains(&finding.diagnostic.span));
+    }
+}
+
+fn weigh(finding: Finding, project: &Project, options: &Options) -> Option<Diagnostic> {
+    let Finding { mut diagnostic, prow } = finding;
+    diagnostic.severity = match (prow, options.scope, project.settings.rules.get(diagnostic.rule)) {
+        (Prow::Refuses, ..) => Severity::Error,
+        (_, Scope::Checkconfig, _) => Severity::Warning,
+        (_, _, Some(level)) => level.severity()?,
+        (_, _, None) => diagnostic.severity,
+    };
+    Some(diagnostic)
+}
