@@ -1,0 +1,162 @@
+//! Runs `fixtures/cases`, whose README has the format.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::support::{Repo, project_path};
+
+const MARK: &str = " #!";
+
+pub struct Case {
+    header: Vec<(String, String)>,
+    files: BTreeMap<String, String>,
+    marks: BTreeSet<(String, u64)>,
+}
+
+impl Case {
+    pub fn read(path: &Path) -> Self {
+        let mut case = Self { header: Vec::new(), files: BTreeMap::new(), marks: BTreeSet::new() };
+        let mut file = None;
+        for line in fs::read_to_string(path).unwrap().split_terminator('\n') {
+            if let Some(name) = line.strip_prefix("-- ").and_then(|rest| rest.strip_suffix(" --")) {
+                case.files.insert(name.to_owned(), String::new());
+                file = Some(name.to_owned());
+            } else if let Some(name) = &file {
+                let text = case.files.get_mut(name).unwrap();
+                *text += line.strip_suffix(MARK).unwrap_or(line);
+                text.push('\n');
+                if line.ends_with(MARK) {
+                    case.marks.insert((name.clone(), text.matches('\n').count() as u64));
+                }
+            } else if let Some((key, value)) = line.split_once(": ") {
+                case.header.push((key.to_owned(), value.to_owned()));
+            }
+        }
+        let base = || fs::read_to_string(project_path("fixtures/cases/base-config.yaml")).unwrap();
+        case.files.entry("config.yaml".to_owned()).or_insert_with(base);
+        case
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.header.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    pub fn unpack(&self) -> Repo {
+        let repo = Repo::empty();
+        self.files.iter().for_each(|(name, text)| repo.write(name, text));
+        for (_, value) in self.header.iter().filter(|(key, _)| key == "encode") {
+            let (name, how) = value.split_once(' ').unwrap();
+            encode(&repo.path(name), how);
+        }
+        repo
+    }
+
+    pub fn flags(&self) -> Vec<&str> {
+        let mut flags = vec!["--config-path=config.yaml"];
+        flags.extend(self.files.keys().any(|name| name.starts_with("jobs/")).then_some("--job-config-path=jobs"));
+        flags.extend(self.files.contains_key("plugins.yaml").then_some("--plugin-config=plugins.yaml"));
+        flags.extend(self.get("args").unwrap_or("").split_whitespace());
+        flags
+    }
+
+    /// The flags for every command but `checkconfig`.
+    pub fn project_flags(&self) -> Vec<&str> {
+        if self.files.contains_key("plimsoll.yaml") { Vec::new() } else { self.flags() }
+    }
+
+    fn checkconfig_problem(&self, repo: &Repo) -> Option<String> {
+        let run = |extra: &[&str]| repo.run(&[&["checkconfig"], self.flags().as_slice(), extra].concat());
+        let strict = run(&["--strict"]);
+        let verdict = match (strict.status, if strict.status == 0 { 0 } else { run(&[]).status }) {
+            (0, 0) => "pass",
+            (1, 0) => "warn",
+            (1, 1) => "fail",
+            _ => "something else",
+        };
+        (Some(verdict) != self.get("upstream")).then(|| format!("checkconfig says {verdict}\n{}", strict.stderr))
+    }
+
+    fn check_problem(&self, repo: &Repo) -> Option<String> {
+        let want = self.get("want")?;
+        let run = repo.run(&[&["check", "--format", "json"], self.project_flags().as_slice()].concat());
+        let report = run.json();
+        let findings = report["diagnostics"].as_array().unwrap();
+        let of = |severity: &'static str| findings.iter().filter(move |finding| finding["severity"] == severity);
+        let is_marked = |place: &Value| {
+            self.marks.is_empty() || self.marks.contains(&(place["file"].as_str().unwrap().to_owned(), place["line"].as_u64().unwrap()))
+        };
+        let found = |severity| of(severity).any(|finding| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked));
+        let holds = match want {
+            "error" => run.status == 1 && found("error"),
+            "warning" => run.status == 0 && found("warning"),
+            "no-error" => run.status == 0,
+            "clean" => run.status == 0 && of("warning").next().is_none(),
+            other => panic!("unknown want: {other}"),
+        };
+        (!holds).then(|| format!("wanted {want} at {:?}\n{}", self.marks, run.stdout))
+    }
+}
+
+fn encode(path: &Path, how: &str) {
+    let bytes = fs::read(path).unwrap();
+    let text = || String::from_utf8(bytes.clone()).unwrap();
+    let encoded = match how {
+        "crlf" => text().replace('\n', "\r\n").into_bytes(),
+        "bom" => format!("\u{feff}{}", text()).into_bytes(),
+        "utf16" => format!("\u{feff}{}", text()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "no-final-newline" => text().trim_end_matches('\n').into(),
+        "gzip" => {
+            let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+            encoder.write_all(&bytes).unwrap();
+            encoder.finish().unwrap()
+        }
+        "sqlite" => {
+            fs::remove_file(path).unwrap();
+            return rusqlite::Connection::open(path).unwrap().execute_batch(&text()).unwrap();
+        }
+        other => panic!("unknown encoding: {other}"),
+    };
+    fs::write(path, encoded).unwrap();
+}
+
+pub fn case_files(area: &str) -> Vec<PathBuf> {
+    let folder = fs::read_dir(project_path("fixtures/cases").join(area)).unwrap();
+    folder.map(|entry| entry.unwrap().path()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn run_area(area: &str) {
+    let paths = case_files(area);
+    assert!(!paths.is_empty());
+    let problem = |path: &PathBuf| {
+        let case = Case::read(path);
+        let repo = case.unpack();
+        let problem = case.checkconfig_problem(&repo).or_else(|| case.check_problem(&repo))?;
+        Some(format!("{}: {problem}", path.display()))
+    };
+    let problems: Vec<String> = paths.par_iter().filter_map(problem).collect();
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+macro_rules! areas {
+    ($($area:ident,)+) => {
+        $(#[test]
+        fn $area() {
+            run_area(&stringify!($area).replace('_', "-"));
+        })+
+    };
+}
+
+areas! {
+    decoration,
+    jobs,
+    periodics,
+    presets,
+    queues,
+    regex,
+}
