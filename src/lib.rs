@@ -1,8 +1,22 @@
-//! A compiler and linter for the configuration of Prow.
+//! A compiler and linter for the configuration of Prow, Kubernetes' CI.
+//!
+//! The interface is the command line, which [`run`] offers to other programs. The book describes it.
 #![allow(dead_code, unused_imports)]
 
+mod cli;
+mod delivery;
 mod diagnostic;
+mod emit;
 mod go;
+mod graph;
 mod kube;
+mod load;
+mod model;
+mod output;
+mod resolve;
+mod rules;
 mod source;
+mod transaction;
 mod yaml;
+
+pub use cli::run;

@@ -52,7 +52,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Format::Json => console.print_json(&json::Findings::new(found))?,
     }
     if matches!(args.format, Format::Text | Format::Short) {
-        let (jobs, files) = (counted(project.jobs.len() + project.broken_jobs.len(), "job"), counted(project.files.len(), "file"));
+        let (jobs, files) =
+            (counted(project.jobs.len() + project.broken_jobs.len(), "job"), counted(project.files.len(), "file"));
         console.say(&format!("checked {jobs} in {files}: {}", text::tally(found)));
     }
     Ok(Status::failed_if(outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning))))

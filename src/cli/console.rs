@@ -54,7 +54,9 @@ impl Console {
 
     pub fn colors(&self, stream: &impl IsTerminal) -> bool {
         match self.color {
-            ColorChoice::Auto => stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            ColorChoice::Auto => {
+                stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            }
             ColorChoice::Always => true,
             ColorChoice::Never => false,
         }

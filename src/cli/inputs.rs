@@ -111,8 +111,14 @@ impl PathFlags {
             config: Some(here.join(config)),
             plugins: given(&self.plugin_config).map(|path| here.join(path)),
             jobs: given(&self.job_config_path).map(|path| here.join(path)),
-            supplemental_config: supplemental(&self.supplemental_prow_config_dir, &self.supplemental_prow_configs_filename_suffix),
-            supplemental_plugins: supplemental(&self.supplemental_plugin_config_dir, &self.supplemental_plugin_configs_filename_suffix),
+            supplemental_config: supplemental(
+                &self.supplemental_prow_config_dir,
+                &self.supplemental_prow_configs_filename_suffix,
+            ),
+            supplemental_plugins: supplemental(
+                &self.supplemental_plugin_config_dir,
+                &self.supplemental_plugin_configs_filename_suffix,
+            ),
             in_repo: self.in_repo(here)?,
         })
     }

@@ -48,8 +48,12 @@ enum Format {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
-    let names: Vec<String> = args.name.iter().map(|name| name.split('*').map(regex_syntax::escape).collect::<Vec<_>>().join(".*")).collect();
-    let names = project.regexes.get(&format!("^(?:{})$", names.join("|"))).map_err(|error| anyhow::anyhow!("--name: {error}"))?;
+    let names: Vec<String> =
+        args.name.iter().map(|name| name.split('*').map(regex_syntax::escape).collect::<Vec<_>>().join(".*")).collect();
+    let names = project
+        .regexes
+        .get(&format!("^(?:{})$", names.join("|")))
+        .map_err(|error| anyhow::anyhow!("--name: {error}"))?;
     let wanted = |job: &&Job| {
         let home = job.home_repo();
         (args.name.is_empty() || names.is_match(&job.name))
@@ -77,7 +81,13 @@ fn allows<T>(filter: &[T], matches: impl Fn(&T) -> bool) -> bool {
 
 fn overview(jobs: &[&Job]) -> String {
     let rows = jobs.iter().map(|job| {
-        [job.name.clone(), job.kind.to_string(), job.home_repo().into_owned(), job.cluster.clone(), job.name_at().span().to_string()]
+        [
+            job.name.clone(),
+            job.kind.to_string(),
+            job.home_repo().into_owned(),
+            job.cluster.clone(),
+            job.name_at().span().to_string(),
+        ]
     });
     table(["NAME", "TYPE", "REPO", "CLUSTER", "DEFINED AT"], rows)
 }

@@ -35,7 +35,10 @@ impl WarningFlags {
         if let Some(unknown) = self.warnings.iter().find(|name| !ProwWarnings::names().any(|known| known == *name)) {
             match closest(unknown, ProwWarnings::names()) {
                 Some(meant) => bail!("checkconfig has no warning `{unknown}`: did you mean `{meant}`?"),
-                None => bail!("checkconfig has no warning `{unknown}`; give one of these for each flag: {}", ProwWarnings::names().collect::<Vec<_>>().join(", ")),
+                None => bail!(
+                    "checkconfig has no warning `{unknown}`; give one of these for each flag: {}",
+                    ProwWarnings::names().collect::<Vec<_>>().join(", ")
+                ),
             }
         }
         let with_defaults = self.warnings.is_empty() || self.include_default_warnings;
@@ -53,7 +56,9 @@ impl WarningFlags {
 /// Go takes a long flag with one dash or two.
 pub fn normalize(mut arguments: Vec<OsString>) -> Vec<OsString> {
     for argument in arguments.iter_mut().skip(2) {
-        if let Some(text) = argument.to_str().filter(|text| text.len() > 2 && text.starts_with('-') && !text.starts_with("--")) {
+        if let Some(text) =
+            argument.to_str().filter(|text| text.len() > 2 && text.starts_with('-') && !text.starts_with("--"))
+        {
             *argument = format!("-{text}").into();
         }
     }

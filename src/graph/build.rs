@@ -96,7 +96,12 @@ impl<'a> Graph<'a> {
     }
 
     /// A new node even if the name is taken.
-    fn add_another(&mut self, kind: NodeKind, name: Cow<'a, str>, namesakes: &mut FxHashMap<NodeIndex, u32>) -> NodeIndex {
+    fn add_another(
+        &mut self,
+        kind: NodeKind,
+        name: Cow<'a, str>,
+        namesakes: &mut FxHashMap<NodeIndex, u32>,
+    ) -> NodeIndex {
         let fresh = NodeIndex::new(self.graph.node_count());
         let first = self.named(kind, name);
         let mut node = first;

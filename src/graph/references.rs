@@ -13,7 +13,12 @@ pub enum Site<'a> {
     /// A dotted path from a job or a preset, in which each `#` stands for the next of the indexes.
     Path(&'a Place, &'static str, [u32; 2]),
     /// A dotted path in a job's `spec.containers[i]`, or its `spec.initContainers[i]`.
-    Container { job: &'a Job, init: bool, path: &'static str, indexes: [u32; 2] },
+    Container {
+        job: &'a Job,
+        init: bool,
+        path: &'static str,
+        indexes: [u32; 2],
+    },
     Field(&'a Job, &'static str),
     Decoration(&'a Job, &'static str),
     PresetLabel(&'a Job, &'a Preset),
@@ -77,18 +82,33 @@ impl<'a> References<'a> {
             self.add(EdgeKind::Reports, NodeKind::Context, Some(&job.when.context), field("context"));
         }
         let Some(spec) = &job.spec else { return };
-        for (init, containers) in [(false, spec.containers.as_slice()), (true, spec.init_containers.as_deref().unwrap_or_default())] {
+        for (init, containers) in
+            [(false, spec.containers.as_slice()), (true, spec.init_containers.as_deref().unwrap_or_default())]
+        {
             (0..).zip(containers).for_each(|(index, container)| self.container(job, init, index, container));
         }
-        self.volumes(spec.volumes.as_deref().unwrap_or_default(), |index| Site::Path(&job.at, "spec.volumes.#", [index, 0]));
+        self.volumes(spec.volumes.as_deref().unwrap_or_default(), |index| {
+            Site::Path(&job.at, "spec.volumes.#", [index, 0])
+        });
         for (index, secret) in (0..).zip(spec.image_pull_secrets.iter().flatten()) {
             let site = Site::Path(&job.at, "spec.imagePullSecrets.#", [index, 0]);
             self.add(EdgeKind::PullsWith, NodeKind::Secret, Some(&secret.name), site);
         }
-        self.add(EdgeKind::Uses, NodeKind::RuntimeClass, spec.runtime_class_name.as_deref(), field("spec.runtimeClassName"));
-        self.add(EdgeKind::Uses, NodeKind::PriorityClass, spec.priority_class_name.as_deref(), field("spec.priorityClassName"));
+        self.add(
+            EdgeKind::Uses,
+            NodeKind::RuntimeClass,
+            spec.runtime_class_name.as_deref(),
+            field("spec.runtimeClassName"),
+        );
+        self.add(
+            EdgeKind::Uses,
+            NodeKind::PriorityClass,
+            spec.priority_class_name.as_deref(),
+            field("spec.priorityClassName"),
+        );
 
-        let by_default = job.decoration.as_ref().and_then(|decoration| decoration.default_service_account_name.as_deref());
+        let by_default =
+            job.decoration.as_ref().and_then(|decoration| decoration.default_service_account_name.as_deref());
         let accounts = [
             (spec.service_account_name.as_deref(), field("spec.serviceAccountName")),
             (by_default, Site::Decoration(job, "default_service_account_name")),
@@ -157,7 +177,8 @@ impl<'a> References<'a> {
         for secret in &decoration.ssh_key_secrets {
             add(NodeKind::Secret, Some(secret), "ssh_key_secrets");
         }
-        let cookies = decoration.cookiefile_secret.as_deref().and_then(|secret_and_key| secret_and_key.split('/').next());
+        let cookies =
+            decoration.cookiefile_secret.as_deref().and_then(|secret_and_key| secret_and_key.split('/').next());
         add(NodeKind::Secret, cookies, "cookiefile_secret");
         let keys = [
             (&decoration.oauth_token_secret, "oauth_token_secret"),

@@ -11,8 +11,18 @@ use super::inputs::relative_path;
 use super::walk::is_yaml;
 
 const CONFIG_KEYS: &[&str] = &[
-    "plank", "tide", "deck", "sinker", "prowjob_namespace", "pod_namespace", "branch-protection", "in_repo_config",
-    "horologium", "slack_reporter_configs", "github_reporter", "jenkins_operators",
+    "plank",
+    "tide",
+    "deck",
+    "sinker",
+    "prowjob_namespace",
+    "pod_namespace",
+    "branch-protection",
+    "in_repo_config",
+    "horologium",
+    "slack_reporter_configs",
+    "github_reporter",
+    "jenkins_operators",
 ];
 const JOB_KEYS: &[&str] = &["presubmits", "postsubmits", "periodics"];
 const PLUGIN_KEYS: &[&str] = &["plugins", "external_plugins", "config_updater", "triggers"];
@@ -40,7 +50,8 @@ enum Content {
 
 pub fn discover(folder: &Path) -> Result<Layout> {
     let mut walk = WalkBuilder::new(folder);
-    walk.sort_by_file_name(Ord::cmp).filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    walk.sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
     let paths: Vec<PathBuf> =
         walk.build().flatten().map(|entry| entry.into_path()).filter(|path| is_yaml(path) && path.is_file()).collect();
     let found: Vec<(PathBuf, Content)> =

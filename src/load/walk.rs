@@ -7,6 +7,7 @@ use ignore::WalkBuilder;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ignore {
     Nothing,
+    GitFolder,
     /// What the `.prowignore` files in the folder and below it name.
     Prowignore,
 }
@@ -22,10 +23,10 @@ pub struct Walk {
 pub fn walk(folder: &Path, ignore: Ignore) -> Walk {
     let mut builder = WalkBuilder::new(folder);
     // A mounted ConfigMap keeps a second copy of its files under names that start with `..`.
-    builder
-        .standard_filters(false)
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".."));
+    builder.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
+        let name = entry.file_name().as_encoded_bytes();
+        !(name.starts_with(b"..") || (ignore == Ignore::GitFolder && name == b".git"))
+    });
     if ignore == Ignore::Prowignore {
         builder.add_custom_ignore_filename(".prowignore");
     }

@@ -75,7 +75,7 @@ impl Level {
 impl TryFrom<Value> for Level {
     type Error = &'static str;
 
-    fn try_from(value: Value) -> Result<Self, Self::Error> {
+    fn try_from(value: Value) -> Result<Self, &'static str> {
         match value.as_str() {
             // YAML 1.1 reads a bare `off` as a boolean.
             None if value == false => Ok(Self::Off),

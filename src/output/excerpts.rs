@@ -41,7 +41,9 @@ impl Excerpts {
         for mark in marks {
             let window = surroundings(mark.span);
             let touches = |other: &Span| {
-                other.path() == window.path() && other.range().start <= window.range().end + 2 && window.range().start <= other.range().end + 2
+                other.path() == window.path()
+                    && other.range().start <= window.range().end + 2
+                    && window.range().start <= other.range().end + 2
             };
             match windows.iter_mut().find(|other| touches(other)) {
                 Some(other) => {
@@ -106,8 +108,15 @@ fn inert(text: &str) -> String {
 }
 
 impl SourceCode for Excerpts {
-    fn read_span<'a>(&'a self, span: &SourceSpan, before: usize, _: usize) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let holds = |excerpt: &&Excerpt| excerpt.offset <= span.offset() && span.offset() + span.len() <= excerpt.offset + excerpt.text.len();
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        before: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let holds = |excerpt: &&Excerpt| {
+            excerpt.offset <= span.offset() && span.offset() + span.len() <= excerpt.offset + excerpt.text.len()
+        };
         let excerpt = self.excerpts.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
         // Without context, miette asks only for the position to print in the header.
         let skipped = if before == 0 { span.offset() - excerpt.offset } else { 0 };

@@ -53,7 +53,11 @@ impl<'a> Findings<'a> {
             message: &diagnostic.message,
             help: diagnostic.help.as_deref(),
             location: (&diagnostic.span).into(),
-            labels: diagnostic.labels.iter().map(|label| Label { location: (&label.span).into(), message: &label.message }).collect(),
+            labels: diagnostic
+                .labels
+                .iter()
+                .map(|label| Label { location: (&label.span).into(), message: &label.message })
+                .collect(),
         };
         Self { diagnostics: diagnostics.iter().map(finding).collect() }
     }

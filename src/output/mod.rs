@@ -52,8 +52,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// Aligned columns under a heading, safe to print to a terminal.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cell = |text: String| if text.is_empty() { "-".to_owned() } else { printable(&text).into_owned() };
-    let rows: Vec<[String; N]> = std::iter::once(heading.map(str::to_owned)).chain(rows.into_iter().map(|row| row.map(cell))).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+    let rows: Vec<[String; N]> =
+        std::iter::once(heading.map(str::to_owned)).chain(rows.into_iter().map(|row| row.map(cell))).collect();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {
         let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();

@@ -38,7 +38,9 @@ pub fn tally(diagnostics: &[Diagnostic]) -> String {
         let count = diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
         (count > 0).then(|| counted(count, &severity.to_string()))
     });
-    Some(counts.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty()).unwrap_or_else(|| "no findings".to_owned())
+    Some(counts.collect::<Vec<_>>().join(", "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "no findings".to_owned())
 }
 
 fn location(span: &Span, paths: &Paths) -> String {

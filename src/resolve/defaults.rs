@@ -69,7 +69,11 @@ impl<'a> DefaultsTable<'a> {
 
 fn decoration_layers<'a>(config: &'a Config, plank: &Place) -> Vec<Layer<'a, DecorationConfig>> {
     let mapped = config.plank.default_decoration_configs.iter().filter_map(|(repo, value)| {
-        Some(Layer { scope: (repo, ""), value: value.as_ref()?, at: plank.get("default_decoration_configs").entry(repo) })
+        Some(Layer {
+            scope: (repo, ""),
+            value: value.as_ref()?,
+            at: plank.get("default_decoration_configs").entry(repo),
+        })
     });
     let mut layers: Vec<_> = mapped.collect();
     layers.sort_by_key(|layer| (layer.scope.0 != "*", layer.scope.0.contains('/')));

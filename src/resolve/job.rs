@@ -131,7 +131,8 @@ impl Job {
 
     /// Where a value of `decoration` comes from: the job, or an entry of plank's defaults.
     pub fn decoration_at(&self, path: &str) -> Option<Place> {
-        let layers = std::iter::once(self.at.get("decoration_config")).chain(self.decoration_layers().iter().rev().cloned());
+        let layers =
+            std::iter::once(self.at.get("decoration_config")).chain(self.decoration_layers().iter().rev().cloned());
         let is_set = |at: &Place| at.exists() && !at.is_null() && !(at.is_list() && at.items().next().is_none());
         let places: Vec<Place> = layers.map(|layer| layer.path(path)).filter(is_set).collect();
         // An empty string hides a default in some fields and not in others, and then the default is the value.

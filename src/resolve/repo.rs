@@ -25,7 +25,8 @@ pub fn entry_applies(entry: (&str, &str), repo: &str, cluster: &str) -> bool {
 
 /// Gerrit serves reviews from `NAME-review.DOMAIN` and code from `NAME.DOMAIN`.
 fn without_review_suffix(repo: &str) -> Cow<'_, str> {
-    let code_url = repo.split_once('.').and_then(|(host, rest)| Some(format!("{}.{rest}", host.strip_suffix("-review")?)));
+    let code_url =
+        repo.split_once('.').and_then(|(host, rest)| Some(format!("{}.{rest}", host.strip_suffix("-review")?)));
     code_url.map_or(Cow::Borrowed(repo), Cow::Owned)
 }
 

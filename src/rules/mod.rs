@@ -1,5 +1,6 @@
 //! The table of rules. `check` and `checkconfig` are two selections from it.
 
+mod delivery;
 mod jobs;
 mod presets;
 mod project_file;
@@ -48,6 +49,7 @@ static FAMILIES: &[&Family] = &[
     // Annotations, slips and house rules
 
     // Delivery
+    &delivery::FAMILY,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {

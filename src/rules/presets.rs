@@ -15,7 +15,6 @@ static DUPLICATE_PRESET: Rule = Rule {
         only, even if their other labels differ.",
 };
 
-
 fn check(cx: &Context<'_>, out: &mut Findings) {
     // Prow looks for these while it merges job files, and so not without any.
     if cx.inputs.jobs.is_none() {

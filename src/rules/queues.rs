@@ -1,12 +1,28 @@
 //! Queues, and the other limits on how many jobs run and for how long.
 
-use crate::graph::NodeKind;
-use crate::yaml::Place;
 use crate::diagnostic::Severity;
+use crate::graph::NodeKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&UNDEFINED_QUEUE, &NEGATIVE_CONCURRENCY, &UNUSED_QUEUE, &CLOSED_QUEUE, &UNREACHABLE_LIMIT, &IGNORED_QUEUE, &TIMEOUT_CUT_SHORT], checks: &[Check::Project(capacities), Check::JobAsWritten(queue), Check::JobAsWritten(concurrency), Check::Job(timeout)] };
+pub static FAMILY: Family = Family {
+    rules: &[
+        &UNDEFINED_QUEUE,
+        &NEGATIVE_CONCURRENCY,
+        &UNUSED_QUEUE,
+        &CLOSED_QUEUE,
+        &UNREACHABLE_LIMIT,
+        &IGNORED_QUEUE,
+        &TIMEOUT_CUT_SHORT,
+    ],
+    checks: &[
+        Check::Project(capacities),
+        Check::JobAsWritten(queue),
+        Check::JobAsWritten(concurrency),
+        Check::Job(timeout),
+    ],
+};
 
 static UNDEFINED_QUEUE: Rule = Rule {
     name: "undefined-queue",
@@ -63,7 +79,6 @@ static TIMEOUT_CUT_SHORT: Rule = Rule {
         deletes its pod. Raise `pod_running_timeout` in the job's `decoration_config`.",
 };
 
-
 fn capacity_at(cx: &Context<'_>, queue: &str) -> Place {
     cx.config_at("plank.job_queue_capacities").entry(queue)
 }
@@ -85,9 +100,13 @@ fn capacities(cx: &Context<'_>, out: &mut Findings) {
                 finding.label(graph.edge_place(user.edge), "a job that waits");
             }
         } else if let Some(limit) = plank.concurrency_limit().filter(|limit| capacity > *limit) {
-            out.add(&UNREACHABLE_LIMIT, at, format!("the queue `{queue}` never fills: plank runs at most {limit} jobs in all"))
-                .label(cx.config_at("plank.max_concurrency"), "plank's limit")
-                .help("lower the capacity, or raise plank's limit");
+            out.add(
+                &UNREACHABLE_LIMIT,
+                at,
+                format!("the queue `{queue}` never fills: plank runs at most {limit} jobs in all"),
+            )
+            .label(cx.config_at("plank.max_concurrency"), "plank's limit")
+            .help("lower the capacity, or raise plank's limit");
         }
     }
 }
@@ -120,13 +139,21 @@ fn concurrency(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     let queue = &job.job_queue_name;
     if let Some(capacity) = plank.job_queue_capacities.get(queue).filter(|capacity| (1..wanted).contains(capacity)) {
-        out.add(&UNREACHABLE_LIMIT, at(), format!("{wanted} runs at once are never reached: the queue `{queue}` holds {capacity}"))
-            .label(capacity_at(cx, queue), "the queue's capacity")
-            .help("lower this, or raise the capacity");
+        out.add(
+            &UNREACHABLE_LIMIT,
+            at(),
+            format!("{wanted} runs at once are never reached: the queue `{queue}` holds {capacity}"),
+        )
+        .label(capacity_at(cx, queue), "the queue's capacity")
+        .help("lower this, or raise the capacity");
     } else if let Some(limit) = plank.concurrency_limit().filter(|limit| wanted > *limit) {
-        out.add(&UNREACHABLE_LIMIT, at(), format!("{wanted} runs at once are never reached: plank runs at most {limit} jobs in all"))
-            .label(cx.config_at("plank.max_concurrency"), "plank's limit")
-            .help("lower this, or raise plank's limit");
+        out.add(
+            &UNREACHABLE_LIMIT,
+            at(),
+            format!("{wanted} runs at once are never reached: plank runs at most {limit} jobs in all"),
+        )
+        .label(cx.config_at("plank.max_concurrency"), "plank's limit")
+        .help("lower this, or raise plank's limit");
     }
 }
 
@@ -135,9 +162,14 @@ fn timeout(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     let limit = decoration.pod_running_timeout.unwrap_or_else(|| cx.config.plank.pod_running_timeout());
     let Some(timeout) = decoration.timeout.map(|timeout| timeout.0).filter(|timeout| *timeout > limit) else { return };
     let at = job.decoration_at("timeout").unwrap_or_else(|| job.name_at());
-    let finding = out.add(&TIMEOUT_CUT_SHORT, at, format!("this timeout of {timeout} is never reached: plank deletes the pod after {limit}"));
+    let finding = out.add(
+        &TIMEOUT_CUT_SHORT,
+        at,
+        format!("this timeout of {timeout} is never reached: plank deletes the pod after {limit}"),
+    );
     finding.help("lower it, or set a longer `pod_running_timeout` beside it");
-    let limit_at = job.decoration_at("pod_running_timeout").unwrap_or_else(|| cx.config_at("plank.pod_running_timeout"));
+    let limit_at =
+        job.decoration_at("pod_running_timeout").unwrap_or_else(|| cx.config_at("plank.pod_running_timeout"));
     if limit_at.exists() {
         finding.label(limit_at, "the limit");
     }

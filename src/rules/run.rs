@@ -26,7 +26,8 @@ pub fn run(project: &Project, options: &Options) -> Outcome {
     let mut found = collect(&Context::new(project, options));
     found.retain(|finding| options.wants(finding.prow));
     if options.scope == Scope::Loading {
-        let plugin_files = project.files.iter().filter(|file| matches!(file.role, Role::Plugins | Role::SupplementalPlugins));
+        let plugin_files =
+            project.files.iter().filter(|file| matches!(file.role, Role::Plugins | Role::SupplementalPlugins));
         let plugin_files: FxHashSet<&str> = plugin_files.map(|file| file.name.as_str()).collect();
         found.retain(|finding| !plugin_files.contains(finding.diagnostic.span.path()));
     }
@@ -52,7 +53,8 @@ enum Task<'a> {
 fn collect(cx: &Context<'_>) -> Vec<Finding> {
     let families = FAMILIES.iter().filter(|family| cx.options.may_want(family));
     let checks: Vec<&Check> = families.flat_map(|family| family.checks).collect();
-    let once = checks.iter().filter_map(|check| if let Check::Project(run) = check { Some(Task::Once(*run)) } else { None });
+    let once =
+        checks.iter().filter_map(|check| if let Check::Project(run) = check { Some(Task::Once(*run)) } else { None });
     let tasks = once
         .chain(cx.jobs.chunks(JOBS_PER_TASK).map(Task::Jobs))
         .chain(cx.broken_jobs.chunks(JOBS_PER_TASK).map(Task::BrokenJobs));

@@ -82,7 +82,12 @@ pub(super) fn advice(shape: &Shape, field: &UnknownField) -> Option<String> {
     let misspelt = closest(name, here.fields().map(|(known, _)| known)).map(|known| format!("did you mean `{known}`?"));
     let other_job_type = || in_other_job_type(shape, field);
     let deeper = |levels| below(here, name, levels).map(|path| format!("this belongs under `{path}`"));
-    other_job_type().or_else(|| deeper(1)).or(misspelt).or_else(|| above(shape, field)).or_else(|| deeper(2)).or_else(|| deeper(3))
+    other_job_type()
+        .or_else(|| deeper(1))
+        .or(misspelt)
+        .or_else(|| above(shape, field))
+        .or_else(|| deeper(2))
+        .or_else(|| deeper(3))
 }
 
 fn in_other_job_type(shape: &Shape, field: &UnknownField) -> Option<String> {

@@ -8,6 +8,8 @@ use crate::source::{Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FaultKind {
+    /// The file never got as far as being text.
+    Unreadable,
     /// Prow cannot parse the file, or it is over a limit.
     Syntax,
     /// A value of the wrong type or form, which Prow refuses.

@@ -180,3 +180,11 @@ impl fmt::Debug for Place {
         write!(f, "{}{:?}", if self.exists { "" } else { "absent from " }, self.span())
     }
 }
+
+/// Where a value was written is no part of the value, so structs that keep their place can derive equality.
+/// [`Place::is_same_node`] compares places.
+impl PartialEq for Place {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}

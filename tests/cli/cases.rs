@@ -89,9 +89,13 @@ impl Case {
         let findings = report["diagnostics"].as_array().unwrap();
         let of = |severity: &'static str| findings.iter().filter(move |finding| finding["severity"] == severity);
         let is_marked = |place: &Value| {
-            self.marks.is_empty() || self.marks.contains(&(place["file"].as_str().unwrap().to_owned(), place["line"].as_u64().unwrap()))
+            self.marks.is_empty()
+                || self.marks.contains(&(place["file"].as_str().unwrap().to_owned(), place["line"].as_u64().unwrap()))
         };
-        let found = |severity| of(severity).any(|finding| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked));
+        let found = |severity| {
+            of(severity)
+                .any(|finding| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked))
+        };
         let holds = match want {
             "error" => run.status == 1 && found("error"),
             "warning" => run.status == 0 && found("warning"),
@@ -159,4 +163,5 @@ areas! {
     presets,
     queues,
     regex,
+    yaml,
 }

@@ -8,7 +8,11 @@ fn a_broken_file_or_job_hides_nothing_else() {
     let findings = repo.findings();
     assert_eq!(
         findings[..3],
-        ["jobs/a.yaml:3 error invalid-value", "jobs/a.yaml:4 error undefined-queue", "jobs/a.yaml:12 error negative-concurrency"]
+        [
+            "jobs/a.yaml:3 error invalid-value",
+            "jobs/a.yaml:4 error undefined-queue",
+            "jobs/a.yaml:12 error negative-concurrency"
+        ]
     );
     assert!(findings.len() == 4 && findings[3].ends_with("error yaml-syntax"), "{findings:?}");
 }
@@ -68,7 +72,11 @@ fn the_project_file_sets_levels_and_is_checked_itself() {
     repo.append("plimsoll.yaml", "  unknown-feild: note\n  invalid-cron: off\nplugins: absent.yaml\n");
     assert_eq!(
         repo.findings(),
-        ["plimsoll.yaml:5 error invalid-setting", "plimsoll.yaml:6 error invalid-setting", "plimsoll.yaml:7 error unreadable-file"]
+        [
+            "plimsoll.yaml:5 error invalid-setting",
+            "plimsoll.yaml:6 error invalid-setting",
+            "plimsoll.yaml:7 error unreadable-file"
+        ]
     );
 }
 

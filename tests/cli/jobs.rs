@@ -24,7 +24,8 @@ fn jobs_get_presets_and_defaults() {
 #[test]
 fn filters_narrow_the_list() {
     let tools = "extra_refs: [{org: example-org, repo: tools, base_ref: main}]";
-    let repo = Repo::with_jobs(&format!("periodics:\n{}{}", periodic("e2e-a", tools), periodic("e2e-b", "cluster: arm")));
+    let repo =
+        Repo::with_jobs(&format!("periodics:\n{}{}", periodic("e2e-a", tools), periodic("e2e-b", "cluster: arm")));
     let names = |filters| rows(&repo, filters).iter().map(|row| row["job"]["name"].clone()).collect::<Vec<_>>();
     assert_eq!(names(&["--name", "e2e-*"]), ["e2e-a", "e2e-b"]);
     assert_eq!(names(&["--repo", "example-org"]), ["e2e-a"]);

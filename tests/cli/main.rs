@@ -1,4 +1,5 @@
 //! Tests of the binary, as its users run it.
+#![allow(dead_code)]
 
 mod cases;
 mod check;

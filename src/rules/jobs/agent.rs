@@ -1,12 +1,15 @@
 //! Fields that do not go with a job's agent.
 
-use crate::diagnostic::closest;
-use crate::resolve::KUBERNETES_AGENT;
 use crate::diagnostic::Severity;
+use crate::diagnostic::closest;
 use crate::resolve::Job;
+use crate::resolve::KUBERNETES_AGENT;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
-pub static FAMILY: Family = Family { rules: &[&AGENT_MISMATCH, &UNKNOWN_AGENT, &UNDECORATED_JOB], checks: &[Check::Job(check), Check::JobAsWritten(unknown_agent)] };
+pub static FAMILY: Family = Family {
+    rules: &[&AGENT_MISMATCH, &UNKNOWN_AGENT, &UNDECORATED_JOB],
+    checks: &[Check::Job(check), Check::JobAsWritten(unknown_agent)],
+};
 
 static AGENT_MISMATCH: Rule = Rule {
     name: "agent-mismatch",
@@ -33,7 +36,6 @@ static UNDECORATED_JOB: Rule = Rule {
         Set `decorate: true`, or `decorate_all_jobs: true` in `config.yaml`.",
 };
 
-
 pub(super) const TEKTON_AGENT: &str = "tekton-pipeline";
 const AGENTS: [&str; 3] = [KUBERNETES_AGENT, "jenkins", TEKTON_AGENT];
 
@@ -58,7 +60,9 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         let message = format!("`{field}` is only for the `{needed}` agent, and this job's is `{agent}`");
         let finding = out.add(&AGENT_MISMATCH, job.field_at(field), message);
         match field {
-            "decorate" if !job.at.get(field).exists() => finding.help("set `decorate: false`: `decorate_all_jobs` is on"),
+            "decorate" if !job.at.get(field).exists() => {
+                finding.help("set `decorate: false`: `decorate_all_jobs` is on")
+            }
             "namespace" => finding.help(format!("remove it: pods run in `{}`", cx.config.pod_namespace())),
             _ => finding.help(format!("remove `{field}`, or set `agent: {needed}`")),
         };
@@ -79,8 +83,12 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(&UNDECORATED_JOB, job.name_at(), "this job is not decorated: no code is cloned, no logs are uploaded")
             .help("set `decorate: true`");
     } else if job.runs_in_pod() && !job.is_decorated() && job.decoration.is_some() {
-        out.add(&UNDECORATED_JOB, job.name_at(), "this job has a `decoration_config`, but gets none of plank's defaults")
-            .help("set `decorate: true`");
+        out.add(
+            &UNDECORATED_JOB,
+            job.name_at(),
+            "this job has a `decoration_config`, but gets none of plank's defaults",
+        )
+        .help("set `decorate: true`");
     }
 }
 
@@ -94,7 +102,11 @@ fn unknown_agent(_: &Context<'_>, job: &Job, out: &mut Findings) {
         other => closest(other, AGENTS),
     };
     if let Some(meant) = meant {
-        out.add(&UNKNOWN_AGENT, job.at.get("agent"), format!("no controller of Prow runs jobs of agent `{}`", job.agent))
-            .help(format!("did you mean `{meant}`?"));
+        out.add(
+            &UNKNOWN_AGENT,
+            job.at.get("agent"),
+            format!("no controller of Prow runs jobs of agent `{}`", job.agent),
+        )
+        .help(format!("did you mean `{meant}`?"));
     }
 }

@@ -23,7 +23,6 @@ static MISSING_COMMAND: Rule = Rule {
         entrypoint with its own, and so has to be told what to run.",
 };
 
-
 const UTILITY_CONTAINERS: [&str; 4] = ["clonerefs", "initupload", "place-entrypoint", "sidecar"];
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -55,8 +54,12 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     for (index, container) in spec.containers.iter().enumerate() {
         let first_word = container.command.iter().chain(&container.args).flatten().next();
         if first_word.is_none_or(String::is_empty) {
-            out.add(&MISSING_COMMAND, job.container_at(index).get("command"), "this container of a decorated job has no command")
-                .help("set `command`: Prow cannot see the image's own entrypoint");
+            out.add(
+                &MISSING_COMMAND,
+                job.container_at(index).get("command"),
+                "this container of a decorated job has no command",
+            )
+            .help("set `command`: Prow cannot see the image's own entrypoint");
         }
     }
 }

@@ -1,13 +1,16 @@
 //! What Prow needs of a job's decoration config, after plank's defaults.
 
+use crate::diagnostic::Severity;
 use crate::go::{media_type, url};
 use crate::model::{DecorationConfig, GcsConfiguration};
-use crate::yaml::Place;
-use crate::diagnostic::Severity;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&INCOMPLETE_DECORATION, &INVALID_DECORATION, &INVALID_DEFAULTS], checks: &[Check::Job(check), Check::Project(defaults)] };
+pub static FAMILY: Family = Family {
+    rules: &[&INCOMPLETE_DECORATION, &INVALID_DECORATION, &INVALID_DEFAULTS],
+    checks: &[Check::Job(check), Check::Project(defaults)],
+};
 
 static INCOMPLETE_DECORATION: Rule = Rule {
     name: "incomplete-decoration",
@@ -34,9 +37,9 @@ static INVALID_DEFAULTS: Rule = Rule {
         on which Prow's loader crashes.",
 };
 
-
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    let Some(decoration) = job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config()) else {
+    let Some(decoration) = job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config())
+    else {
         return;
     };
     let missing = missing_settings(decoration);
@@ -72,12 +75,15 @@ fn missing_settings(decoration: &DecorationConfig) -> Vec<(&'static str, &'stati
                 ("utility_images.entrypoint", &images.entrypoint),
                 ("utility_images.sidecar", &images.sidecar),
             ];
-            missing.extend(images.iter().filter(|(_, image)| image.is_empty()).map(|(path, _)| ("utility_images", *path)));
+            missing
+                .extend(images.iter().filter(|(_, image)| image.is_empty()).map(|(path, _)| ("utility_images", *path)));
         }
     }
     match &decoration.gcs_configuration {
         None => missing.push(("", "gcs_configuration")),
-        Some(storage) if storage.path_strategy.is_empty() => missing.push(("gcs_configuration", "gcs_configuration.path_strategy")),
+        Some(storage) if storage.path_strategy.is_empty() => {
+            missing.push(("gcs_configuration", "gcs_configuration.path_strategy"))
+        }
         Some(_) => {}
     }
     missing
@@ -99,7 +105,11 @@ fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut 
             .label(job.name_at(), "a job that needs it")
             .help("add it here, or in the job's `decoration_config`"),
         None => out
-            .add(&INCOMPLETE_DECORATION, job.field_at("decorate"), format!("no decoration defaults cover this job, so it lacks {list}"))
+            .add(
+                &INCOMPLETE_DECORATION,
+                job.field_at("decorate"),
+                format!("no decoration defaults cover this job, so it lacks {list}"),
+            )
             .help(format!(
                 "add an entry to `plank.default_decoration_config_entries` that covers repo `{}` and cluster `{}`",
                 Some(job.home_repo()).filter(|repo| !repo.is_empty()).unwrap_or("*".into()),
@@ -112,18 +122,28 @@ fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
     let bucket = &storage.bucket;
     let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/".contains(&byte));
     if !is_plain(bucket.strip_prefix("gs://").unwrap_or(bucket))
-        && let Err(problem) = url::parse(&if bucket.contains("://") { bucket.clone() } else { format!("gs://{bucket}") })
+        && let Err(problem) =
+            url::parse(&if bucket.contains("://") { bucket.clone() } else { format!("gs://{bucket}") })
     {
-        out.add(&INVALID_DECORATION, at(job, "gcs_configuration.bucket"), format!("`{bucket}` is no bucket: {problem}"))
-            .help("write it as `gs://NAME` or `s3://NAME`");
+        out.add(
+            &INVALID_DECORATION,
+            at(job, "gcs_configuration.bucket"),
+            format!("`{bucket}` is no bucket: {problem}"),
+        )
+        .help("write it as `gs://NAME` or `s3://NAME`");
     }
     for (extension, text) in &storage.media_types {
         if let Err(problem) = media_type::validate(text) {
             let own = job.at.get("decoration_config");
             let layers = job.decoration_layers().iter().chain([&own]);
-            let written = layers.map(|layer| layer.path("gcs_configuration.mediaTypes").entry(extension)).find(Place::exists);
-            out.add(&INVALID_DECORATION, written.unwrap_or_else(|| job.name_at()), format!("`{text}` is no media type: {problem}"))
-                .help("write it like `text/plain` or `text/plain; charset=utf-8`");
+            let written =
+                layers.map(|layer| layer.path("gcs_configuration.mediaTypes").entry(extension)).find(Place::exists);
+            out.add(
+                &INVALID_DECORATION,
+                written.unwrap_or_else(|| job.name_at()),
+                format!("`{text}` is no media type: {problem}"),
+            )
+            .help("write it like `text/plain` or `text/plain; charset=utf-8`");
         }
     }
     let strategy_at = || at(job, "gcs_configuration.path_strategy");
@@ -131,8 +151,12 @@ fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
         "" | "explicit" => {}
         strategy @ ("legacy" | "single") => {
             if storage.default_org.is_empty() || storage.default_repo.is_empty() {
-                out.add(&INVALID_DECORATION, strategy_at(), format!("the path strategy `{strategy}` needs `default_org` and `default_repo`"))
-                    .help("set both beside it, or use `explicit`");
+                out.add(
+                    &INVALID_DECORATION,
+                    strategy_at(),
+                    format!("the path strategy `{strategy}` needs `default_org` and `default_repo`"),
+                )
+                .help("set both beside it, or use `explicit`");
             }
         }
         unknown => {
@@ -146,9 +170,13 @@ fn defaults(cx: &Context<'_>, out: &mut Findings) {
     let plank = &cx.config.plank;
     let entries_at = || cx.config_at("plank.default_decoration_config_entries");
     if !plank.default_decoration_configs.is_empty() && !plank.default_decoration_config_entries.is_empty() {
-        out.add(&INVALID_DEFAULTS, cx.config_at("plank.default_decoration_configs"), "decoration defaults are given in two forms")
-            .label(entries_at(), "the other form")
-            .help("move these into the list of entries");
+        out.add(
+            &INVALID_DEFAULTS,
+            cx.config_at("plank.default_decoration_configs"),
+            "decoration defaults are given in two forms",
+        )
+        .label(entries_at(), "the other form")
+        .help("move these into the list of entries");
     }
     let mut empty_item = |at: Place| {
         out.add(&INVALID_DEFAULTS, at, "Prow crashes on this empty entry").help("remove it");
@@ -157,7 +185,8 @@ fn defaults(cx: &Context<'_>, out: &mut Findings) {
         empty_item(entries_at().item(index));
     }
     // These are looked at only on behalf of a job or a Tide query.
-    let queries_name_a_repo = cx.config.tide.queries.iter().any(|query| !query.orgs.is_empty() || !query.repos.is_empty());
+    let queries_name_a_repo =
+        cx.config.tide.queries.iter().any(|query| !query.orgs.is_empty() || !query.repos.is_empty());
     if !cx.jobs.is_empty() || queries_name_a_repo {
         for (index, _) in cx.config.prowjob_default_entries.iter().enumerate().filter(|(_, entry)| entry.is_none()) {
             empty_item(cx.config_at("prowjob_default_entries").item(index));

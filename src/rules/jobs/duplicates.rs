@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::JobKind;
-use crate::yaml::Place;
 use crate::diagnostic::Severity;
+use crate::model::JobKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&DUPLICATE_JOB, &DUPLICATE_CONTEXT], checks: &[Check::Project(check)] };
 
@@ -28,7 +28,6 @@ static DUPLICATE_CONTEXT: Rule = Rule {
         overlap. Each would overwrite the other's status. Prow refuses this even if they skip reporting.",
 };
 
-
 fn check(cx: &Context<'_>, out: &mut Findings) {
     type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
     let (mut by_name, mut by_context) = (Groups::default(), Groups::default());
@@ -36,9 +35,11 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let namesakes = by_name.entry((job.kind, &job.repo, &job.name)).or_default();
         if let Some(first) = namesakes.iter().find(|other| prow_sees_overlap(cx, job, other)) {
             let message = format!("{} `{}` is defined twice", job.kind, job.name);
-            out.add(&DUPLICATE_JOB, job.name_at(), message)
-                .label(first.name_at(), "first defined here")
-                .help(remedy(job, first, "rename one"));
+            out.add(&DUPLICATE_JOB, job.name_at(), message).label(first.name_at(), "first defined here").help(remedy(
+                job,
+                first,
+                "rename one",
+            ));
         }
         namesakes.push(job);
         if job.kind == JobKind::Periodic {
@@ -60,7 +61,9 @@ fn context_at(job: &Job) -> Place {
 }
 
 fn remedy(job: &Job, other: &Job, rename: &str) -> String {
-    let lists = |a: &Job, b: &Job| !a.when.branches.is_empty() && b.when.branches.is_empty() && !b.when.skip_branches.is_empty();
+    let lists = |a: &Job, b: &Job| {
+        !a.when.branches.is_empty() && b.when.branches.is_empty() && !b.when.skip_branches.is_empty()
+    };
     match job.kind {
         JobKind::Periodic => rename.to_owned(),
         _ if lists(job, other) || lists(other, job) => format!(

@@ -1,11 +1,14 @@
 //! A job's labels, annotations and reporting.
 
-use crate::kube::names;
 use crate::diagnostic::Severity;
+use crate::kube::names;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
-pub static FAMILY: Family = Family { rules: &[&INVALID_LABEL, &INVALID_ANNOTATION_KEY, &MISSING_ANNOTATION, &CONTRADICTORY_JOB_RERUN_AUTH], checks: &[Check::JobAsWritten(labels), Check::Job(annotations), Check::Job(rerun_auth)] };
+pub static FAMILY: Family = Family {
+    rules: &[&INVALID_LABEL, &INVALID_ANNOTATION_KEY, &MISSING_ANNOTATION, &CONTRADICTORY_JOB_RERUN_AUTH],
+    checks: &[Check::JobAsWritten(labels), Check::Job(annotations), Check::Job(rerun_auth)],
+};
 
 static INVALID_LABEL: Rule = Rule {
     name: "invalid-label",
@@ -36,7 +39,6 @@ static CONTRADICTORY_JOB_RERUN_AUTH: Rule = Rule {
     explanation: "A job's `rerun_auth_config` allows anyone, and also lists who is allowed. Keep one of the \
         two.",
 };
-
 
 const RESERVED_LABELS: [&str; 3] = ["created-by-prow", "prow.k8s.io/type", "prow.k8s.io/id"];
 const GERRIT_REPORT_LABEL: &str = "prow.k8s.io/gerrit-report-label";

@@ -1,7 +1,7 @@
 //! Job names.
 
-use crate::model::JobKind;
 use crate::diagnostic::Severity;
+use crate::model::JobKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
@@ -23,14 +23,14 @@ static LONG_JOB_NAME: Rule = Rule {
         `prow.k8s.io/job` label, so searches by that label miss the job or find others.",
 };
 
-
 const MAX_LABEL_LENGTH: usize = 63;
 
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if let Some(problem) = problem(job) {
         out.add(&INVALID_JOB_NAME, job.name_at(), problem).help("give it a name of letters, digits, `-`, `.` and `_`");
     } else if job.runs_in_pod() && job.name.len() > MAX_LABEL_LENGTH {
-        let message = format!("this name has {} characters, and is cut to {MAX_LABEL_LENGTH} in labels", job.name.len());
+        let message =
+            format!("this name has {} characters, and is cut to {MAX_LABEL_LENGTH} in labels", job.name.len());
         let help = match job.kind {
             JobKind::Periodic => "shorten it",
             _ => "shorten it; `context` can keep the long name on GitHub",

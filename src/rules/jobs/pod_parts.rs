@@ -4,14 +4,15 @@ use k8s_openapi::api::core::v1::Toleration;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::model::JobKind;
-use crate::resolve::Part;
-use crate::yaml::Place;
 use crate::diagnostic::Severity;
+use crate::model::JobKind;
 use crate::resolve::Job;
+use crate::resolve::Part;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&DUPLICATE_IN_POD, &RESERVED_IN_POD, &UNDEFINED_VOLUME], checks: &[Check::Job(check)] };
+pub static FAMILY: Family =
+    Family { rules: &[&DUPLICATE_IN_POD, &RESERVED_IN_POD, &UNDEFINED_VOLUME], checks: &[Check::Job(check)] };
 
 static DUPLICATE_IN_POD: Rule = Rule {
     name: "duplicate-in-pod",
@@ -36,9 +37,9 @@ static UNDEFINED_VOLUME: Rule = Rule {
     explanation: "A container mounts a volume that neither the job nor one of its presets defines.",
 };
 
-
 const JOB_VARIABLES: [&str; 7] = ["CI", "JOB_NAME", "JOB_SPEC", "JOB_TYPE", "PROW_JOB_ID", "BUILD_ID", "BUILD_NUMBER"];
-const REPO_VARIABLES: [&str; 7] = ["REPO_OWNER", "REPO_NAME", "SRC_BASE", "SRC_HOST", "PULL_BASE_REF", "PULL_BASE_SHA", "PULL_REFS"];
+const REPO_VARIABLES: [&str; 7] =
+    ["REPO_OWNER", "REPO_NAME", "SRC_BASE", "SRC_HOST", "PULL_BASE_REF", "PULL_BASE_SHA", "PULL_REFS"];
 const PULL_VARIABLES: [&str; 4] = ["PULL_NUMBER", "PULL_PULL_SHA", "PULL_HEAD_REF", "PULL_TITLE"];
 const UTILITY_MOUNTS: [&str; 3] = ["logs", "code", "tools"];
 const UTILITY_PATHS: [&str; 3] = ["/logs", "/home/prow/go", "/tools"];
@@ -57,8 +58,15 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         if let Some(first) = volumes.insert(name, volume) {
             duplicate(job, &format!("volume `{name}`"), first, volume, out);
         } else if is_reserved_volume(job, name) {
-            blame(&RESERVED_IN_POD, job, volume, "name", format!("decoration keeps the volume name `{name}` for itself"), out)
-                .help("choose another name");
+            blame(
+                &RESERVED_IN_POD,
+                job,
+                volume,
+                "name",
+                format!("decoration keeps the volume name `{name}` for itself"),
+                out,
+            )
+            .help("choose another name");
         }
     }
     for container in 0..job.containers().len() {
@@ -74,8 +82,15 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
                         .help("remove the mount");
                 }
             } else if UTILITY_PATHS.contains(&path) {
-                blame(&RESERVED_IN_POD, job, mount, "mountPath", format!("decoration mounts a volume of its own at `{path}`"), out)
-                    .help("choose another path; one below it is allowed");
+                blame(
+                    &RESERVED_IN_POD,
+                    job,
+                    mount,
+                    "mountPath",
+                    format!("decoration mounts a volume of its own at `{path}`"),
+                    out,
+                )
+                .help("choose another path; one below it is allowed");
             } else if !volumes.contains_key(name) && !is_reserved_volume(job, name) && cx.knows_jobs() {
                 blame(&UNDEFINED_VOLUME, job, mount, "name", format!("there is no volume `{name}` to mount"), out)
                     .help("define it under `volumes`, or add the label of the preset that does")
@@ -117,14 +132,23 @@ fn tolerations(job: &Job, out: &mut Findings) {
     }
     let mut seen = FxHashMap::default();
     for toleration in job.tolerations() {
-        if let Some(first) = seen.insert(meaning(toleration.value), toleration).filter(|_| toleration.preset().is_some()) {
+        if let Some(first) =
+            seen.insert(meaning(toleration.value), toleration).filter(|_| toleration.preset().is_some())
+        {
             duplicate(job, "this toleration", first, toleration, out);
         }
     }
 }
 
 /// Reports at the part, which is in the job or in a preset.
-fn blame<'a, T>(rule: &Rule, job: &Job, part: Part<'_, T>, field: &str, message: String, out: &'a mut Findings) -> &'a mut Diagnostic {
+fn blame<'a, T>(
+    rule: &Rule,
+    job: &Job,
+    part: Part<'_, T>,
+    field: &str,
+    message: String,
+    out: &'a mut Findings,
+) -> &'a mut Diagnostic {
     let finding = out.add(rule, part.at().get(field), message);
     if let Some(preset) = part.preset() {
         finding.label(job.preset_label_at(preset), "a job that gets this preset");
@@ -136,7 +160,11 @@ fn duplicate<T>(job: &Job, what: &str, first: Part<'_, T>, second: Part<'_, T>, 
     let name_at = |part: Part<'_, T>| -> Place { part.at().get("name") };
     match (first.preset(), second.preset()) {
         (None, Some(preset)) => out
-            .add(&DUPLICATE_IN_POD, name_at(first), format!("{what} is defined by the job and by preset `{}`", preset.name()))
+            .add(
+                &DUPLICATE_IN_POD,
+                name_at(first),
+                format!("{what} is defined by the job and by preset `{}`", preset.name()),
+            )
             .label(name_at(second), "the preset defines it here")
             .help("a job cannot override a preset: remove this, or the preset's label"),
         (Some(one), Some(other)) if !std::ptr::eq(one, other) => {

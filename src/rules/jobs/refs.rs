@@ -1,13 +1,16 @@
 //! The repositories that a job clones.
 
+use crate::diagnostic::Severity;
 use crate::go::url;
 use crate::model::JobKind;
-use crate::yaml::Place;
-use crate::diagnostic::Severity;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&DUPLICATE_REF, &INVALID_CLONE_URI, &PERIODIC_CLONE_OPTION], checks: &[Check::Job(duplicate_refs), Check::Job(clone_uris), Check::JobAsWritten(periodic_clone_options)] };
+pub static FAMILY: Family = Family {
+    rules: &[&DUPLICATE_REF, &INVALID_CLONE_URI, &PERIODIC_CLONE_OPTION],
+    checks: &[Check::Job(duplicate_refs), Check::Job(clone_uris), Check::JobAsWritten(periodic_clone_options)],
+};
 
 static DUPLICATE_REF: Rule = Rule {
     name: "duplicate-ref",
@@ -34,7 +37,6 @@ static PERIODIC_CLONE_OPTION: Rule = Rule {
         repository, which a periodic does not have. Set them on the entry of `extra_refs`.",
 };
 
-
 fn duplicate_refs(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if job.kind != JobKind::Presubmit || job.extra_refs.is_empty() {
         return;
@@ -43,8 +45,12 @@ fn duplicate_refs(_: &Context<'_>, job: &Job, out: &mut Findings) {
     let repo_at = |index: usize| job.at.get("extra_refs").item(index).get("repo");
     for (index, name) in names.iter().enumerate() {
         if *name == job.repo {
-            out.add(&DUPLICATE_REF, repo_at(index), format!("`{name}` is this presubmit's own repository, and is cloned anyway"))
-                .help("remove the extra ref");
+            out.add(
+                &DUPLICATE_REF,
+                repo_at(index),
+                format!("`{name}` is this presubmit's own repository, and is cloned anyway"),
+            )
+            .help("remove the extra ref");
         } else if let Some(first) = names[..index].iter().position(|earlier| earlier == name) {
             out.add(&DUPLICATE_REF, repo_at(index), format!("`{name}` is cloned twice"))
                 .label(repo_at(first), "first here")
@@ -72,7 +78,11 @@ fn clone_uri(job: &Job, uri: &str, at: Place, out: &mut Findings) {
                 .help("write it as `https://HOST/PATH` or `git@HOSTNAME:PATH`");
         }
         Ok(parsed) if uses_token && parsed.scheme != "http" && parsed.scheme != "https" => {
-            let finding = out.add(&INVALID_CLONE_URI, at, "cloning with an OAuth token needs an HTTP `clone_uri`, with no user in it");
+            let finding = out.add(
+                &INVALID_CLONE_URI,
+                at,
+                "cloning with an OAuth token needs an HTTP `clone_uri`, with no user in it",
+            );
             finding.help("write it as `https://HOST/PATH`");
             if let Some(token) = job.decoration_at("oauth_token_secret") {
                 finding.label(token, "the token");
@@ -86,7 +96,11 @@ fn periodic_clone_options(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if job.kind != JobKind::Periodic {
         return;
     }
-    let options = [("clone_depth", job.clone_depth != 0), ("clone_uri", !job.clone_uri.is_empty()), ("path_alias", !job.path_alias.is_empty())];
+    let options = [
+        ("clone_depth", job.clone_depth != 0),
+        ("clone_uri", !job.clone_uri.is_empty()),
+        ("path_alias", !job.path_alias.is_empty()),
+    ];
     for (field, _) in options.into_iter().filter(|(_, is_set)| *is_set) {
         out.add(&PERIODIC_CLONE_OPTION, job.at.get(field).key_span(), format!("`{field}` has no effect on a periodic"))
             .help("move it to the entry of `extra_refs` that it is meant for");

@@ -1,13 +1,16 @@
 //! When periodics run.
 
+use crate::diagnostic::Severity;
 use crate::go::cron::Schedule;
 use crate::go::duration::Duration;
 use crate::model::JobKind;
-use crate::diagnostic::Severity;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
-pub static FAMILY: Family = Family { rules: &[&AMBIGUOUS_SCHEDULE, &INVALID_CRON, &INVALID_INTERVAL], checks: &[Check::Job(one_schedule), Check::JobAsWritten(syntax)] };
+pub static FAMILY: Family = Family {
+    rules: &[&AMBIGUOUS_SCHEDULE, &INVALID_CRON, &INVALID_INTERVAL],
+    checks: &[Check::Job(one_schedule), Check::JobAsWritten(syntax)],
+};
 
 static AMBIGUOUS_SCHEDULE: Rule = Rule {
     name: "ambiguous-schedule",
@@ -33,7 +36,6 @@ static INVALID_INTERVAL: Rule = Rule {
         `90m` or `1h30m`. There is no unit for days. A `retry` always needs an interval.",
 };
 
-
 fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if job.kind != JobKind::Periodic {
         return;
@@ -46,9 +48,13 @@ fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     };
     for second in set {
-        out.add(&AMBIGUOUS_SCHEDULE, job.at.get(second).key_span(), format!("`{second}` and `{first}` exclude each other"))
-            .label(job.at.get(first), "the other schedule")
-            .help("keep one of them");
+        out.add(
+            &AMBIGUOUS_SCHEDULE,
+            job.at.get(second).key_span(),
+            format!("`{second}` and `{first}` exclude each other"),
+        )
+        .label(job.at.get(first), "the other schedule")
+        .help("keep one of them");
     }
     if job.retry.as_ref().is_some_and(|retry| retry.interval.is_empty()) {
         out.add(&INVALID_INTERVAL, job.at.get("retry"), "`retry` has no `interval`")
@@ -64,7 +70,8 @@ fn syntax(_: &Context<'_>, job: &Job, out: &mut Findings) {
             .help("the fields are minute, hour, day of the month, month and day of the week");
     }
     let retry = job.retry.as_ref().map_or("", |retry| &retry.interval);
-    let intervals = [("interval", job.interval.as_str()), ("minimum_interval", &job.minimum_interval), ("retry.interval", retry)];
+    let intervals =
+        [("interval", job.interval.as_str()), ("minimum_interval", &job.minimum_interval), ("retry.interval", retry)];
     for (path, text) in intervals.into_iter().filter(|(_, text)| !text.is_empty()) {
         if let Err(problem) = Duration::parse(text) {
             out.add(&INVALID_INTERVAL, job.at.path(path), format!("invalid `{path}`: {problem}"))

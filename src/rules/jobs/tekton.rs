@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::agent::TEKTON_AGENT;
-use crate::model::JobKind;
 use crate::diagnostic::Severity;
+use crate::model::JobKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
@@ -18,7 +18,6 @@ static INVALID_PIPELINE: Rule = Rule {
         task that refers to `PROW_EXTRA_GIT_REF_N`, with N its index, and a periodic has no `PROW_IMPLICIT_GIT_REF`. \
         Prow's loader crashes on a task without `taskRef`.",
 };
-
 
 const EXTRA_REF: &str = "PROW_EXTRA_GIT_REF_";
 
@@ -48,8 +47,12 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
         if digits.len() > 1 && digits.starts_with('0') {
             out.add(&INVALID_PIPELINE, &at, "the index of an extra ref cannot have a leading zero");
         } else if index >= job.extra_refs.len() {
-            out.add(&INVALID_PIPELINE, &at, format!("there is no extra ref {digits}: the job has {}", job.extra_refs.len()))
-                .help("they are counted from 0");
+            out.add(
+                &INVALID_PIPELINE,
+                &at,
+                format!("there is no extra ref {digits}: the job has {}", job.extra_refs.len()),
+            )
+            .help("they are counted from 0");
         }
     }
     for index in (0..job.extra_refs.len()).filter(|index| !used.contains(index)) {

@@ -1,13 +1,16 @@
 //! When presubmits and postsubmits run: their regexes, and the fields that exclude each other.
 
+use crate::diagnostic::Severity;
 use crate::go::regex::RegexError;
 use crate::model::JobKind;
-use crate::yaml::Place;
-use crate::diagnostic::Severity;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&INVALID_REGEX, &CONFLICTING_CONDITIONS, &TRIGGER_MISMATCH], checks: &[Check::JobAsWritten(regexes), Check::JobAsWritten(conditions), Check::Job(trigger)] };
+pub static FAMILY: Family = Family {
+    rules: &[&INVALID_REGEX, &CONFLICTING_CONDITIONS, &TRIGGER_MISMATCH],
+    checks: &[Check::JobAsWritten(regexes), Check::JobAsWritten(conditions), Check::Job(trigger)],
+};
 
 static INVALID_REGEX: Rule = Rule {
     name: "invalid-regex",
@@ -34,9 +37,9 @@ static TRIGGER_MISMATCH: Rule = Rule {
         the job's name.",
 };
 
-
 pub(in crate::rules) fn report_regex(at: &Place, error: &RegexError, out: &mut Findings) {
-    let finding = out.add(&INVALID_REGEX, at.span_within(error.range.clone()), format!("invalid regex: {}", error.message));
+    let finding =
+        out.add(&INVALID_REGEX, at.span_within(error.range.clone()), format!("invalid regex: {}", error.message));
     if at.text().is_some_and(|pattern| pattern.starts_with('*') || pattern.contains("**")) {
         finding.help("this is a regex, not a glob: `.*` matches any text, and `\\.` a dot");
     }
@@ -53,13 +56,23 @@ fn regexes(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         };
         let Err(joined_error) = joined else { continue };
         let list = job.at.get(field);
-        let mut errors = patterns.iter().enumerate().filter_map(|(index, text)| Some((index, cx.regexes.get(text).err()?))).peekable();
+        let mut errors = patterns
+            .iter()
+            .enumerate()
+            .filter_map(|(index, text)| Some((index, cx.regexes.get(text).err()?)))
+            .peekable();
         if errors.peek().is_none() {
-            out.add(&INVALID_REGEX, &list, format!("joined with `|`, these are no valid regex: {}", joined_error.message));
+            out.add(
+                &INVALID_REGEX,
+                &list,
+                format!("joined with `|`, these are no valid regex: {}", joined_error.message),
+            );
         }
         errors.for_each(|(index, error)| report_regex(&list.item(index), &error, out));
     }
-    for (field, pattern) in [("run_if_changed", &when.run_if_changed), ("skip_if_only_changed", &when.skip_if_only_changed)] {
+    for (field, pattern) in
+        [("run_if_changed", &when.run_if_changed), ("skip_if_only_changed", &when.skip_if_only_changed)]
+    {
         if !pattern.is_empty()
             && let Err(error) = cx.regexes.get(pattern)
         {
@@ -77,9 +90,13 @@ fn conditions(_: &Context<'_>, job: &Job, out: &mut Findings) {
     let mut set = fields.into_iter().filter_map(|(field, is_set)| is_set.then_some(field));
     let Some(first) = set.next() else { return };
     for second in set {
-        out.add(&CONFLICTING_CONDITIONS, job.at.get(second).key_span(), format!("`{second}` and `{first}` exclude each other"))
-            .label(job.at.get(first), "the other condition")
-            .help("keep one of them");
+        out.add(
+            &CONFLICTING_CONDITIONS,
+            job.at.get(second).key_span(),
+            format!("`{second}` and `{first}` exclude each other"),
+        )
+        .label(job.at.get(first), "the other condition")
+        .help("keep one of them");
     }
 }
 
@@ -92,7 +109,8 @@ fn trigger(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     }
     if job.trigger.is_empty() || job.rerun_command.is_empty() {
-        let (set, unset) = if job.trigger.is_empty() { ("rerun_command", "trigger") } else { ("trigger", "rerun_command") };
+        let (set, unset) =
+            if job.trigger.is_empty() { ("rerun_command", "trigger") } else { ("trigger", "rerun_command") };
         out.add(&TRIGGER_MISMATCH, job.at.get(set), format!("`{set}` is set without `{unset}`"))
             .help("set both, or neither to get `/test NAME`");
         return;

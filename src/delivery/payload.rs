@@ -1,0 +1,92 @@
+//! The bytes that a ConfigMap holds, and how near they come to the limit.
+
+use std::io::{self, Write};
+
+use flate2::write::GzEncoder;
+use flate2::{Compress, Compression, FlushCompress};
+use rayon::prelude::*;
+
+use super::{ConfigMap, Entry};
+use crate::load::read_bytes;
+
+/// The API server's limit on the sum of a ConfigMap's values.
+pub const MAX_CONFIG_MAP_BYTES: u64 = 1 << 20;
+pub const NEARLY_FULL_BYTES: u64 = MAX_CONFIG_MAP_BYTES * 9 / 10;
+
+/// A gzip header and trailer.
+const GZIP_FRAME_BYTES: u64 = 18;
+/// Files measured between two looks at the running total.
+const FILES_PER_ROUND: usize = 128;
+
+pub enum Fullness {
+    Roomy,
+    NearlyFull {
+        bytes: u64,
+    },
+    /// Measuring stops at the limit, and the rest is estimated from what was measured.
+    TooLarge {
+        about_bytes: u64,
+    },
+}
+
+impl Entry {
+    /// The value of the entry's key.
+    pub fn payload(&self) -> io::Result<Vec<u8>> {
+        let content = read_bytes(&self.path)?;
+        if !self.gzip {
+            return Ok(content);
+        }
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        encoder.write_all(&content)?;
+        encoder.finish()
+    }
+
+    fn stored_size(&self, compressor: &mut Compress) -> u64 {
+        // What cannot be read is reported by whoever needs its content.
+        let Some(content) = self.gzip.then(|| read_bytes(&self.path).ok()).flatten() else { return self.size };
+        compressor.reset();
+        let mut packed = Vec::with_capacity(content.len() + content.len() / 4 + 64);
+        match compressor.compress_vec(&content, &mut packed, FlushCompress::Finish) {
+            Ok(_) => packed.len() as u64 + GZIP_FRAME_BYTES,
+            Err(_) => self.size,
+        }
+    }
+}
+
+impl ConfigMap {
+    pub fn size(&self) -> u64 {
+        self.measure(Compression::default(), u64::MAX)
+    }
+
+    /// Does no more work than it takes to tell.
+    pub fn fullness(&self) -> Fullness {
+        let unpacked: u64 = self.entries.values().map(|entry| entry.size + 2 * GZIP_FRAME_BYTES).sum();
+        if unpacked <= NEARLY_FULL_BYTES || self.measure(Compression::fast(), NEARLY_FULL_BYTES) <= NEARLY_FULL_BYTES {
+            return Fullness::Roomy;
+        }
+        match self.measure(Compression::default(), MAX_CONFIG_MAP_BYTES) {
+            ..=NEARLY_FULL_BYTES => Fullness::Roomy,
+            bytes @ ..=MAX_CONFIG_MAP_BYTES => Fullness::NearlyFull { bytes },
+            about_bytes => Fullness::TooLarge { about_bytes },
+        }
+    }
+
+    /// Exact up to `enough`, and an estimate above it.
+    fn measure(&self, level: Compression, enough: u64) -> u64 {
+        let entries: Vec<&Entry> = self.entries.values().collect();
+        let (mut stored, mut measured) = (0, 0);
+        for round in entries.chunks(FILES_PER_ROUND) {
+            let sizes = round
+                .par_iter()
+                .with_min_len(16)
+                .map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor));
+            stored += sizes.sum::<u64>();
+            measured += round.iter().map(|entry| entry.size).sum::<u64>();
+            if stored > enough {
+                let total: u64 = entries.iter().map(|entry| entry.size).sum();
+                return (u128::from(stored) * u128::from(total.max(1)) / u128::from(measured.max(1))) as u64;
+            }
+        }
+        stored
+    }
+}

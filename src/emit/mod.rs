@@ -1,0 +1,7 @@
+//! What `build` writes, and how it gets to the disk.
+
+mod manifests;
+mod out_folder;
+
+pub use manifests::manifests;
+pub use out_folder::{Files, OutFolder};

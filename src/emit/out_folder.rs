@@ -1,0 +1,91 @@
+//! Bringing `build`'s folder up to date, without touching what others keep there.
+//!
+//! No list of files is kept, since it could be lost or go stale. A manifest's first line names its own path, and
+//! that is the proof that `build` wrote it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::load::{Ignore, relative_path, walk};
+use crate::transaction::Transaction;
+
+/// Contents by path, with `/`, below the folder.
+pub type Files = BTreeMap<String, String>;
+
+fn mark(name: &str) -> String {
+    format!("# {name}: written by `plimsoll build`. Do not edit.")
+}
+
+pub fn marked(name: String, yaml: &str) -> (String, String) {
+    let text = format!("{}\n{yaml}", mark(&name));
+    (name, text)
+}
+
+/// How a folder differs from what it should hold.
+pub struct OutFolder<'a> {
+    folder: PathBuf,
+    pub outdated: Vec<(&'a str, &'a str)>,
+    pub obsolete: Vec<String>,
+}
+
+impl<'a> OutFolder<'a> {
+    pub fn compare(folder: &Path, files: &'a Files) -> Self {
+        let is_current = |name: &str, content: &str| {
+            let path = folder.join(name);
+            path.is_file() && fs::read(path).is_ok_and(|found| found == content.as_bytes())
+        };
+        let outdated = files.iter().map(|(name, content)| (name.as_str(), content.as_str()));
+        let present = if folder.is_dir() { walk(folder, Ignore::GitFolder).files } else { Vec::new() };
+        let present = present.iter().map(|path| relative_path(folder, path));
+        Self {
+            folder: folder.to_owned(),
+            outdated: outdated.filter(|(name, content)| !is_current(name, content)).collect(),
+            obsolete: present.filter(|name| !files.contains_key(name) && has_mark(folder, name)).collect(),
+        }
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.outdated.is_empty() && self.obsolete.is_empty()
+    }
+
+    pub fn update(&self) -> Result<()> {
+        for (name, _) in &self.outdated {
+            let path = self.folder.join(name);
+            if path.is_file() && !has_mark(&self.folder, name) && !is_report(&path, name) {
+                bail!(
+                    "{} is in the way, and `plimsoll build` did not write it: move it, or choose another --out",
+                    path.display()
+                );
+            }
+        }
+        let mut transaction = Transaction::new(&self.folder);
+        self.outdated.iter().for_each(|(name, content)| transaction.write(name, content.as_bytes()));
+        self.obsolete.iter().for_each(|name| transaction.remove(name));
+        transaction.commit().with_context(|| format!("{} is left as it was", self.folder.display()))
+    }
+}
+
+fn has_mark(folder: &Path, name: &str) -> bool {
+    let first_line = || -> io::Result<String> {
+        let mut line = String::new();
+        BufReader::new(File::open(folder.join(name))?.take(4096)).read_line(&mut line)?;
+        Ok(line)
+    };
+    name.ends_with(".yaml")
+        && !folder.join(name).is_symlink()
+        && first_line().is_ok_and(|line| line.trim_end() == mark(name))
+}
+
+/// The reports have no room for a comment, and are only ever replaced, not removed.
+fn is_report(path: &Path, name: &str) -> bool {
+    let telltale = match name {
+        "report.json" => "\"nodes\"",
+        "report.html" => "plimsoll",
+        _ => return false,
+    };
+    fs::read_to_string(path).is_ok_and(|text| text.contains(telltale))
+}
