@@ -41,6 +41,9 @@ pub struct Fields<'r, 'a> {
     current: &'static str,
     value: NodeId,
     earlier: Vec<NodeId>,
+    /// A field that Go fills with its zero value and prints, where k8s-openapi would leave it out.
+    always_set: Option<&'static str>,
+    is_zero: bool,
 }
 
 fn is_marker(name: &str) -> bool {
@@ -83,6 +86,8 @@ impl<'r, 'a> Fields<'r, 'a> {
             current: "",
             value: node,
             earlier: Vec::new(),
+            always_set: (name == "ResourceFieldSelector").then_some("divisor"),
+            is_zero: false,
         }
     }
 
@@ -94,8 +99,13 @@ impl<'r, 'a> Fields<'r, 'a> {
             self.run.decoder.slots[at].claim = Claim::Done;
             if self.run.document.kind(self.value) != Kind::Null && !self.run.is_left_out(self.value) {
                 self.current = self.names[index];
+                self.always_set.take_if(|field| *field == self.current);
                 return Some(self.current);
             }
+        }
+        if let Some(field) = self.always_set.take() {
+            self.is_zero = true;
+            return Some(field);
         }
         if let Some(marker) = self.markers.find(|name| is_marker(name)) {
             self.current = marker;
@@ -182,6 +192,13 @@ impl<'de> MapAccess<'de> for Fields<'_, '_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        if self.is_zero {
+            return seed.deserialize(Value::new(
+                self.run,
+                self.node,
+                Mode { is_blank: true, never_unset: true, ..self.mode },
+            ));
+        }
         if !is_marker(self.current) {
             return self.run.descend(seed, self.value, self.field_mode(), &self.earlier);
         }

@@ -19,6 +19,8 @@ pub struct Mode {
     pub in_own_decoder: bool,
     /// The node gives only a position, and the value is the zero value.
     pub is_blank: bool,
+    /// An `Option` here stands for a Go field that is no pointer, and so is never unset.
+    pub never_unset: bool,
 }
 
 pub struct Value<'r, 'a> {
@@ -131,7 +133,11 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if self.kind() == Kind::Null { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.kind() == Kind::Null && !self.mode.never_unset {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(

@@ -1,0 +1,3 @@
+config: prow/config.yaml
+plugins: prow/plugins.yaml
+jobs: jobs
