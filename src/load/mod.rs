@@ -1,9 +1,13 @@
 //! Finding, reading and decoding a repository's files. A fault in them is data for the rules, never an `Err`.
 
+mod containerd;
 mod discover;
+mod edge;
 mod file;
 mod inputs;
 mod job_files;
+mod manifests;
+mod objects;
 mod reader;
 mod walk;
 
@@ -18,13 +22,14 @@ pub use job_files::{Definition, JobDefinitions, RepoKey, Written};
 pub use reader::{InputFile, Reader, Role};
 pub use walk::{Ignore, Walk, is_yaml, walk};
 
-use crate::model::{Config, ConfigFile, Plugins, Settings};
+use crate::model::{Config, ConfigFile, Infrastructure, Plugins, Settings};
 use crate::yaml::Coercion;
 
 /// Everything that was read, before defaults and presets.
 pub struct Loaded {
     pub inputs: Inputs,
     pub settings: Settings,
+    pub infrastructure: Infrastructure,
     pub config: Config,
     pub decorate_all_jobs: bool,
     pub plugins: Option<Plugins>,
@@ -40,7 +45,10 @@ pub fn from_project_file(path: &Path, in_repo: Option<InRepoInput>) -> Loaded {
     let root = path.parent().unwrap_or(path);
     let mut reader = Reader::open(root, path, Role::Settings);
     let settings: Settings = reader.decode_root(Coercion::On);
-    let mut loaded = from_inputs(Inputs { in_repo, ..Inputs::from_settings(root, &settings) });
+    let inputs = Inputs { in_repo, ..Inputs::from_settings(root, &settings) };
+    let (mut loaded, infrastructure) =
+        rayon::join(|| from_inputs(inputs.clone()), || manifests::read(&inputs, &settings));
+    loaded.infrastructure = infrastructure;
     loaded.settings = settings;
     loaded.files.insert(0, reader.finish());
     loaded
@@ -51,6 +59,7 @@ pub fn from_inputs(inputs: Inputs) -> Loaded {
         rayon::join(|| (read_config(&inputs), read_plugins(&inputs)), || job_files::read_job_path(&inputs));
     let mut loaded = Loaded {
         settings: Settings::default(),
+        infrastructure: Infrastructure::default(),
         config: Config::default(),
         decorate_all_jobs: false,
         plugins: None,

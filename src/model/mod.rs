@@ -3,10 +3,14 @@
 //! A field is an `Option` where Go tells "unset" from "empty". Three field names speak to the YAML decoder:
 //! `<embed>` and `<embed2>` stand for Go's embedded structs, and `<place>` receives where the struct was written.
 
+mod components;
 mod config;
 mod deck;
 mod decoration;
+mod infrastructure;
 mod job;
+pub mod node_files;
+pub mod objects;
 mod plank;
 pub mod plugins;
 mod protection;
@@ -14,11 +18,14 @@ mod prowjob;
 mod scalars;
 mod settings;
 pub mod shape;
+pub mod shipwright;
 mod tide;
 
+pub use components::{Component, Flag};
 pub use config::*;
 pub use deck::*;
 pub use decoration::*;
+pub use infrastructure::*;
 pub use job::*;
 pub use plank::*;
 pub use plugins::Plugins;

@@ -24,7 +24,17 @@ use defaults::DefaultsTable;
 use presets::PresetIndex;
 
 pub fn resolve(loaded: Loaded) -> Project {
-    let Loaded { inputs, settings, config, decorate_all_jobs, plugins, definitions, files, unloaded_files } = loaded;
+    let Loaded {
+        inputs,
+        settings,
+        infrastructure,
+        config,
+        decorate_all_jobs,
+        plugins,
+        definitions,
+        files,
+        unloaded_files,
+    } = loaded;
     let mut presets: Vec<Arc<Preset>> = Vec::new();
     let mut central_presets = 0;
     let mut repo_keys = Vec::new();
@@ -55,6 +65,7 @@ pub fn resolve(loaded: Loaded) -> Project {
         regexes: RegexCache::default(),
         inputs,
         settings,
+        infrastructure,
         config,
         plugins,
         presets,

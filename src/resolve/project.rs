@@ -7,13 +7,14 @@ use std::sync::Arc;
 use super::Job;
 use crate::go::regex::RegexCache;
 use crate::load::{InputFile, Inputs, RepoKey, Role};
-use crate::model::{Config, JobKind, Plugins, Preset, Settings};
+use crate::model::{Config, Infrastructure, JobKind, Plugins, Preset, Settings};
 use crate::yaml::Place;
 
 pub struct Project {
     pub inputs: Inputs,
     /// Empty without a project file.
     pub settings: Settings,
+    pub infrastructure: Infrastructure,
     pub config: Config,
     pub plugins: Option<Plugins>,
     /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.

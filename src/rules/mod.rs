@@ -1,5 +1,6 @@
 //! The table of rules. `check` and `checkconfig` are two selections from it.
 
+mod clusters;
 mod delivery;
 mod jobs;
 mod presets;
@@ -39,7 +40,7 @@ static FAMILIES: &[&Family] = &[
     // Pods
 
     // Clusters
-
+    &clusters::files::FAMILY,
     // Prow's components and plugins
 
     // Merging
