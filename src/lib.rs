@@ -13,6 +13,7 @@ mod kube;
 mod load;
 mod model;
 mod output;
+mod pod;
 mod resolve;
 mod rules;
 mod source;

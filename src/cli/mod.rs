@@ -6,6 +6,7 @@ mod console;
 mod inputs;
 mod jobs;
 mod prow_flags;
+mod render;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ enum Command {
     Checkconfig(checkconfig::Args),
     /// Print jobs after defaults and presets
     Jobs(jobs::Args),
+    /// Print the ProwJob or the decorated pod of a job, as mkpj and mkpod do
+    Render(render::Args),
 }
 
 /// How a command that could run has ended.
@@ -66,6 +69,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Check(args) => check::run(&args, &console),
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),
+        Command::Render(args) => render::run(&args, &console),
     };
     match result {
         Ok(Status::Fine) => ExitCode::SUCCESS,

@@ -50,13 +50,13 @@ pub fn manifests(plan: &Plan) -> Result<Files> {
     for map in &plan.maps {
         let (cluster, resource) =
             (path_step(&map.cluster), format!("{}/{}.yaml", path_step(&map.namespace), path_step(&map.name)));
-        files.extend([marked(format!("{cluster}/{resource}"), &config_map(map)?)]);
+        files.extend([marked("build", format!("{cluster}/{resource}"), &config_map(map)?)]);
         resources.entry(cluster).or_default().push(resource);
     }
     for (cluster, resources) in resources {
         let kustomization =
             Kustomization { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources };
-        files.extend([marked(format!("{cluster}/kustomization.yaml"), &yaml::to_string(&kustomization)?)]);
+        files.extend([marked("build", format!("{cluster}/kustomization.yaml"), &yaml::to_string(&kustomization)?)]);
     }
     Ok(files)
 }

@@ -1,7 +1,7 @@
-//! Bringing `build`'s folder up to date, without touching what others keep there.
+//! Bringing the folder of `build` or `render` up to date, without touching what others keep there.
 //!
 //! No list of files is kept, since it could be lost or go stale. A manifest's first line names its own path, and
-//! that is the proof that `build` wrote it.
+//! that is the proof that the command wrote it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -16,24 +16,25 @@ use crate::transaction::Transaction;
 /// Contents by path, with `/`, below the folder.
 pub type Files = BTreeMap<String, String>;
 
-fn mark(name: &str) -> String {
-    format!("# {name}: written by `plimsoll build`. Do not edit.")
+fn mark(command: &str, name: &str) -> String {
+    format!("# {name}: written by `plimsoll {command}`. Do not edit.")
 }
 
-pub fn marked(name: String, yaml: &str) -> (String, String) {
-    let text = format!("{}\n{yaml}", mark(&name));
+pub fn marked(command: &str, name: String, yaml: &str) -> (String, String) {
+    let text = format!("{}\n{yaml}", mark(command, &name));
     (name, text)
 }
 
 /// How a folder differs from what it should hold.
 pub struct OutFolder<'a> {
+    command: &'static str,
     folder: PathBuf,
     pub outdated: Vec<(&'a str, &'a str)>,
     pub obsolete: Vec<String>,
 }
 
 impl<'a> OutFolder<'a> {
-    pub fn compare(folder: &Path, files: &'a Files) -> Self {
+    pub fn compare(command: &'static str, folder: &Path, files: &'a Files) -> Self {
         let is_current = |name: &str, content: &str| {
             let path = folder.join(name);
             path.is_file() && fs::read(path).is_ok_and(|found| found == content.as_bytes())
@@ -42,9 +43,10 @@ impl<'a> OutFolder<'a> {
         let present = if folder.is_dir() { walk(folder, Ignore::GitFolder).files } else { Vec::new() };
         let present = present.iter().map(|path| relative_path(folder, path));
         Self {
+            command,
             folder: folder.to_owned(),
             outdated: outdated.filter(|(name, content)| !is_current(name, content)).collect(),
-            obsolete: present.filter(|name| !files.contains_key(name) && has_mark(folder, name)).collect(),
+            obsolete: present.filter(|name| !files.contains_key(name) && has_mark(command, folder, name)).collect(),
         }
     }
 
@@ -55,10 +57,11 @@ impl<'a> OutFolder<'a> {
     pub fn update(&self) -> Result<()> {
         for (name, _) in &self.outdated {
             let path = self.folder.join(name);
-            if path.is_file() && !has_mark(&self.folder, name) && !is_report(&path, name) {
+            if path.is_file() && !has_mark(self.command, &self.folder, name) && !is_report(&path, name) {
                 bail!(
-                    "{} is in the way, and `plimsoll build` did not write it: move it, or choose another --out",
-                    path.display()
+                    "{} is in the way, and `plimsoll {}` did not write it: move it, or choose another --out",
+                    path.display(),
+                    self.command
                 );
             }
         }
@@ -69,7 +72,7 @@ impl<'a> OutFolder<'a> {
     }
 }
 
-fn has_mark(folder: &Path, name: &str) -> bool {
+fn has_mark(command: &str, folder: &Path, name: &str) -> bool {
     let first_line = || -> io::Result<String> {
         let mut line = String::new();
         BufReader::new(File::open(folder.join(name))?.take(4096)).read_line(&mut line)?;
@@ -77,7 +80,7 @@ fn has_mark(folder: &Path, name: &str) -> bool {
     };
     name.ends_with(".yaml")
         && !folder.join(name).is_symlink()
-        && first_line().is_ok_and(|line| line.trim_end() == mark(name))
+        && first_line().is_ok_and(|line| line.trim_end() == mark(command, name))
 }
 
 /// The reports have no room for a comment, and are only ever replaced, not removed.

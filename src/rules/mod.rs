@@ -3,6 +3,7 @@
 mod clusters;
 mod delivery;
 mod jobs;
+mod pods;
 mod presets;
 mod project_file;
 mod queues;
@@ -38,7 +39,7 @@ static FAMILIES: &[&Family] = &[
     // Patterns
 
     // Pods
-
+    &pods::FAMILY,
     // Clusters
     &clusters::files::FAMILY,
     // Prow's components and plugins

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::Options;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::graph::Graph;
+use crate::pod::Pods;
 use crate::resolve::{Job, Project};
 use crate::source::Span;
 
@@ -52,11 +53,16 @@ pub struct Context<'a> {
     pub project: &'a Project,
     pub options: &'a Options,
     graph: OnceLock<Graph<'a>>,
+    pods: OnceLock<Pods<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(project: &'a Project, options: &'a Options) -> Self {
-        Self { project, options, graph: OnceLock::new() }
+        Self { project, options, graph: OnceLock::new(), pods: OnceLock::new() }
+    }
+
+    pub fn pods(&self) -> &Pods<'a> {
+        self.pods.get_or_init(|| Pods::new(&self.project.jobs))
     }
 
     pub fn graph(&self) -> &Graph<'a> {

@@ -160,6 +160,7 @@ areas! {
     decoration,
     jobs,
     periodics,
+    pods,
     presets,
     queues,
     regex,

@@ -1,7 +1,10 @@
 //! Tests of the binary, as its users run it.
 #![allow(dead_code)]
 
+mod api_server;
 mod cases;
 mod check;
 mod jobs;
+mod pods;
+mod render;
 mod support;

@@ -11,7 +11,7 @@ pub type Volumes<'a> = FxHashMap<&'a str, &'a Volume>;
 pub fn check(report: &mut Report, container: &Container, volumes: &Volumes) {
     for mount in &container.mounts {
         let at = mount.at();
-        find_volume(report, at.key("name"), &mount.name, volumes);
+        find_volume(report, at.key("name"), &mount.name, volumes, false);
         report.required(at.key("mountPath"), &mount.mount_path);
         check_sub_path(report, at, mount.value);
         check_propagation(report, at, mount.value, container);
@@ -32,12 +32,18 @@ pub fn check(report: &mut Report, container: &Container, volumes: &Volumes) {
     check_devices(report, container, volumes);
 }
 
-fn find_volume<'a>(report: &mut Report, at: At, name: &str, volumes: &Volumes<'a>) -> Option<&'a Volume> {
+fn find_volume<'a>(
+    report: &mut Report,
+    at: At,
+    name: &str,
+    volumes: &Volumes<'a>,
+    for_device: bool,
+) -> Option<&'a Volume> {
     let volume = volumes.get(name).copied();
     if volume.is_none() {
         report
             .refuse(at, format!("the pod has no volume named `{name}`"))
-            .fault(Fault::UnknownVolume { name: name.into() })
+            .fault(Fault::UnknownVolume { name: name.into(), for_device })
             .help("add it to `volumes`, or remove this use of it")
             .suggest(name, volumes.keys().copied());
     }
@@ -80,7 +86,7 @@ fn check_devices(report: &mut Report, container: &Container, volumes: &Volumes) 
     let devices = list.each(&container.spec.volume_devices);
     for (at, device) in devices.clone() {
         let (name, path) = (&device.name, &device.device_path);
-        let volume = find_volume(report, at.key("name"), name, volumes);
+        let volume = find_volume(report, at.key("name"), name, volumes, true);
         if volume.is_some_and(|volume| volume.persistent_volume_claim.is_none() && volume.ephemeral.is_none()) {
             report
                 .refuse(at.key("name"), format!("the volume `{name}` cannot be a block device"))

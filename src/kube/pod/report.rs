@@ -40,6 +40,7 @@ pub enum Fault {
     },
     UnknownVolume {
         name: String,
+        for_device: bool,
     },
 }
 

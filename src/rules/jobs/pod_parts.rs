@@ -41,8 +41,8 @@ const JOB_VARIABLES: [&str; 7] = ["CI", "JOB_NAME", "JOB_SPEC", "JOB_TYPE", "PRO
 const REPO_VARIABLES: [&str; 7] =
     ["REPO_OWNER", "REPO_NAME", "SRC_BASE", "SRC_HOST", "PULL_BASE_REF", "PULL_BASE_SHA", "PULL_REFS"];
 const PULL_VARIABLES: [&str; 4] = ["PULL_NUMBER", "PULL_PULL_SHA", "PULL_HEAD_REF", "PULL_TITLE"];
-const UTILITY_MOUNTS: [&str; 3] = ["logs", "code", "tools"];
-const UTILITY_PATHS: [&str; 3] = ["/logs", "/home/prow/go", "/tools"];
+pub const UTILITY_MOUNTS: [&str; 3] = ["logs", "code", "tools"];
+pub const UTILITY_PATHS: [&str; 3] = ["/logs", "/home/prow/go", "/tools"];
 const CREDENTIAL_VOLUMES: [&str; 2] = ["gcs-credentials", "s3-credentials"];
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -117,7 +117,7 @@ fn variables(job: &Job, container: usize, out: &mut Findings) {
     }
 }
 
-fn is_reserved_volume(job: &Job, name: &str) -> bool {
+pub fn is_reserved_volume(job: &Job, name: &str) -> bool {
     let is_clone_secret = job.decoration.as_ref().is_some_and(|decoration| {
         decoration.oauth_token_secret.as_ref().is_some_and(|secret| secret.name == name)
             || decoration.ssh_key_secrets.iter().any(|secret| secret == name)

@@ -1,0 +1,48 @@
+//! `render --out`: a file for each job.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+
+use super::select::fingerprint;
+use crate::emit::{Files, OutFolder, marked};
+use crate::resolve::{Job, Project, repo};
+
+/// Gives a line that says what it did.
+pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -> Result<String> {
+    if let Some(folder) = &project.inputs.jobs
+        && std::path::absolute(out)?.starts_with(folder)
+    {
+        bail!("{} is in the job folder, where Prow would read the manifests as jobs", out.display());
+    }
+    let files: Files =
+        file_names(jobs).into_iter().zip(texts).map(|(name, text)| marked("render", name, &text)).collect();
+    let folder = OutFolder::compare("render", out, &files);
+    folder.update()?;
+    let (written, removed) = (folder.outdated.len(), folder.obsolete.len());
+    Ok(format!("{}: {written} written, {} unchanged, {removed} removed", out.display(), files.len() - written))
+}
+
+/// `TYPE/ORG/REPO/NAME.yaml`. Names that would meet, even where case does not count, get a fingerprint.
+fn file_names(jobs: &[&Job]) -> Vec<String> {
+    let stem = |job: &&Job| {
+        let steps = repo::without_scheme(&job.repo).split('/').filter(|step| !step.is_empty());
+        let steps: Vec<_> = steps.chain([job.name.as_str()]).map(safe).collect();
+        format!("{}s/{}", job.kind, steps.join("/"))
+    };
+    let stems: Vec<String> = jobs.iter().map(stem).collect();
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    stems.iter().for_each(|stem| *uses.entry(stem.to_lowercase()).or_default() += 1);
+    let name = |(stem, job): (&String, &&Job)| match uses[&stem.to_lowercase()] {
+        1 => format!("{stem}.yaml"),
+        _ => format!("{stem}@{}.yaml", fingerprint(job)),
+    };
+    stems.iter().zip(jobs).map(name).collect()
+}
+
+/// One step of a path, which cannot lead out of its folder.
+fn safe(step: &str) -> String {
+    let only_dots = step.chars().all(|c| c == '.');
+    step.chars().map(|c| if !only_dots && (c.is_ascii_alphanumeric() || "-_.".contains(c)) { c } else { '_' }).collect()
+}
