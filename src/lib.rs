@@ -14,6 +14,7 @@ mod load;
 mod model;
 mod output;
 mod pod;
+mod report;
 mod resolve;
 mod rules;
 mod source;

@@ -7,6 +7,7 @@ mod inputs;
 mod jobs;
 mod prow_flags;
 mod render;
+mod report;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     Jobs(jobs::Args),
     /// Print the ProwJob or the decorated pod of a job, as mkpj and mkpod do
     Render(render::Args),
+    /// Show what depends on what: queues, clusters, presets, secrets, images
+    Report(report::Args),
 }
 
 /// How a command that could run has ended.
@@ -70,6 +73,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),
         Command::Render(args) => render::run(&args, &console),
+        Command::Report(args) => report::run(&args, &console),
     };
     match result {
         Ok(Status::Fine) => ExitCode::SUCCESS,

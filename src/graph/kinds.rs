@@ -57,6 +57,14 @@ pub enum EdgeKind {
     DefinedIn,
 }
 
+impl NodeKind {
+    /// Whether such a thing has no purpose unless a job depends on it.
+    pub fn serves_jobs(self) -> bool {
+        use NodeKind::*;
+        matches!(self, Queue | Cluster | Preset | Secret | ConfigMap | ServiceAccount | RuntimeClass | PriorityClass)
+    }
+}
+
 impl fmt::Display for NodeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

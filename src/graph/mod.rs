@@ -10,13 +10,16 @@ use petgraph::Direction;
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use kinds::{EdgeKind, NodeKind};
 use references::Site;
 
 use crate::resolve::{Job, Project};
+use crate::source::Span;
 use crate::yaml::Place;
+
+pub type NodeSet = FxHashSet<NodeIndex>;
 
 pub struct Graph<'a> {
     project: &'a Project,
@@ -35,6 +38,11 @@ pub struct Node<'a> {
 impl Node<'_> {
     pub fn id(&self) -> String {
         format!("{}/{}", self.kind, self.name)
+    }
+
+    /// A job's name without its number.
+    pub fn written_name(&self) -> &str {
+        self.job.map_or(&self.name, |job| &job.name)
     }
 }
 
@@ -80,6 +88,32 @@ impl<'a> Graph<'a> {
     pub fn dependents(&self, node: NodeIndex) -> impl Iterator<Item = Link> + '_ {
         let edges = self.graph.edges_directed(node, Direction::Incoming);
         edges.map(|edge| Link { edge: edge.id(), kind: edge.weight().kind, node: edge.source() })
+    }
+
+    /// These nodes and all that they need, also through others.
+    pub fn with_dependencies(&self, nodes: impl IntoIterator<Item = NodeIndex>) -> NodeSet {
+        self.reach(nodes, Direction::Outgoing)
+    }
+
+    /// These nodes and all that needs them, also through others.
+    pub fn with_dependents(&self, nodes: impl IntoIterator<Item = NodeIndex>) -> NodeSet {
+        self.reach(nodes, Direction::Incoming)
+    }
+
+    fn reach(&self, nodes: impl IntoIterator<Item = NodeIndex>, direction: Direction) -> NodeSet {
+        let (mut reached, mut waiting) = (NodeSet::default(), Vec::from_iter(nodes));
+        while let Some(node) = waiting.pop() {
+            if reached.insert(node) {
+                waiting.extend(self.graph.neighbors_directed(node, direction));
+            }
+        }
+        reached
+    }
+
+    /// All the text that defines a node. No two of these nest, so a repository's list of jobs is none.
+    pub fn node_extent(&self, node: NodeIndex) -> Option<Span> {
+        let Node { kind, job, definition, .. } = self.node(node);
+        job.map(|job| &job.at).or(definition.as_ref()).filter(|_| *kind != NodeKind::Repo).map(Place::extent)
     }
 
     /// Where a node is defined, or else first named.

@@ -7,4 +7,5 @@ mod check;
 mod jobs;
 mod pods;
 mod render;
+mod report;
 mod support;

@@ -1,0 +1,58 @@
+//! `plimsoll report`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Status;
+use super::console::{Console, paths};
+use super::inputs::PathFlags;
+use crate::report::{Focus, Listing, Report};
+use crate::rules::{self, Options};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder in the repository [default: .]
+    dir: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Only the jobs of this name, and what they depend on (repeats)
+    #[arg(long, value_name = "NAME")]
+    job: Vec<String>,
+    /// Only this, and what depends on it: secret/NAME, preset/LABEL, queue/NAME, cluster/NAME, image/NAME... (repeats)
+    #[arg(long, value_name = "KIND/NAME")]
+    uses: Vec<String>,
+    /// List every job of each queue and cluster in the text, not only the first
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    paths: PathFlags,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Queues, clusters and what is unused; or the answer to --job or --uses
+    #[default]
+    Text,
+    /// Nodes, edges and figures
+    Json,
+    /// The graph, for Graphviz
+    Dot,
+    /// One page to search and browse, which needs no network
+    Html,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
+    let findings = rules::run(&project, &Options::default()).diagnostics;
+    let report = Report::narrowed(&project, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
+    console.print(match args.format {
+        Format::Text => {
+            report.text(&paths(&project.inputs.root), if args.all { Listing::Whole } else { Listing::Short })
+        }
+        Format::Json => report.json()?,
+        Format::Dot => report.dot(),
+        Format::Html => report.html()?,
+    })?;
+    Ok(Status::Fine)
+}

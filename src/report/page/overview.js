@@ -1,0 +1,123 @@
+// The first view: the instance against its limits.
+
+/** @returns {View} */
+function overviewView() {
+  const title = data.instance ?? 'Prow configuration';
+  const limit = data.max_concurrency && `plank runs at most ${counted(data.max_concurrency, 'job')} at once`;
+  const content = [
+    html('header', { class: 'heading' }, html('p', { class: 'eyebrow' }, 'Dependency report'), html('h1', {}, title), focusNote()),
+    totals(),
+    html('div', { class: 'cards' },
+      poolCard('cluster', 'Clusters', limit || ''),
+      poolCard('queue', 'Queues', ''),
+      startsCard(),
+      configMapCard(),
+      buildCard(),
+      findingsCard(),
+      unusedCard()),
+  ];
+  return { title, content };
+}
+
+function focusNote() {
+  const ids = [...data.focus?.jobs ?? [], ...data.focus?.uses ?? []];
+  const links = ids.flatMap(id => itemsById.get(id) ?? []).map(item => itemLink(item, item.id));
+  return links.length > 0 && html('p', { class: 'trail' }, 'Narrowed to', links);
+}
+
+function totals() {
+  const kinds = ['job', 'repo', 'preset', 'secret', 'service-account', 'image', 'file'];
+  return html('nav', { class: 'totals', 'aria-label': 'Browse by kind' }, kinds.map(kind => {
+    const count = itemsByKind.get(kind)?.length ?? 0;
+    return count > 0 && html('a', { href: address({ q: '', kind }), 'data-kind': kind },
+      html('strong', {}, number(count)), html('span', {}, plural(count, words(kind))));
+  }));
+}
+
+/** @param {Item} queue */
+function capacityText({ capacity }) {
+  if (capacity === undefined) return 'not defined';
+  return capacity < 0 ? 'no limit' : capacity === 0 ? 'closed' : `${number(capacity)} at once`;
+}
+
+/** Worst-case demand, against what there is if that is known. @param {Load | undefined} load @param {(value: number) => string} format */
+function loadGauge(load, format) {
+  if (!load) return html('span', { class: 'quiet' }, '–');
+  if (load.available === undefined) return html('span', {}, format(load.demand));
+  return gauge(load.demand, load.available, `${format(load.demand)} of ${format(load.available)}`);
+}
+
+/** @param {string} kind @param {string} title @param {string} aside */
+function poolCard(kind, title, aside) {
+  const pools = [...itemsByKind.get(kind) ?? []].sort((a, b) => jobTotal(b) - jobTotal(a));
+  if (!pools.length) return null;
+
+  /** @param {Item} pool */
+  function jobs(pool) {
+    const total = jobTotal(pool);
+    if (pool.capacity !== undefined && pool.capacity >= 0) {
+      return fill(gauge(total, pool.capacity, `${number(total)}, ${capacityText(pool)}`), { class: 'gauge waiting' }, []);
+    }
+    const bar = html('span', { class: 'bar', 'aria-hidden': 'true' });
+    bar.style.setProperty('--value', String(total / (jobTotal(pools[0]) || 1)));
+    return html('span', { class: 'gauge' }, html('span', {}, number(total), kind === 'queue' && `, ${capacityText(pool)}`), bar);
+  }
+
+  /** @param {Item} pool */
+  const row = pool => html('li', { class: 'pool' }, itemLink(pool), jobs(pool), loadGauge(pool.cpu, number), loadGauge(pool.memory, bytes));
+  const columns = ['Name', 'Jobs', 'CPUs at worst', 'Memory at worst'].map(column => html('span', {}, column));
+  const [pager, rows] = pagedList(kind, pools, { size: 8, row, text: pool => pool.name });
+  return card(title, aside, pager, html('div', { class: 'pool columns' }, columns), rows);
+}
+
+function startsCard() {
+  const { cron, interval } = data.periodic_starts;
+  const sums = cron.map((starts, hour) => starts + interval[hour]);
+  const most = Math.max(...sums);
+  if (most === 0) return null;
+  const bars = sums.map((sum, hour) => {
+    const label = `${clock(hour)}: ${number(cron[hour])} by cron, ${number(interval[hour])} by interval`;
+    const bar = html('a', { href: address({ q: '', hour: String(hour) }), title: label, 'aria-label': label },
+      html('span', { class: 'peak' }, hour === sums.indexOf(most) && number(sum)),
+      html('span', { class: 'cron' }), html('span', { class: 'interval' }),
+      html('span', { class: 'hour' }, hour % 3 === 0 && clock(hour)));
+    bar.style.setProperty('--cron', String(cron[hour] / most));
+    bar.style.setProperty('--interval', String(interval[hour] / most));
+    return bar;
+  });
+  return card('Periodic starts by hour', `${number(sums.reduce((a, b) => a + b))} on an average day, in UTC`,
+    html('div', { class: 'hours' }, bars),
+    html('p', { class: 'legend' }, html('span', { class: 'cron' }), 'by cron', html('span', { class: 'interval' }), 'by interval, spread evenly'));
+}
+
+function configMapCard() {
+  const limit = data.config_map_limit;
+  /** @param {ConfigMap} map */
+  const row = map => html('li', { class: 'config-map' },
+    html('div', {}, html('p', {}, map.name), html('p', { class: 'quiet' }, `${map.cluster}/${map.namespace} · ${counted(map.files, 'file')}`)),
+    gauge(map.bytes, limit, `${bytes(map.bytes)}, ${number(100 * map.bytes / limit)}%`));
+  const maps = [...data.config_maps].sort((a, b) => b.bytes - a.bytes);
+  return maps.length > 0 && card('ConfigMaps', `each holds at most ${bytes(limit)}`, pagedList('maps', maps, { size: 4, row }));
+}
+
+function buildCard() {
+  /** @param {Item} build */
+  const row = build => html('li', { class: 'entry' }, badge(build), itemLink(build),
+    html('span', { class: 'quiet' }, `${number(build.deleted_with_it?.length ?? 0)} deleted with it, ${number(build.left_behind?.length ?? 0)} left`));
+  const builds = itemsByKind.get('build');
+  return builds && card('Builds', 'what becomes of their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
+}
+
+function findingsCard() {
+  const counts = [...groupBy(data.findings, finding => finding.severity)].map(([severity, found]) => counted(found.length, severity));
+  return card('Findings', counts.join(', '),
+    counts.length ? findingList(data.findings) : html('p', { class: 'nothing' }, 'No errors and no warnings.'));
+}
+
+function unusedCard() {
+  const items = data.unused.nodes.flatMap(id => itemsById.get(id) ?? []);
+  /** @param {Item} item */
+  const row = item => html('li', { class: 'entry' }, badge(item), itemLink(item), place(item));
+  const [title, aside] = data.unused.certain ? ['Unused', 'no job depends on these'] : ['Not used here', 'unseen jobs, such as in-repo ones, may use these'];
+  return items.length > 0 && card(title, aside, pagedList('unused', items, { size: 12, row, text: item => item.id }));
+}

@@ -1,0 +1,259 @@
+//! The report for a terminal: an overview, or the answer to `--job` or `--uses`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::details::{Details, JobCounts, JobDetails, Pool};
+use super::{ConfigMap, Edge, Location, Node, Overview, Report};
+use crate::diagnostic::Severity;
+use crate::graph::{EdgeKind, NodeKind};
+use crate::output::{Paths, counted, printable, table};
+
+/// How many rows each list of the overview has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Short,
+    Whole,
+}
+
+const SHORT_LIST: usize = 10;
+
+struct Printer<'a> {
+    report: &'a Report,
+    paths: &'a Paths,
+    listing: Listing,
+    /// For each node, the edges that lead to it.
+    arriving: Vec<Vec<&'a Edge>>,
+}
+
+impl Report {
+    pub fn text(&self, paths: &Paths, listing: Listing) -> String {
+        let mut arriving = vec![Vec::new(); self.nodes.len()];
+        self.edges.iter().for_each(|edge| arriving[edge.to].push(edge));
+        let printer = Printer { report: self, paths, listing, arriving };
+        let sections: Vec<String> = match &self.overview.focus {
+            None => printer.overview(),
+            Some(focus) if focus.jobs.is_empty() => {
+                self.with_ids(&focus.uses).map(|node| printer.users(node)).collect()
+            }
+            Some(focus) => self.with_ids(&focus.jobs).map(|node| printer.dependencies(node)).collect(),
+        };
+        sections.join("\n")
+    }
+
+    fn with_ids(&self, ids: &[String]) -> impl Iterator<Item = usize> {
+        let ids: BTreeSet<&String> = ids.iter().collect();
+        (0..self.nodes.len()).filter(move |node| ids.contains(&self.nodes[*node].id))
+    }
+
+    fn leaving(&self, node: usize) -> impl Iterator<Item = &Edge> {
+        let edges = self.edges[self.edges.partition_point(|edge| edge.from < node)..].iter();
+        edges.take_while(move |edge| edge.from == node).filter(|edge| edge.kind != EdgeKind::DefinedIn)
+    }
+}
+
+impl Printer<'_> {
+    fn overview(&self) -> Vec<String> {
+        let pools = self.report.nodes_of(NodeKind::Cluster).chain(self.report.nodes_of(NodeKind::Queue));
+        let sections = [self.totals()].into_iter().chain(pools.map(|(node, _)| self.pool(node)));
+        sections.chain(self.config_maps()).chain(self.unused()).collect()
+    }
+
+    fn totals(&self) -> String {
+        let Report { nodes, overview, .. } = self.report;
+        let count = |kind: NodeKind| (self.report.nodes_of(kind).count(), kind.to_string().replace('-', " "));
+        let kinds = [NodeKind::Repo, NodeKind::Preset, NodeKind::Secret, NodeKind::ConfigMap, NodeKind::Image];
+        let mut lines = vec![listed(kinds.into_iter().map(count))];
+        lines.extend(overview.max_concurrency.map(|limit| format!("plank runs at most {limit} at once")));
+        let found = |severity| overview.findings.iter().filter(|finding| finding.severity == severity).count();
+        if !overview.findings.is_empty() {
+            let findings = listed([Severity::Error, Severity::Warning].map(|severity| (found(severity), severity)));
+            lines.push(format!("{findings}: see `plimsoll check`"));
+        }
+        section(&jobs(&nodes.iter().filter_map(Node::job).map(|job| job.kind).collect()), &lines, "")
+    }
+
+    fn pool(&self, node: usize) -> String {
+        let edges = &self.arriving[node];
+        let row = |edge: &&Edge| {
+            let node = &self.report.nodes[edge.from];
+            let job = node.job()?;
+            let limit = if job.max_concurrency > 0 { job.max_concurrency.to_string() } else { String::new() };
+            Some([node.name.clone(), job.kind.to_string(), limit, self.at(node.at.as_ref())])
+        };
+        let rows = self.list(["JOB", "TYPE", "LIMIT", "DEFINED AT"], edges.iter().filter_map(row).collect());
+        section(&self.report.nodes[node].id, &facts(&self.report.nodes[node]), &rows)
+    }
+
+    fn config_maps(&self) -> Option<String> {
+        let Overview { config_maps, config_map_limit, .. } = &self.report.overview;
+        let mut maps: Vec<&ConfigMap> = config_maps.iter().collect();
+        maps.sort_by_key(|map| std::cmp::Reverse(map.bytes));
+        let row = |map: &ConfigMap| {
+            let size = format!("{} ({}%)", bytes(map.bytes as f64), 100 * map.bytes / config_map_limit);
+            [map.name.clone(), map.cluster.clone(), map.namespace.clone(), map.files.to_string(), size]
+        };
+        let rows = self.list(["NAME", "CLUSTER", "NAMESPACE", "FILES", "SIZE"], maps.into_iter().map(row).collect());
+        let heading = format!("ConfigMaps, of at most {} each", bytes(*config_map_limit as f64));
+        (!rows.is_empty()).then(|| section(&heading, &[], &rows))
+    }
+
+    fn unused(&self) -> Option<String> {
+        let unused = &self.report.overview.unused;
+        let nodes = self.report.with_ids(&unused.nodes).map(|node| &self.report.nodes[node]);
+        let rows: Vec<_> = nodes.map(|node| [node.id.clone(), self.at(node.at.as_ref())]).collect();
+        let (heading, lines) = match (rows.is_empty(), unused.certain) {
+            (true, _) => return None,
+            (false, true) => ("unused", vec![]),
+            (false, false) => {
+                ("not used here", vec!["jobs that plimsoll cannot see, such as in-repo ones, may use these".into()])
+            }
+        };
+        Some(section(heading, &lines, &table(["NAME", "AT"], rows)))
+    }
+
+    fn dependencies(&self, job: usize) -> String {
+        let Report { nodes, overview, .. } = self.report;
+        let row = |edge: &Edge, indent: &str| {
+            [format!("{indent}{}", words(edge.kind)), nodes[edge.to].id.clone(), self.at(Some(&edge.at))]
+        };
+        let mut rows = Vec::new();
+        for edge in self.report.leaving(job) {
+            rows.push(row(edge, ""));
+            rows.extend(self.report.leaving(edge.to).map(|further| row(further, "  ")));
+        }
+        let mut lines = facts(&nodes[job]);
+        if let Some(focus) = overview.focus.as_ref().filter(|_| rows.is_empty()) {
+            lines.extend(focus.uses.iter().map(|id| format!("does not use {id}")));
+        }
+        section(&self.heading(job), &lines, &rows_if_any(["HOW", "DEPENDS ON", "WRITTEN AT"], rows))
+    }
+
+    /// The direct users, then those of each user that has some, such as a preset.
+    fn users(&self, used: usize) -> String {
+        let Report { nodes, overview, .. } = self.report;
+        let mut middles: BTreeMap<usize, &Edge> = BTreeMap::new();
+        for edge in self.arriving[used].iter().filter(|edge| !self.arriving[edge.from].is_empty()) {
+            middles.entry(edge.from).or_insert(edge);
+        }
+        let all_edges = middles.keys().chain([&used]).flat_map(|node| &self.arriving[*node]);
+        let users: BTreeSet<usize> = all_edges.map(|edge| edge.from).collect();
+        let counts: JobCounts = users.iter().filter_map(|user| nodes[*user].job()).map(|job| job.kind).collect();
+
+        let mut lines = Vec::new();
+        if counts.total() > 0 {
+            lines.push(format!("used by {}", jobs(&counts)));
+        } else if nodes[used].kind.serves_jobs() || users.is_empty() {
+            lines.push(
+                if overview.unused.certain { "no job uses it" } else { "no job that plimsoll can see uses it" }.into(),
+            );
+        }
+        lines.extend(limits(&nodes[used]));
+        let mut text = section(&self.heading(used), &lines, &self.user_rows(used));
+        for (middle, edge) in middles {
+            let count = counted(self.arriving[middle].len(), "user");
+            let heading = format!("{count} through {} ({})", nodes[middle].id, self.at(Some(&edge.at)));
+            text += &format!("\n{}", indented(&section(&heading, &[], &self.user_rows(middle))));
+        }
+        text
+    }
+
+    fn user_rows(&self, used: usize) -> String {
+        let row = |edge: &&Edge| {
+            let user = &self.report.nodes[edge.from];
+            let (kind, cluster) = match user.job() {
+                Some(job) => (job.kind.to_string(), job.cluster.clone()),
+                None => (user.kind.to_string(), String::new()),
+            };
+            [user.name.clone(), kind, cluster, words(edge.kind), self.at(Some(&edge.at))]
+        };
+        rows_if_any(["NAME", "TYPE", "CLUSTER", "HOW", "WRITTEN AT"], self.arriving[used].iter().map(row).collect())
+    }
+
+    fn heading(&self, node: usize) -> String {
+        let Node { id, at, .. } = &self.report.nodes[node];
+        if at.is_some() { format!("{id} ({})", self.at(at.as_ref())) } else { id.clone() }
+    }
+
+    fn at(&self, at: Option<&Location>) -> String {
+        at.map(|at| format!("{}:{}", self.paths.show(&at.file), at.line)).unwrap_or_default()
+    }
+
+    fn list<const N: usize>(&self, heading: [&str; N], mut rows: Vec<[String; N]>) -> String {
+        if self.listing == Listing::Whole || rows.len() <= SHORT_LIST + 1 {
+            return rows_if_any(heading, rows);
+        }
+        let left_out = rows.split_off(SHORT_LIST).len();
+        format!("{}and {left_out} more, which --all lists\n", table(heading, rows))
+    }
+}
+
+fn facts(node: &Node) -> Vec<String> {
+    match &node.details {
+        Some(Details::Job(job)) => job_facts(job),
+        Some(Details::Pool(pool)) => [jobs(&pool.jobs)].into_iter().chain(limits(node)).collect(),
+        None => Vec::new(),
+    }
+}
+
+fn job_facts(job: &JobDetails) -> Vec<String> {
+    let mut lines = vec![format!("a {} that runs {}", job.kind, job.runs)];
+    for (words, branches) in [("on", &job.branches), ("not on", &job.skip_branches)] {
+        if !branches.is_empty() {
+            lines.push(format!("{words} the branches `{}`", branches.join("`, `")));
+        }
+    }
+    if job.max_concurrency > 0 {
+        lines.push(format!("at most {} at once", job.max_concurrency));
+    }
+    lines
+}
+
+fn limits(node: &Node) -> Vec<String> {
+    let Some(Details::Pool(Pool { capacity, .. })) = &node.details else { return Vec::new() };
+    let capacity = capacity.map(|capacity| match capacity {
+        ..0 => "capacity: no limit".to_owned(),
+        0 => "capacity: 0, so its jobs never start".to_owned(),
+        1.. => format!("capacity: {capacity} at once"),
+    });
+    capacity.into_iter().collect()
+}
+
+/// `3 jobs: 1 presubmit, 2 periodics`
+fn jobs(counts: &JobCounts) -> String {
+    let kinds = [(counts.presubmits, "presubmit"), (counts.postsubmits, "postsubmit"), (counts.periodics, "periodic")];
+    if counts.total() == 0 {
+        "no jobs".into()
+    } else {
+        format!("{}: {}", counted(counts.total(), "job"), listed(kinds))
+    }
+}
+
+/// The counts that are not zero.
+fn listed(counts: impl IntoIterator<Item = (usize, impl ToString)>) -> String {
+    let present = counts.into_iter().filter(|(count, _)| *count > 0);
+    present.map(|(count, noun)| counted(count, &noun.to_string())).collect::<Vec<_>>().join(", ")
+}
+
+fn bytes(size: f64) -> String {
+    let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+    let power = ((size.max(1.0).log2() / 10.0) as usize).min(units.len() - 1);
+    format!("{} {}", (size / 1024_f64.powi(power as i32) * 10.0).round() / 10.0, units[power])
+}
+
+fn words(kind: EdgeKind) -> String {
+    kind.to_string().replace('-', " ")
+}
+
+fn rows_if_any<const N: usize>(heading: [&str; N], rows: Vec<[String; N]>) -> String {
+    if rows.is_empty() { String::new() } else { table(heading, rows) }
+}
+
+fn section(heading: &str, lines: &[String], rows: &str) -> String {
+    let lines: String =
+        lines.iter().filter(|line| !line.is_empty()).map(|line| format!("{}\n", printable(line))).collect();
+    format!("{}\n{}", printable(heading), indented(&(lines + rows)))
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("  {line}\n")).collect()
+}
