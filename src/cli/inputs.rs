@@ -102,8 +102,13 @@ impl PathFlags {
     }
 
     fn inputs(&self, root: PathBuf, here: &Path, config: &Path) -> Result<Inputs> {
+        let mut folders = self.supplemental_prow_config_dir.iter().chain(&self.supplemental_plugin_config_dir);
+        if folders.any(|folder| folder.as_os_str().is_empty()) {
+            bail!("the name of a supplemental folder is empty");
+        }
         let supplemental = |folders: &[PathBuf], suffix: &str| Supplemental {
             folders: folders.iter().map(|folder| here.join(folder)).collect(),
+            spellings: folders.iter().map(|folder| folder.display().to_string()).collect(),
             suffix: suffix.to_owned(),
         };
         Ok(Inputs {
@@ -127,7 +132,10 @@ impl PathFlags {
         let file = given(&self.prow_yaml_path);
         match self.prow_yaml_repo_name.as_ref().filter(|repo| !repo.is_empty()) {
             Some(repo) => {
-                let folder = here.join(file.and_then(Path::parent).unwrap_or(Path::new("")));
+                // Prow takes only the folder from this flag: all up to the last slash.
+                let is_folder = file.is_some_and(|file| file.as_os_str().as_encoded_bytes().ends_with(b"/"));
+                let folder = if is_folder { file } else { file.and_then(Path::parent) };
+                let folder = here.join(folder.unwrap_or(Path::new("")));
                 Ok(Some(InRepoInput { repo: repo.clone(), folder }))
             }
             None if file.is_some() => bail!("--prow-yaml-path needs --prow-yaml-repo-name"),

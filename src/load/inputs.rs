@@ -24,6 +24,8 @@ pub struct Inputs {
 #[derive(Clone, Debug, Default)]
 pub struct Supplemental {
     pub folders: Vec<PathBuf>,
+    /// `folders` as flags spell them, which matters to checkconfig. Empty with a project file.
+    pub spellings: Vec<String>,
     pub suffix: String,
 }
 
@@ -40,6 +42,11 @@ pub struct InRepoInput {
 }
 
 impl Inputs {
+    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they lie.
+    pub fn merges_plugin_supplements(&self) -> bool {
+        self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
+    }
+
     pub fn from_settings(root: &Path, settings: &Settings) -> Self {
         let folders: Vec<PathBuf> = settings.supplemental.iter().map(|folder| root.join(folder)).collect();
         let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
@@ -48,8 +55,16 @@ impl Inputs {
             config: path(&settings.config),
             plugins: settings.plugins.as_ref().and_then(path),
             jobs: settings.jobs.as_ref().and_then(path),
-            supplemental_config: Supplemental { folders: folders.clone(), suffix: Supplemental::CONFIG_SUFFIX.into() },
-            supplemental_plugins: Supplemental { folders, suffix: Supplemental::PLUGINS_SUFFIX.into() },
+            supplemental_config: Supplemental {
+                folders: folders.clone(),
+                spellings: Vec::new(),
+                suffix: Supplemental::CONFIG_SUFFIX.into(),
+            },
+            supplemental_plugins: Supplemental {
+                folders,
+                spellings: Vec::new(),
+                suffix: Supplemental::PLUGINS_SUFFIX.into(),
+            },
             in_repo: None,
         }
     }

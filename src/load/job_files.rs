@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::inputs::Inputs;
+use super::prowignore::{self, Prowignore};
 use super::reader::{InputFile, Reader, Role};
-use super::walk::{Ignore, is_yaml, walk};
+use super::walk::{Ignore, Walk, is_yaml, walk};
 use crate::model::{Deferred, InRepoFile, JobFile, JobKind, Periodic, Postsubmit, Preset, Presubmit};
 use crate::yaml::{Coercion, Place};
 
@@ -91,12 +92,22 @@ pub fn read_job_path(inputs: &Inputs) -> JobFolder {
     if !path.is_dir() {
         return JobFolder { files: vec![read_job_file(&inputs.root, path)], unloaded: Vec::new() };
     }
-    let listing = walk(path, Ignore::Prowignore);
+    let listing = without_ignored(walk(path, Ignore::Nothing), path);
     let (yaml, unloaded): (Vec<_>, Vec<_>) = listing.files.into_iter().partition(|path| is_yaml(path));
     // Files differ widely in size, so each is a task of its own.
     let mut files: Vec<_> = yaml.par_iter().with_max_len(1).map(|path| read_job_file(&inputs.root, path)).collect();
     files.extend(unreadable(&inputs.root, &listing.errors, Role::Jobs));
     JobFolder { files, unloaded }
+}
+
+/// Applies the `.prowignore` of `top`, and those in the listing.
+fn without_ignored(mut listing: Walk, top: &Path) -> Walk {
+    let outermost = top.join(prowignore::FILE_NAME);
+    let ignored = Prowignore::among(listing.files.iter().filter(|path| **path != outermost).chain([&outermost]));
+    listing.files.retain(|path| !ignored.hides(path));
+    let crash = |path| (path, "Prow crashes on a pattern that is only `/`".to_owned());
+    listing.errors.extend(ignored.fatal.into_iter().map(crash));
+    listing
 }
 
 fn read_job_file(root: &Path, path: &Path) -> (JobDefinitions, InputFile) {
@@ -123,10 +134,13 @@ pub fn read_in_repo(inputs: &Inputs) -> Vec<(JobDefinitions, InputFile)> {
         (found, reader.finish())
     };
     let folder = in_repo.folder.join(".prow");
+    if folder.is_file() {
+        return unreadable(&inputs.root, &[(folder, "Prow needs this to be a folder".to_owned())], Role::InRepo);
+    }
     if !folder.is_dir() {
         return Some(in_repo.folder.join(".prow.yaml")).iter().filter(|path| path.exists()).map(read).collect();
     }
-    let listing = walk(&folder, Ignore::Prowignore);
+    let listing = without_ignored(walk(&folder, Ignore::NotEvenCopies), &in_repo.folder);
     let mut files: Vec<_> = listing.files.iter().filter(|path| is_yaml(path)).map(read).collect();
     files.extend(unreadable(&inputs.root, &listing.errors, Role::InRepo));
     files

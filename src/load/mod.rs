@@ -8,7 +8,10 @@ mod inputs;
 mod job_files;
 mod manifests;
 mod objects;
+mod plugins;
+mod prowignore;
 mod reader;
+mod supplements;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -74,10 +77,12 @@ pub fn from_inputs(inputs: Inputs) -> Loaded {
         loaded.definitions.push(main.definitions);
         loaded.files.push(main.file);
     }
+    loaded.files.extend(supplements::add_to_config(&mut loaded.config, &loaded.inputs));
     if let Some((plugins, file)) = plugins {
         loaded.plugins = Some(plugins);
         loaded.files.push(file);
     }
+    loaded.files.extend(supplements::add_to_plugins(loaded.plugins.as_mut(), &loaded.inputs));
     for (definitions, file) in job_folder.files.into_iter().chain(job_files::read_in_repo(&loaded.inputs)) {
         loaded.definitions.push(definitions);
         loaded.files.push(file);
@@ -102,5 +107,5 @@ fn read_config(inputs: &Inputs) -> Option<MainConfig> {
 
 fn read_plugins(inputs: &Inputs) -> Option<(Plugins, InputFile)> {
     let mut reader = Reader::open(&inputs.root, inputs.plugins.as_ref()?, Role::Plugins);
-    Some((reader.decode_root(Coercion::On), reader.finish()))
+    Some((plugins::decode(&mut reader), reader.finish()))
 }

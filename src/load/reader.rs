@@ -108,6 +108,14 @@ impl Reader {
         (value, !self.decoder.faults[known..].iter().any(|fault| is_fatal(fault.kind)))
     }
 
+    /// A section that Prow parses once more on its own: with coercion, and with no search for unknown fields.
+    pub fn decode_apart<T: DeserializeOwned + Default>(&mut self, at: &Place) -> T {
+        let known = self.decoder.unknown.len();
+        let value = self.decoder.decode(at, Coercion::On);
+        self.decoder.unknown[known..].iter_mut().for_each(|field| field.unchecked_by_prow = true);
+        value
+    }
+
     pub fn finish(mut self) -> InputFile {
         self.file.faults.append(&mut self.decoder.faults);
         self.file.unknown_fields = self.decoder.unknown;

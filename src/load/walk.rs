@@ -8,8 +8,8 @@ use ignore::WalkBuilder;
 pub enum Ignore {
     Nothing,
     GitFolder,
-    /// What the `.prowignore` files in the folder and below it name.
-    Prowignore,
+    /// The others all skip the copies in a mounted ConfigMap.
+    NotEvenCopies,
 }
 
 #[derive(Default)]
@@ -25,11 +25,9 @@ pub fn walk(folder: &Path, ignore: Ignore) -> Walk {
     // A mounted ConfigMap keeps a second copy of its files under names that start with `..`.
     builder.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
         let name = entry.file_name().as_encoded_bytes();
-        !(name.starts_with(b"..") || (ignore == Ignore::GitFolder && name == b".git"))
+        ignore == Ignore::NotEvenCopies
+            || !(name.starts_with(b"..") || (ignore == Ignore::GitFolder && name == b".git"))
     });
-    if ignore == Ignore::Prowignore {
-        builder.add_custom_ignore_filename(".prowignore");
-    }
     let mut walk = Walk::default();
     for entry in builder.build() {
         match entry {

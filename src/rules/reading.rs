@@ -111,7 +111,8 @@ pub(super) fn report_fault(fault: &Fault, prow_reads_it: bool, at: Span, out: &m
 }
 
 fn faults(cx: &Context<'_>, out: &mut Findings) {
-    for file in &cx.files {
+    let is_loaded = |file: &&InputFile| file.role != Role::SupplementalPlugins || cx.inputs.merges_plugin_supplements();
+    for file in cx.files.iter().filter(is_loaded) {
         for fault in &file.faults {
             let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
             report_fault(fault, true, named_at.unwrap_or_else(|| fault.span.clone()), out);

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::yaml::Place;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BranchCleaner {
@@ -47,6 +49,9 @@ pub struct LabelPlugin {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RestrictedLabel {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
     pub allowed_teams: Vec<String>,
     pub allowed_users: Vec<String>,
     pub assign_on: Vec<AssignOnLabel>,
@@ -172,6 +177,9 @@ pub struct MergeWarning {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Welcome {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
     pub always_post: bool,
     pub message_template: String,
     pub repos: Vec<String>,

@@ -1,9 +1,11 @@
 //! `plugins.yaml`: which plugins run where, and their settings.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 
 mod bugzilla;
 mod chores;
@@ -72,13 +74,37 @@ pub struct ExternalPlugin {
     pub name: String,
 }
 
-/// The plugins of each org or repository.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(from = "OwnDecoder<BTreeMap<String, OrgPlugins>>")]
+/// The plugins of each org or repository. The loader fills it, once it has seen which form the section has.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct EnabledPlugins(pub BTreeMap<String, OrgPlugins>);
 
-impl From<OwnDecoder<BTreeMap<String, OrgPlugins>>> for EnabledPlugins {
-    fn from(map: OwnDecoder<BTreeMap<String, OrgPlugins>>) -> Self {
-        Self(map.0)
+impl<'de> Deserialize<'de> for EnabledPlugins {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        IgnoredAny::deserialize(deserializer).map(|_| Self::default())
+    }
+}
+
+impl JsonSchema for EnabledPlugins {
+    fn schema_name() -> Cow<'static, str> {
+        "EnabledPlugins".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let current = generator.subschema_for::<BTreeMap<String, OrgPlugins>>();
+        json_schema!({"anyOf": [current, generator.subschema_for::<BTreeMap<String, Vec<String>>>()]})
+    }
+}
+
+impl EnabledPlugins {
+    /// The key that turns a plugin on for a repository, or for an org as a whole.
+    pub fn enabling<'a>(&self, plugin: &str, scope: &'a str) -> Option<&'a str> {
+        let lists = |key: &&str| self.0.get(*key).is_some_and(|entry| entry.plugins.iter().any(|name| name == plugin));
+        Some(scope).filter(lists).or_else(|| self.inherited_org(scope).filter(lists))
+    }
+
+    /// The org whose plugins a repository gets: its own, unless that excludes it.
+    pub fn inherited_org<'a>(&self, repo: &'a str) -> Option<&'a str> {
+        let (org, name) = repo.split_once('/')?;
+        (!self.0.get(org)?.excluded_repos.iter().any(|excluded| excluded == name)).then_some(org)
     }
 }

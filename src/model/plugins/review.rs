@@ -5,9 +5,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::yaml::Place;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Approve {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
     #[serde(rename = "commandHelpLink")]
     pub command_help_link: String,
     pub ignore_review_state: Option<bool>,
@@ -101,6 +106,9 @@ pub struct InvalidCommitMsgCheck {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Lgtm {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
     pub repos: Vec<String>,
     pub review_acts_as_lgtm: bool,
     pub store_tree_hash: bool,
@@ -139,6 +147,9 @@ pub struct ReleaseNote {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Trigger {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
     pub ignore_ok_to_test: bool,
     pub join_org_url: String,
     pub only_org_members: bool,
