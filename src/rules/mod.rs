@@ -11,6 +11,7 @@ mod reading;
 mod rule;
 mod run;
 mod selection;
+mod templates;
 mod unknown_fields;
 
 pub use rule::{Check, Context, Family, Findings, Prow, Rule};
@@ -47,7 +48,7 @@ static FAMILIES: &[&Family] = &[
     // Merging
 
     // Templates
-
+    &templates::FAMILY,
     // Annotations, slips and house rules
 
     // Delivery

@@ -1,0 +1,161 @@
+//! Go templates: those that Prow refuses at load, and those that fail only once they are used.
+
+mod run;
+mod sites;
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::go::template::{Cause, Data, Fault, Problem, Reach, Template};
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule, Scope};
+use run::Run;
+use sites::{AtLoad, Site};
+
+pub static FAMILY: Family = Family {
+    rules: &[&TEMPLATE_SYNTAX, &FAILS_AT_LOAD, &TEMPLATE_FAILS, &TEMPLATE_SLIP],
+    checks: &[Check::Project(check)],
+};
+
+static TEMPLATE_SYNTAX: Rule = Rule {
+    name: "template-syntax",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "A Go template does not parse. Prow refuses most of them at load. A job's own Slack template, a \
+        welcome message and Spyglass' templates are first parsed when they are used, and what they make is lost.",
+};
+
+static FAILS_AT_LOAD: Rule = Rule {
+    name: "template-fails-at-load",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "A template in `slack_reporter_configs` fails on an empty ProwJob. Prow tries it on one at load, \
+        so it must not read refs, pulls or times without a guard such as `{{with .Spec.Refs}}`, even if every real \
+        job has them.",
+};
+
+static TEMPLATE_FAILS: Rule = Rule {
+    name: "template-fails",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A Go template fails when it is executed: it names a field that its data lacks, calls something \
+        wrongly, or reads what is nil or empty for a job that uses it. This is an error where a message or a page is \
+        lost. It is a warning where Prow goes on without the result, as for a job's URL or a merge commit, and in a \
+        branch that no job takes.",
+};
+
+static TEMPLATE_SLIP: Rule = Rule {
+    name: "template-slip",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A Go template runs, but not as meant: it compares a job's type or state with a value that does \
+        not exist, or gives `printf` more or fewer values than its format has places for.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let finds_more = cx.options.scope == Scope::Everything;
+    // Generated jobs repeat one template many times.
+    let mut sound = FxHashSet::default();
+    for site in sites::all(cx, finds_more) {
+        let runs: Vec<_> = site.runs.iter().map(|(run, _)| *run).collect();
+        let key = (site.text, site.purpose.name, runs);
+        if sound.contains(&key) {
+            continue;
+        }
+        let known = out.found.len();
+        check_site(&site, out);
+        if out.found.len() == known {
+            sound.insert(key);
+        }
+    }
+}
+
+fn check_site(site: &Site<'_>, out: &mut Findings) {
+    let purpose = site.purpose;
+    let template = match Template::parse(site.text, purpose.dialect) {
+        Ok(template) => template,
+        Err(problem) if purpose.at_load == AtLoad::Nothing => {
+            let message = format!("the {} does not parse, so {}: {}", purpose.name, purpose.loss, problem.message);
+            add(out, &TEMPLATE_SYNTAX, Prow::Passes, site, &problem, message).severity(purpose.severity);
+            return;
+        }
+        Err(problem) => {
+            let message = format!("the {} does not parse: {}", purpose.name, problem.message);
+            add(out, &TEMPLATE_SYNTAX, Prow::Refuses, site, &problem, message);
+            return;
+        }
+    };
+
+    let mut reported = Reported::default();
+    if purpose.at_load == AtLoad::Executed {
+        let faults = template.faults(&Data::blank(run::PROW_JOB));
+        for fault in faults.iter().filter(|fault| fault.stops_execution() && reported.is_new(fault)) {
+            let context = if fault.cause == Cause::Invalid { "" } else { " in the empty job that Prow tries it on" };
+            let message = format!("the {} fails at load: {}{context}", purpose.name, fault.problem.message);
+            suggest_guard(add(out, &FAILS_AT_LOAD, Prow::Refuses, site, &fault.problem, message), fault);
+        }
+    }
+
+    let mut faults = Vec::new();
+    for (run, job) in &site.runs {
+        faults.extend(template.faults(&run.data()).into_iter().map(|fault| (fault, run, job)));
+    }
+    faults.sort_by_key(|(fault, ..)| std::cmp::Reverse(fault.reach));
+    for (fault, run, job) in faults.iter().filter(|(fault, ..)| reported.is_new(fault)) {
+        let finding = report(out, site, fault, run);
+        if let (Cause::Absent(_), Some(job)) = (&fault.cause, job) {
+            finding.label(job.name_at(), format!("it fails for this {}", job.kind));
+        }
+    }
+}
+
+fn report<'o>(out: &'o mut Findings, site: &Site<'_>, fault: &Fault, run: &Run) -> &'o mut Diagnostic {
+    let (problem, purpose) = (&fault.problem, site.purpose);
+    let (rule, severity, effect) = match &fault.cause {
+        Cause::Pointless => (&TEMPLATE_SLIP, Severity::Warning, String::new()),
+        Cause::Invalid if fault.reach == Reach::Never => {
+            (&TEMPLATE_FAILS, Severity::Warning, ", in a branch that is not taken so far".into())
+        }
+        Cause::Invalid => (&TEMPLATE_FAILS, purpose.severity, format!(", so {}", purpose.loss)),
+        Cause::Absent(path) => (&TEMPLATE_FAILS, purpose.severity, format!("{}, so {}", run.when(path), purpose.loss)),
+    };
+    let finding =
+        add(out, rule, Prow::Passes, site, problem, format!("{}{effect}", problem.message)).severity(severity);
+    suggest_guard(finding, fault);
+    finding
+}
+
+fn add<'o>(
+    out: &'o mut Findings,
+    rule: &Rule,
+    prow: Prow,
+    site: &Site<'_>,
+    problem: &Problem,
+    message: String,
+) -> &'o mut Diagnostic {
+    let finding = out.add_as(rule, prow, site.at.span_within(problem.range.clone()), message);
+    finding.help.clone_from(&problem.help);
+    finding
+}
+
+fn suggest_guard(finding: &mut Diagnostic, fault: &Fault) {
+    if let Cause::Absent(path) = &fault.cause {
+        finding.help(format!("read it only where it is there, as in `{{{{with {path}}}}}…{{{{end}}}}`"));
+    }
+}
+
+/// Gives each place, and each part of the data that is missing, one finding.
+#[derive(Default)]
+struct Reported {
+    ends: FxHashSet<usize>,
+    absent: FxHashSet<String>,
+}
+
+impl Reported {
+    fn is_new(&mut self, fault: &Fault) -> bool {
+        let is_new_place = self.ends.insert(fault.problem.range.end);
+        match &fault.cause {
+            Cause::Absent(path) => self.absent.insert(path.clone()) && is_new_place,
+            Cause::Invalid | Cause::Pointless => is_new_place,
+        }
+    }
+}
