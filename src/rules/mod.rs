@@ -1,8 +1,10 @@
 //! The table of rules. `check` and `checkconfig` are two selections from it.
 
 mod clusters;
+mod cron_slips;
 mod delivery;
 mod jobs;
+mod patterns;
 mod pods;
 mod presets;
 mod project_file;
@@ -38,7 +40,11 @@ static FAMILIES: &[&Family] = &[
     &presets::FAMILY,
     &queues::FAMILY,
     // Patterns
-
+    &patterns::branches::FAMILY,
+    &patterns::overlap::FAMILY,
+    &patterns::paths::FAMILY,
+    &patterns::triggers::FAMILY,
+    &cron_slips::FAMILY,
     // Pods
     &pods::FAMILY,
     // Clusters

@@ -5,6 +5,7 @@ mod api_server;
 mod cases;
 mod check;
 mod jobs;
+mod patterns;
 mod pods;
 mod render;
 mod report;

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use program::Program;
 pub use search::{Outcome, search};
-use syntax::{Kind, Look, Node};
+use syntax::{CharSet, Kind, Look, Node};
 
 /// Why Go refuses a pattern, and the bytes of the pattern at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,14 +53,22 @@ pub fn quote_meta(text: &str) -> String {
 pub struct Regex {
     pattern: String,
     syntax: Node,
-    literal: Option<Literal>,
+    fixed: Option<Fixed>,
     program: OnceLock<Program>,
 }
 
 impl Regex {
     pub fn new(pattern: &str) -> Result<Self, RegexError> {
-        let syntax = parse::parse(pattern)?;
-        Ok(Self { pattern: pattern.into(), literal: Literal::of(&syntax), syntax, program: OnceLock::new() })
+        Ok(Self::of(pattern, parse::parse(pattern)?))
+    }
+
+    fn of(pattern: &str, syntax: Node) -> Self {
+        Self { pattern: pattern.into(), fixed: Fixed::of(&syntax), syntax, program: OnceLock::new() }
+    }
+
+    /// The same pattern, but of each choice around these bytes only the alternative that holds them.
+    pub fn narrowed(&self, via: &Range<usize>) -> Self {
+        Self::of(&self.pattern, self.syntax.narrowed(via))
     }
 
     pub fn as_str(&self) -> &str {
@@ -73,8 +81,8 @@ impl Regex {
 
     /// Whether it matches anywhere in the text.
     pub fn is_match(&self, text: &str) -> bool {
-        match &self.literal {
-            Some(literal) => literal.is_match(text),
+        match &self.fixed {
+            Some(fixed) => fixed.is_match(text),
             None => self.program().is_match(text),
         }
     }
@@ -84,31 +92,32 @@ impl Regex {
     }
 }
 
-/// A pattern that is plain text, perhaps anchored, as most branch patterns are.
+/// A pattern with no choice or repeat, perhaps anchored, as most branch patterns are. It needs no automaton.
 #[derive(Debug)]
-struct Literal {
-    text: String,
+struct Fixed {
+    sets: Vec<CharSet>,
     at_start: bool,
     at_end: bool,
 }
 
-impl Literal {
+impl Fixed {
     fn of(syntax: &Node) -> Option<Self> {
         let items = syntax.items();
         let at_start = items.first().is_some_and(|item| item.kind == Kind::Look(Look::TextStart));
         let at_end = items.last().is_some_and(|item| item.kind == Kind::Look(Look::TextEnd));
         let middle = items.get(at_start.into()..items.len() - usize::from(at_end))?;
-        let text = middle.iter().map(Node::as_char).collect::<Option<_>>()?;
-        Some(Self { text, at_start, at_end })
+        let sets = middle.iter().map(|item| if let Kind::Char(set) = &item.kind { Some(set.clone()) } else { None });
+        Some(Self { sets: sets.collect::<Option<_>>()?, at_start, at_end })
     }
 
     fn is_match(&self, text: &str) -> bool {
-        match (self.at_start, self.at_end) {
-            (true, true) => text == self.text,
-            (true, false) => text.starts_with(&self.text),
-            (false, true) => text.ends_with(&self.text),
-            (false, false) => text.contains(&self.text),
-        }
+        let Some(slack) = text.len().checked_sub(self.sets.len()) else { return false };
+        let last_start = if self.at_start { 0 } else { slack };
+        (0..=last_start).filter_map(|start| text.get(start..)).any(|rest| {
+            let mut chars = rest.chars();
+            self.sets.iter().all(|set| chars.next().is_some_and(|c| set.contains(c)))
+                && (!self.at_end || chars.next().is_none())
+        })
     }
 }
 

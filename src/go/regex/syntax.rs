@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use regex_syntax::hir::ClassUnicode;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub kind: Kind,
     pub range: Range<usize>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Char(CharSet),
     Look(Look),
@@ -27,6 +27,31 @@ impl Node {
         match &self.kind {
             Kind::Sequence(items) => items,
             _ => slice::from_ref(self),
+        }
+    }
+
+    /// The alternatives that it offers.
+    pub fn options(&self) -> &[Self] {
+        match &self.kind {
+            Kind::Choice(options) => options,
+            _ => slice::from_ref(self),
+        }
+    }
+
+    pub fn covers(&self, range: &Range<usize>) -> bool {
+        self.range.start <= range.start && range.end <= self.range.end
+    }
+
+    pub(super) fn narrowed(&self, via: &Range<usize>) -> Self {
+        match &self.kind {
+            Kind::Choice(options) => {
+                options.iter().find(|option| option.covers(via)).map_or_else(|| self.clone(), |only| only.narrowed(via))
+            }
+            Kind::Sequence(items) => {
+                let items = items.iter().map(|item| item.narrowed(via)).collect();
+                Self { kind: Kind::Sequence(items), range: self.range.clone() }
+            }
+            _ => self.clone(),
         }
     }
 
