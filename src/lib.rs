@@ -4,6 +4,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod cli;
+mod cluster;
 mod delivery;
 mod diagnostic;
 mod emit;

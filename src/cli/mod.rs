@@ -8,6 +8,7 @@ mod jobs;
 mod prow_flags;
 mod render;
 mod report;
+mod runtime;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -36,6 +37,8 @@ enum Command {
     Checkconfig(checkconfig::Args),
     /// Print jobs after defaults and presets
     Jobs(jobs::Args),
+    /// Follow a cluster's RuntimeClasses to containerd, and name the link that breaks
+    Runtime(runtime::Args),
     /// Print the ProwJob or the decorated pod of a job, as mkpj and mkpod do
     Render(render::Args),
     /// Show what depends on what: queues, clusters, presets, secrets, images
@@ -71,6 +74,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     let result = match cli.command {
         Command::Check(args) => check::run(&args, &console),
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
+        Command::Runtime(args) => runtime::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),
         Command::Render(args) => render::run(&args, &console),
         Command::Report(args) => report::run(&args, &console),

@@ -49,6 +49,7 @@ impl<'a> Graph<'a> {
             }
         }
         graph.add_tide_queries();
+        graph.add_shipwright();
         graph
     }
 
@@ -83,13 +84,13 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn named(&mut self, kind: NodeKind, name: Cow<'a, str>) -> NodeIndex {
+    pub(super) fn named(&mut self, kind: NodeKind, name: Cow<'a, str>) -> NodeIndex {
         *self.by_name.entry((kind, name)).or_insert_with_key(|(_, name)| {
             self.graph.add_node(Node { kind, name: name.clone(), job: None, definition: None })
         })
     }
 
-    fn define(&mut self, kind: NodeKind, name: Cow<'a, str>, at: Place) -> NodeIndex {
+    pub(super) fn define(&mut self, kind: NodeKind, name: Cow<'a, str>, at: Place) -> NodeIndex {
         let node = self.named(kind, name);
         self.graph[node].definition.get_or_insert(at);
         node
@@ -121,7 +122,7 @@ impl<'a> Graph<'a> {
         self.link(from, EdgeKind::DefinedIn, file, Site::Path(written_at, "name", [0, 0]));
     }
 
-    fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, site: Site<'a>) {
+    pub(super) fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, site: Site<'a>) {
         // All edges of a node are added in a row, so a repeat is among the latest that lead to `to`.
         let mut latest = self.dependents(to).take_while(|link| link.node == from);
         if !latest.any(|link| link.kind == kind) {

@@ -22,6 +22,10 @@ pub enum NodeKind {
     PriorityClass,
     Context,
     TideQuery,
+    Build,
+    BuildRun,
+    BuildStrategy,
+    ClusterBuildStrategy,
     File,
 }
 
@@ -40,7 +44,7 @@ pub enum EdgeKind {
     RunsAs,
     /// From a job to a container's image.
     Runs,
-    /// From a job to a preset, a runtime class or a priority class.
+    /// From a job to a preset, a runtime class or a priority class; from a Build to its strategy.
     Uses,
     /// To a secret or config map, through a volume.
     Mounts,
@@ -54,6 +58,10 @@ pub enum EdgeKind {
     Reports,
     /// From a Tide query to a repository.
     Merges,
+    /// From a BuildRun to the Build that it names.
+    RunOf,
+    /// From a BuildRun to a Build that owns it, or will once Shipwright has seen it.
+    OwnedBy,
     DefinedIn,
 }
 

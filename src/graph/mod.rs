@@ -3,6 +3,7 @@
 mod build;
 mod kinds;
 mod references;
+mod shipwright;
 
 use std::borrow::Cow;
 

@@ -70,6 +70,11 @@ impl<T> Listed<T> {
         self.named(name).filter(move |object| object.is_in(namespace))
     }
 
+    /// Whether it is certain that there is no such object.
+    pub fn lacks(&self, namespace: &str, name: &str) -> bool {
+        self.is_complete() && self.find(namespace, name).next().is_none()
+    }
+
     pub fn names_in<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = &'a str> {
         self.iter().filter(move |object| object.is_in(namespace)).map(|object| object.meta.name.as_str())
     }
@@ -100,18 +105,18 @@ impl<T> Object<T> {
         if self.meta.name.is_empty() { &self.meta.generate_name } else { &self.meta.name }
     }
 
-    /// `NAMESPACE/NAME`, or the name alone.
     pub fn full_name(&self) -> String {
-        if self.meta.namespace.is_empty() {
-            self.name().to_owned()
-        } else {
-            format!("{}/{}", self.meta.namespace, self.name())
-        }
+        in_namespace(&self.meta.namespace, self.name())
     }
 
     pub fn name_at(&self) -> Place {
         self.at.get("metadata").get(if self.meta.name.is_empty() { "generateName" } else { "name" })
     }
+}
+
+/// `NAMESPACE/NAME`, or the name alone.
+pub fn in_namespace(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}/{name}") }
 }
 
 #[derive(Default, Deserialize)]

@@ -157,8 +157,17 @@ impl Objects {
         self.builds_of(run).filter(|build| build.deletes_its_runs()).chain(others)
     }
 
-    /// Whether deleting a Build deletes a BuildRun. An object goes only with the last of its owners.
-    pub fn goes_with(&self, run: &Object<BuildRun>, build: &Object<Build>) -> bool {
+    /// The BuildRuns that name a Build or that it owns: those that are deleted with it, and those that stay.
+    pub fn runs_at_deletion(&self, build: &Object<Build>) -> (Vec<&Object<BuildRun>>, Vec<&Object<BuildRun>>) {
+        let concerns = |run: &&Object<BuildRun>| {
+            let is_owned = || run.meta.owner_references.iter().any(|owner| build.is_named_by(owner));
+            (run.build_name.as_ref() == Some(&build.meta.name) || is_owned()) && run.is_in(&build.meta.namespace)
+        };
+        self.build_runs.iter().filter(concerns).partition(|run| self.goes_with(run, build))
+    }
+
+    /// An object goes only with the last of its owners.
+    fn goes_with(&self, run: &Object<BuildRun>, build: &Object<Build>) -> bool {
         self.owners_of(run).any(|owner| std::ptr::eq(owner, build))
             && self.owners_of(run).all(|owner| owner.meta.name == build.meta.name)
             && run.other_owners().all(|owner| build.is_named_by(owner))

@@ -14,6 +14,8 @@ mod rule;
 mod run;
 mod selection;
 mod templates;
+mod selectors;
+mod shipwright;
 mod unknown_fields;
 
 pub use rule::{Check, Context, Family, Findings, Prow, Rule};
@@ -49,6 +51,19 @@ static FAMILIES: &[&Family] = &[
     &pods::FAMILY,
     // Clusters
     &clusters::files::FAMILY,
+    &clusters::aliases::FAMILY,
+    &clusters::objects::FAMILY,
+    &clusters::nodes::FAMILY,
+    &clusters::limits::FAMILY,
+    &clusters::quotas::FAMILY,
+    &clusters::runtime::FAMILY,
+    &selectors::plank::FAMILY,
+    &selectors::jenkins::FAMILY,
+    &shipwright::annotations::FAMILY,
+    &shipwright::retention::FAMILY,
+    &shipwright::references::FAMILY,
+    &shipwright::parameters::FAMILY,
+    &shipwright::owners::FAMILY,
     // Prow's components and plugins
 
     // Merging

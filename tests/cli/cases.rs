@@ -164,5 +164,9 @@ areas! {
     presets,
     queues,
     regex,
+    runtimeclass,
+    scheduling,
+    selectors,
+    shipwright,
     yaml,
 }
