@@ -13,9 +13,9 @@ mod reading;
 mod rule;
 mod run;
 mod selection;
-mod templates;
 mod selectors;
 mod shipwright;
+mod templates;
 mod unknown_fields;
 
 pub use rule::{Check, Context, Family, Findings, Prow, Rule};
