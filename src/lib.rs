@@ -12,6 +12,7 @@ mod go;
 mod graph;
 mod kube;
 mod load;
+mod merge;
 mod model;
 mod output;
 mod pod;

@@ -9,6 +9,7 @@ mod prow_flags;
 mod render;
 mod report;
 mod runtime;
+mod tide;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -43,6 +44,8 @@ enum Command {
     Render(render::Args),
     /// Show what depends on what: queues, clusters, presets, secrets, images
     Report(report::Args),
+    /// Tell what a pull request runs, and what it needs in order to merge
+    Tide(tide::Args),
 }
 
 /// How a command that could run has ended.
@@ -77,6 +80,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Runtime(args) => runtime::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),
         Command::Render(args) => render::run(&args, &console),
+        Command::Tide(args) => tide::run(&args, &console),
         Command::Report(args) => report::run(&args, &console),
     };
     match result {

@@ -86,3 +86,21 @@ pub struct People {
     pub teams: Vec<String>,
     pub users: Vec<String>,
 }
+
+impl Protection {
+    /// The fields that are set and that describe a protection, as against whether and where there is one.
+    pub fn settings(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let fields = [
+            ("required_status_checks", self.required_status_checks.is_some()),
+            ("required_pull_request_reviews", self.required_pull_request_reviews.is_some()),
+            ("restrictions", self.restrictions.is_some()),
+            ("enforce_admins", self.enforce_admins.is_some()),
+            ("required_linear_history", self.required_linear_history.is_some()),
+            ("allow_force_pushes", self.allow_force_pushes.is_some()),
+            ("allow_deletions", self.allow_deletions.is_some()),
+            ("require_signed_commits", self.require_signed_commits.is_some()),
+            ("require_manually_triggered_jobs", self.require_manually_triggered_jobs.is_some()),
+        ];
+        fields.into_iter().filter_map(|(field, is_set)| is_set.then_some(field))
+    }
+}

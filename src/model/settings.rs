@@ -30,6 +30,8 @@ pub struct Settings {
     pub cluster_status: Option<String>,
     /// Files or folders with objects of the service cluster: Prow's Deployments, Shipwright's objects.
     pub manifests: Vec<String>,
+    /// Whether Tide runs as a GitHub App. By default this is read from its Deployment among `manifests`.
+    pub tide_github_app: Option<bool>,
     /// Every build cluster, by its alias.
     pub clusters: Option<BTreeMap<String, ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.

@@ -9,6 +9,9 @@ use super::GerritOrgRepoConfig;
 use crate::go::duration::Duration;
 use crate::yaml::Place;
 
+/// The status that Tide itself reports.
+pub const TIDE_CONTEXT: &str = "tide";
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tide {
@@ -133,3 +136,26 @@ pub enum OneOrEach<T> {
 }
 
 pub type MergeMethods = OneOrEach<OneOrEach<Option<String>>>;
+
+impl<T> OneOrEach<T> {
+    /// An empty method counts as none.
+    pub fn one(&self) -> Option<&str> {
+        if let Self::One(method) = self { method.as_deref().filter(|method| !method.is_empty()) } else { None }
+    }
+
+    pub fn each(&self) -> Option<&BTreeMap<String, T>> {
+        if let Self::Each(entries) = self { Some(entries) } else { None }
+    }
+}
+
+impl TideQuery {
+    /// Its orgs, then its repositories.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.orgs.iter().chain(&self.repos).map(String::as_str)
+    }
+
+    pub fn takes_branch(&self, branch: &str) -> bool {
+        let lists = |names: &[String]| names.iter().any(|name| name == branch);
+        !lists(&self.excluded_branches) && (self.included_branches.is_empty() || lists(&self.included_branches))
+    }
+}

@@ -156,6 +156,30 @@ impl Job {
         self.agent == KUBERNETES_AGENT
     }
 
+    pub fn depends_on_changes(&self) -> bool {
+        !self.when.run_if_changed.is_empty() || !self.when.skip_if_only_changed.is_empty()
+    }
+
+    /// The field that says for which pull requests a presubmit starts.
+    pub fn start_condition_at(&self) -> Place {
+        self.field_at(match (self.when.run_if_changed.as_str(), self.when.skip_if_only_changed.as_str()) {
+            ("", "") => "always_run",
+            ("", _) => "skip_if_only_changed",
+            _ => "run_if_changed",
+        })
+    }
+
+    /// Whether a presubmit starts by itself for a pull request that changes these files, on a branch where it runs.
+    pub fn starts_for(&self, changed: &[String], regexes: &RegexCache) -> bool {
+        let any_file = |pattern: &str, matching: bool| {
+            !pattern.is_empty()
+                && regexes.get(pattern).is_ok_and(|regex| changed.iter().any(|file| regex.is_match(file) == matching))
+        };
+        self.always_run == Some(true)
+            || any_file(&self.when.run_if_changed, true)
+            || any_file(&self.when.skip_if_only_changed, false)
+    }
+
     /// Whether `branches` and `skip_branches` let the job run on a branch. An invalid regex matches nothing.
     pub fn runs_on_branch(&self, branch: &str, regexes: &RegexCache) -> bool {
         let matches = |patterns: &[String]| {

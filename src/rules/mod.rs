@@ -5,6 +5,7 @@ mod cron_slips;
 mod delivery;
 mod jobs;
 mod patterns;
+mod merging;
 mod pods;
 mod presets;
 mod project_file;
@@ -67,7 +68,15 @@ static FAMILIES: &[&Family] = &[
     // Prow's components and plugins
 
     // Merging
-
+    &merging::settings::FAMILY,
+    &merging::queries::FAMILY,
+    &merging::unmanaged::FAMILY,
+    &merging::strict::FAMILY,
+    &merging::protection::FAMILY,
+    &merging::context_policy::FAMILY,
+    &merging::agreement::FAMILY,
+    &merging::shadowing::FAMILY,
+    &merging::keys::FAMILY,
     // Templates
     &templates::FAMILY,
     // Annotations, slips and house rules

@@ -157,6 +157,7 @@ macro_rules! areas {
 }
 
 areas! {
+    branch_protection,
     decoration,
     jobs,
     periodics,

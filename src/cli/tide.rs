@@ -1,0 +1,133 @@
+//! `plimsoll tide`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Status;
+use super::console::{Console, paths};
+use super::inputs::PathFlags;
+use crate::diagnostic::closest;
+use crate::merge::{Account, Fact, Merging, Need, PullRequest};
+use crate::output::{Paths, printable, table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The repository of the pull request
+    #[arg(value_name = "ORG/REPO", value_parser = org_and_name)]
+    repo: (String, String),
+    /// A folder in the config repository [default: .]
+    dir: Option<PathBuf>,
+    /// The branch to merge into
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    branch: String,
+    /// A file that it changes, from the root of its repository (repeats)
+    #[arg(long, value_name = "FILE")]
+    changed: Vec<String>,
+    /// A label that it has; tells which are missing or in the way (repeats)
+    #[arg(long)]
+    label: Vec<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    paths: PathFlags,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+fn org_and_name(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('/').filter(|(org, name)| !org.is_empty() && !name.is_empty() && !name.contains('/'));
+    parts.map(|(org, name)| (org.to_owned(), name.to_owned())).ok_or("write a repository on GitHub as ORG/REPO")
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    repo: &'a str,
+    branch: &'a str,
+    triggered: Vec<&'a str>,
+    required_contexts: Vec<&'a str>,
+    required_if_present_contexts: Vec<&'a str>,
+    optional_contexts: Vec<&'a str>,
+    skip_unknown_contexts: bool,
+    overwrite_pending_contexts: bool,
+    merge_method: &'a str,
+    batch_size_limit: i64,
+    #[serde(flatten)]
+    account: &'a Account,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
+    let (merging, (org, name)) = (Merging::new(&project), &args.repo);
+    let repo = merging.repo(org, name);
+    let known = merging.names();
+    if !known.contains(&(org, name)) {
+        let names: Vec<String> = known.iter().map(|(org, name)| format!("{org}/{name}")).collect();
+        let guess = closest(&repo.full_name, names.iter().map(String::as_str));
+        let guess = guess.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        console.say(&format!("note: `{}` has no presubmit and no policy of its own{guess}", repo.full_name));
+    }
+    if repo.may_have_unseen_jobs() && !repo.presubmits().any(|job| job.in_repo) {
+        console.say("note: the repository may keep jobs of its own; pass --prow-yaml-repo-name and --prow-yaml-path to count them");
+    }
+    let changed: Vec<String> = args.changed.iter().map(|file| file.trim_start_matches("./").to_owned()).collect();
+    let pull = PullRequest { branch: repo.branch(&args.branch), changed: &changed, labels: &args.label };
+    let account = pull.account(&merging.queries);
+    match args.format {
+        Format::Text => console.print(text(&pull, &account, &paths(&project.inputs.root)))?,
+        Format::Json => console.print_json(&answer(&pull, &account))?,
+    }
+    Ok(Status::Fine)
+}
+
+fn answer<'a>(pull: &'a PullRequest<'a>, account: &'a Account) -> Answer<'a> {
+    let (branch, contexts) = (&pull.branch, &pull.branch.contexts);
+    let with_need = |need| contexts.with_need(need).map(|claim| claim.context).collect();
+    Answer {
+        repo: &branch.repo.full_name,
+        branch: branch.name,
+        triggered: account.started_jobs.iter().map(|job| job.subject.as_str()).collect(),
+        required_contexts: with_need(Need::Required),
+        required_if_present_contexts: with_need(Need::RequiredIfPresent),
+        optional_contexts: with_need(Need::Optional),
+        skip_unknown_contexts: contexts.skip_unknown.is_some_and(|skip| skip.value),
+        overwrite_pending_contexts: contexts.overwrite_pending.is_some_and(|overwrite| overwrite.value),
+        merge_method: pull.merge_method().0,
+        batch_size_limit: branch.repo.batch_size_limit().0,
+        account,
+    }
+}
+
+fn text(pull: &PullRequest<'_>, account: &Account, paths: &Paths) -> String {
+    let section = |title: &str, facts: &[Fact]| {
+        let row = |fact: &Fact| {
+            let span = fact.at.as_ref().map(|at| at.span());
+            let at = span.map(|span| format!("{}:{}", paths.show(span.path()), span.position().line));
+            [fact.subject.clone(), fact.says.clone(), at.unwrap_or_default()]
+        };
+        let rows = table([""; 3], facts.iter().map(row));
+        let rows: String = rows.lines().skip(1).map(|line| format!("  {line}\n")).collect();
+        if rows.is_empty() { rows } else { format!("\n{title}\n{rows}") }
+    };
+    let target =
+        printable(&format!("A pull request to `{}` of {}", pull.branch.name, pull.branch.repo.full_name)).into_owned();
+    let mut text = if account.obstacles.is_empty() {
+        format!("{target} merges once it has no conflict, meets a query and has the contexts below.\n")
+    } else {
+        format!("{target} does not merge as it is.\n{}", section("In its way", &account.obstacles))
+    };
+    for (index, demands) in account.queries.iter().enumerate() {
+        text += &section(if index == 0 { "Tide's query" } else { "Or this query" }, demands);
+    }
+    text += &section("Jobs that start", &account.started_jobs);
+    text += &section("Contexts, for Tide", &account.contexts);
+    text += &section("Branch protection, on GitHub", &account.protection);
+    text += &section("The merge", &account.merging);
+    text + &section("Jobs that do not start by themselves", &account.other_jobs)
+}

@@ -1,0 +1,178 @@
+//! Context policies for which Tide drops a whole branch.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::sites::{Site, each_site, repos};
+use crate::diagnostic::Severity;
+use crate::merge::{Claim, Fault, Layers, Merging, Need, Repo, takes_all_of};
+use crate::model::TideContextPolicy;
+use crate::rules::jobs::duplicates::prow_sees_overlap;
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule, Scope};
+use crate::source::Span;
+
+pub static FAMILY: Family = Family { rules: &[&INVALID_CONTEXT_POLICY], checks: &[Check::Project(check)] };
+
+static INVALID_CONTEXT_POLICY: Rule = Rule {
+    name: "invalid-context-policy",
+    level: Severity::Warning,
+    prow: Prow::Warns("tide-context-policy"),
+    explanation: "On some branch, Tide gets two answers on whether a context is required, required if present or \
+        optional, or an `optional-regex-contexts` that is no regex. It then drops every pull request to that branch. \
+        The answers come from `tide.context_options`, from branch protection under `from-branch-protection`, and \
+        from the jobs: one that does not always run is required if present. This is an error where a query covers \
+        the branch, and a note for two jobs that meet only on a branch that may never exist.",
+};
+
+/// How much a fault matters on one branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    InTheory,
+    /// On a text that checkconfig takes for a branch name.
+    Probed,
+    WithoutQuery,
+    StopsMerges,
+}
+
+/// The weightiest sighting of one mistake.
+struct Sighting {
+    weight: Weight,
+    seen_by_checkconfig: bool,
+    message: String,
+    help: &'static str,
+    labels: Vec<(Span, String)>,
+}
+
+type Sightings = BTreeMap<Span, Sighting>;
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    if !cx.knows_config() {
+        return;
+    }
+    let mut sightings = Sightings::new();
+    for repo in repos(&Merging::new(cx)).filter(may_have_faults) {
+        for text in probes(&repo) {
+            let site = Site { branch: repo.branch_with(text, |job| !job.in_repo), is_named: true };
+            site.contexts.faults().iter().for_each(|fault| record(cx, &site, fault, Weight::Probed, &mut sightings));
+        }
+        if cx.options.scope == Scope::Everything {
+            each_site(&repo, |site| {
+                site.contexts
+                    .faults()
+                    .iter()
+                    .for_each(|fault| record(cx, site, fault, weigh(cx, site, fault), &mut sightings));
+            });
+        }
+    }
+    for (at, Sighting { weight, seen_by_checkconfig, message, help, labels }) in sightings {
+        // Turning checkconfig's warning off does not hide that nothing merges.
+        let is_ours =
+            !seen_by_checkconfig || (weight == Weight::StopsMerges && !cx.options.warnings.has("tide-context-policy"));
+        let finding = out.add_as(
+            &INVALID_CONTEXT_POLICY,
+            if is_ours { Prow::Passes } else { INVALID_CONTEXT_POLICY.prow },
+            at,
+            message,
+        );
+        finding.help(help).severity(match weight {
+            Weight::InTheory => Severity::Note,
+            Weight::Probed | Weight::WithoutQuery => Severity::Warning,
+            Weight::StopsMerges => Severity::Error,
+        });
+        for (at, text) in labels {
+            finding.label(at, text);
+        }
+    }
+}
+
+/// A fault takes context options, or two jobs that differ on one context.
+fn may_have_faults(repo: &Repo<'_>) -> bool {
+    let options = Layers::context_options(repo.project, &[repo.org, repo.name]);
+    if options.depth() == 2 || options.iter().any(|(_, policy)| *policy != TideContextPolicy::default()) {
+        return true;
+    }
+    let mut needs = FxHashMap::default();
+    repo.presubmits().any(|job| {
+        let need = Need::of(job, false);
+        *needs.entry(&job.when.context).or_insert(need) != need
+    })
+}
+
+/// What checkconfig tries as branch names: the very text of the jobs' patterns and of the policies' keys.
+fn probes<'a>(repo: &Repo<'a>) -> BTreeSet<&'a str> {
+    let keys = repo.branch_keys();
+    let has_central_key =
+        repo.has_presubmits_key && (repo.presubmits().any(|job| !job.in_repo) || repo.presubmits().next().is_none());
+    if keys.is_none() && !has_central_key {
+        return BTreeSet::new();
+    }
+    let patterns = repo.presubmits().filter(|job| !job.in_repo).flat_map(|job| &job.when.branches);
+    let texts: BTreeSet<&str> = patterns.map(String::as_str).chain(keys.into_iter().flatten()).collect();
+    if texts.is_empty() { BTreeSet::from(["master"]) } else { texts }
+}
+
+fn weigh(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>) -> Weight {
+    if let Fault::Contradiction(strong, weak) = fault
+        && let (Some(a), Some(b)) = (strong.cause.job(), weak.cause.job())
+        && !site.is_named
+        && !takes_all_of(a, b, site.name, &cx.regexes)
+        && !takes_all_of(b, a, site.name, &cx.regexes)
+    {
+        return Weight::InTheory;
+    }
+    if site.is_merged_by_tide() { Weight::StopsMerges } else { Weight::WithoutQuery }
+}
+
+fn record(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>, weight: Weight, sightings: &mut Sightings) {
+    let (at, problem, help, other) = match fault {
+        Fault::InvalidPattern(cause, error) => (
+            cause.at().span_within(error.range.clone()),
+            format!("this is no valid regex ({error})"),
+            "correct it: `.*` matches any text",
+            None,
+        ),
+        Fault::Contradiction(strong, weak) => {
+            if strong.cause.job().zip(weak.cause.job()).is_some_and(|(a, b)| prow_sees_overlap(cx, a, b)) {
+                return;
+            }
+            let (mistake, other) = if blame(strong) > blame(weak) { (strong, weak) } else { (weak, strong) };
+            let problem = format!("`{}` is both {} and {}", strong.context, strong.need, weak.need);
+            (mistake.cause.at().span(), problem, remedy(mistake, other), Some(other))
+        }
+    };
+    let known = sightings.get_mut(&at);
+    let seen_by_checkconfig = weight == Weight::Probed || known.as_ref().is_some_and(|known| known.seen_by_checkconfig);
+    if let Some(known) = known.filter(|known| known.weight >= weight) {
+        known.seen_by_checkconfig = seen_by_checkconfig;
+        return;
+    }
+    let message = match weight {
+        Weight::StopsMerges => format!("{problem}, so Tide merges nothing into {site}"),
+        Weight::Probed => format!("{problem} when checkconfig tries {site} as a branch"),
+        Weight::InTheory | Weight::WithoutQuery => format!("{problem}, so Tide could merge nothing into {site}"),
+    };
+    let labels = other.map(|claim| (claim.cause.at().span(), describe(claim))).into_iter().collect();
+    sightings.insert(at, Sighting { weight, seen_by_checkconfig, message, help, labels });
+}
+
+/// Of two claims, the line to edit is the config's rather than a job's, and the narrower scope's.
+fn blame(claim: &Claim<'_>) -> Option<usize> {
+    claim.cause.scope().map(|scope| scope.names().len())
+}
+
+fn describe(claim: &Claim<'_>) -> String {
+    match (claim.cause.job(), claim.cause.scope()) {
+        (Some(job), _) => format!("the job `{}` makes it {}", job.name, claim.need),
+        (_, Some(scope)) if scope.is_protection() => "required by branch protection, which Tide follows".to_owned(),
+        _ => format!("{} here", claim.need),
+    }
+}
+
+fn remedy(mistake: &Claim<'_>, other: &Claim<'_>) -> &'static str {
+    match (mistake.cause.job(), other.cause.job()) {
+        (Some(_), _) => "give the two jobs branches that do not overlap, or contexts of their own",
+        (None, Some(_)) => "leave a job's context out of this list: Tide takes from the job whether it is needed",
+        (None, None) => "keep it in one list only: a narrower scope adds to the lists above it, and takes nothing away",
+    }
+}
