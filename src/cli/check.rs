@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use super::prow_flags::WarningFlags;
+use super::prow_flags::{WarningFlags, say_skipped};
 use crate::diagnostic::Severity;
 use crate::output::{counted, json, text};
 use crate::rules::{self, Scope};
@@ -42,6 +42,7 @@ enum Format {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let project = args.paths.open(args.dir.as_deref())?;
+    say_skipped(&options, console);
     let mut outcome = rules::run(&project, &options);
     outcome.diagnostics.retain(|diagnostic| args.notes || diagnostic.severity > Severity::Note);
 

@@ -1,22 +1,30 @@
 //! `plimsoll checkconfig`
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
-use super::prow_flags::WarningFlags;
+use super::prow_flags::{OWNERS_PRESENCE, WarningFlags, say_skipped};
 use crate::diagnostic::Severity;
+use crate::load::cluster_status::{self, Status as ClusterStatus};
 use crate::output::text;
-use crate::rules::{self, Scope};
+use crate::resolve::Project;
+use crate::rules::{self, Options, Scope};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
+#[command(after_help = "Flags take one dash or two. Those for GitHub, storage and caches are accepted, and not used.")]
 pub struct Args {
     #[command(flatten)]
     warnings: WarningFlags,
     #[command(flatten)]
     paths: PathFlags,
+    #[arg(hide = true)]
+    surplus: Vec<OsString>,
 }
 
 /// Like Prow's tool, writes to standard error, and ends with 1 when flags are well-formed but make no sense.
@@ -28,12 +36,44 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 }
 
 fn verdict(args: &Args, console: &Console) -> Result<Status> {
+    if let Some(word) = args.surplus.first() {
+        console
+            .say(&format!("ignored `{}` and all after it: flags end at the first word that is none", word.display()));
+    }
     let has_config = args.paths.config_path.as_ref().is_some_and(|path| !path.as_os_str().is_empty());
     ensure!(has_config, "--config-path is required");
     let options = args.warnings.options(Scope::Checkconfig)?;
     let project = args.paths.open(None)?;
     let outcome = rules::run(&project, &options);
     console.complain(&outcome.diagnostics, &project.inputs.root);
+    say_skipped(&options, console);
+    say_unread(args, &project, &options, console);
     console.say(&text::tally(&outcome.diagnostics));
+    let needs_token = project.plugins.is_some() && options.warnings.has(OWNERS_PRESENCE);
+    ensure!(
+        !needs_token || args.warnings.has_github_token(),
+        "checkconfig refuses {OWNERS_PRESENCE} without --github-token-path: pass --exclude-warning={OWNERS_PRESENCE}"
+    );
     Ok(Status::failed_if(outcome.refused || (args.warnings.strict && outcome.has(Severity::Warning))))
+}
+
+/// Names the files that a user may take to have been checked.
+fn say_unread(args: &Args, project: &Project, options: &Options, console: &Console) {
+    let other_name = |path: &&PathBuf| path.is_file() && !path.ends_with(".prow.yaml");
+    if let Some(path) = args.paths.prow_yaml_path.as_ref().filter(other_name) {
+        console.say(&format!(
+            "--prow-yaml-path only gives the folder: `.prow/` or `.prow.yaml` beside `{}` is read",
+            path.display()
+        ));
+    }
+    if !options.warnings.has("validate-cluster-field") {
+        return;
+    }
+    let location = &project.config.plank.build_cluster_status_file;
+    let cause = match cluster_status::read(location) {
+        ClusterStatus::Remote => "is in a bucket, and plimsoll opens no network connection",
+        ClusterStatus::Missing => "has not been written",
+        _ => return,
+    };
+    console.say(&format!("skipped the cluster names of validate-cluster-field: `{location}` {cause}"));
 }

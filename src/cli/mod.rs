@@ -3,6 +3,7 @@
 mod check;
 mod checkconfig;
 mod console;
+mod go_syntax;
 mod inputs;
 mod jobs;
 mod prow_flags;
@@ -14,7 +15,7 @@ mod tide;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use console::{ColorChoice, Console};
 
@@ -65,7 +66,7 @@ const COULD_NOT_RUN: u8 = 2;
 
 /// Runs plimsoll as its binary does. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let arguments = prow_flags::normalize(arguments.into_iter().map(Into::into).collect());
+    let arguments = go_syntax::normalize(arguments.into_iter().map(Into::into).collect(), &Cli::command());
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {

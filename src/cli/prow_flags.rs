@@ -1,17 +1,19 @@
-//! checkconfig's flags other than paths, and Go's way of writing flags.
-
-use std::ffi::OsString;
+//! checkconfig's flags other than paths.
 
 use anyhow::{Result, bail};
+use clap::{Arg, ArgAction};
 
+use super::console::Console;
+use super::go_syntax;
 use crate::diagnostic::closest;
+use crate::go::duration::Duration;
 use crate::rules::{Options, ProwWarnings, Scope};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Prow's warnings")]
+#[command(next_help_heading = "Prow's warnings", args = unused_flags())]
 pub struct WarningFlags {
     /// Fail on warnings too
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    #[arg(long, go_switch = ())]
     pub strict: bool,
     /// A warning of checkconfig to turn on instead of the default ones (repeats)
     #[arg(long, value_name = "NAME")]
@@ -20,17 +22,74 @@ pub struct WarningFlags {
     #[arg(long, value_name = "NAME")]
     exclude_warning: Vec<String>,
     /// Keep the default warnings beside those of --warnings
-    #[arg(long)]
+    #[arg(long, go_switch = ())]
     include_default_warnings: bool,
     /// Make all warnings the default ones
-    #[arg(long)]
+    #[arg(long, go_switch = ())]
     expensive_checks: bool,
     /// An annotation that every job must have (repeats)
     #[arg(long, value_name = "KEY")]
     required_job_annotations: Vec<String>,
+    #[arg(long, hide = true, default_value = "")]
+    github_token_path: String,
+    #[arg(long, hide = true, default_value = "")]
+    github_app_id: String,
+    #[arg(long, hide = true, default_value = "")]
+    github_app_private_key_path: String,
 }
 
+trait GoSwitch {
+    /// Makes a flag that is on when named, and also takes `=true` and `=false`.
+    fn go_switch(self, _: ()) -> Self;
+}
+
+impl GoSwitch for Arg {
+    fn go_switch(self, _: ()) -> Self {
+        let switch =
+            self.action(ArgAction::Set).num_args(0..=1).require_equals(true).value_name("BOOL").required(false);
+        switch
+            .value_parser(go_syntax::boolean)
+            .default_value("false")
+            .default_missing_value("true")
+            .hide_default_value(true)
+    }
+}
+
+/// checkconfig's flags for GitHub, storage and caches. Only their syntax is checked.
+fn unused_flags() -> impl Iterator<Item = Arg> {
+    let texts = [
+        "cache-dir-base",
+        "gcs-credentials-file",
+        "git-signing-key-path",
+        "github-endpoint",
+        "github-graphql-endpoint",
+        "github-host",
+        "github-throttle-org",
+        "kubeconfig",
+        "moonraker-address",
+        "s3-credentials-file",
+    ];
+    let integers = [
+        "github-allowed-burst",
+        "github-client.max-404-retries",
+        "github-client.max-retries",
+        "github-hourly-tokens",
+        "in-repo-config-cache-size",
+    ];
+    let durations = ["github-client.backoff-timeout", "github-client.initial-delay", "github-client.request-timeout"];
+    let flag = |name| Arg::new(name).long(name).hide(true);
+    let integers = integers.map(|name| flag(name).value_parser(go_syntax::integer));
+    texts.map(flag).into_iter().chain(integers).chain(durations.map(|name| flag(name).value_parser(Duration::parse)))
+}
+
+const APP_INSTALLATION: &str = "validate-github-app-installation";
+pub const OWNERS_PRESENCE: &str = "verify-owners-presence";
+
 impl WarningFlags {
+    pub fn has_github_token(&self) -> bool {
+        !self.github_token_path.is_empty()
+    }
+
     pub fn options(&self, scope: Scope) -> Result<Options> {
         if let Some(unknown) = self.warnings.iter().find(|name| !ProwWarnings::names().any(|known| known == *name)) {
             match closest(unknown, ProwWarnings::names()) {
@@ -44,7 +103,10 @@ impl WarningFlags {
         let with_defaults = self.warnings.is_empty() || self.include_default_warnings;
         let is_default = |name| with_defaults && (self.expensive_checks || ProwWarnings::DEFAULT.contains(&name));
         let listed = |list: &[String], name: &str| list.iter().any(|listed| listed == name);
-        let chosen = ProwWarnings::names().filter(|name| is_default(name) || listed(&self.warnings, name));
+        let is_app = !self.github_app_id.is_empty() && !self.github_app_private_key_path.is_empty();
+        let is_implied = |name| is_app && name == APP_INSTALLATION;
+        let chosen =
+            ProwWarnings::names().filter(|name| is_default(name) || is_implied(*name) || listed(&self.warnings, name));
         Ok(Options {
             scope,
             warnings: chosen.filter(|name| !listed(&self.exclude_warning, name)).collect(),
@@ -53,14 +115,9 @@ impl WarningFlags {
     }
 }
 
-/// Go takes a long flag with one dash or two.
-pub fn normalize(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    for argument in arguments.iter_mut().skip(2) {
-        if let Some(text) =
-            argument.to_str().filter(|text| text.len() > 2 && text.starts_with('-') && !text.starts_with("--"))
-        {
-            *argument = format!("-{text}").into();
-        }
+/// Names the chosen warnings that would have to ask GitHub.
+pub fn say_skipped(options: &Options, console: &Console) {
+    for name in [OWNERS_PRESENCE, APP_INSTALLATION].into_iter().filter(|name| options.warnings.has(name)) {
+        console.say(&format!("skipped {name}: it asks GitHub, and plimsoll opens no network connection"));
     }
-    arguments
 }

@@ -1,5 +1,6 @@
 //! Finding, reading and decoding a repository's files. A fault in them is data for the rules, never an `Err`.
 
+pub mod cluster_status;
 mod containerd;
 mod discover;
 mod edge;

@@ -45,6 +45,12 @@ impl<'a> Layout<'a> {
         self.keyword("items")
     }
 
+    /// Whether the model has an `Option` here, as Go has a pointer.
+    pub fn is_optional(self) -> bool {
+        let listed = |keyword: &str| self.schema[keyword].as_array().into_iter().flatten();
+        listed("type").any(|name| name == "null") || listed("anyOf").any(|other| other["type"] == "null")
+    }
+
     /// Looks through references and alternatives.
     fn keyword(self, keyword: &str) -> Option<Self> {
         if let Some(schema) = self.schema.get(keyword) {

@@ -1,21 +1,26 @@
 //! The table of rules. `check` and `checkconfig` are two selections from it.
 
 mod clusters;
+mod components;
 mod cron_slips;
 mod delivery;
+mod in_repo;
 mod jobs;
 mod merging;
 mod patterns;
+mod plugins;
 mod pods;
 mod presets;
 mod project_file;
 mod queues;
 mod reading;
+mod retired;
 mod rule;
 mod run;
 mod selection;
 mod selectors;
 mod shipwright;
+mod supplemental;
 mod templates;
 mod unknown_fields;
 
@@ -66,7 +71,23 @@ static FAMILIES: &[&Family] = &[
     &shipwright::parameters::FAMILY,
     &shipwright::owners::FAMILY,
     // Prow's components and plugins
-
+    &components::general::FAMILY,
+    &components::controllers::FAMILY,
+    &components::deck::FAMILY,
+    &components::gangway::FAMILY,
+    &components::gerrit::FAMILY,
+    &components::cluster_field::FAMILY,
+    &plugins::enabled::FAMILY,
+    &plugins::scopes::FAMILY,
+    &plugins::settings::FAMILY,
+    &plugins::boards::FAMILY,
+    &plugins::updater::FAMILY,
+    &plugins::companions::FAMILY,
+    &plugins::tide_labels::FAMILY,
+    &supplemental::merging::FAMILY,
+    &supplemental::layout::FAMILY,
+    &in_repo::FAMILY,
+    &retired::FAMILY,
     // Merging
     &merging::settings::FAMILY,
     &merging::queries::FAMILY,

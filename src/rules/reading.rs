@@ -23,7 +23,7 @@ pub static FAMILY: Family = Family {
     checks: &[Check::Project(faults), Check::Project(file_names), Check::Project(gzipped_config)],
 };
 
-static UNREADABLE_FILE: Rule = Rule {
+pub(super) static UNREADABLE_FILE: Rule = Rule {
     name: "unreadable-file",
     level: Severity::Error,
     prow: Prow::Refuses,

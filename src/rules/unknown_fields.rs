@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::{Check, Context, Family, Findings, Prow, Rule};
+use super::{Check, Context, Family, Findings, Prow, Rule, retired};
 use crate::diagnostic::{Severity, closest};
 use crate::load::{InputFile, Role};
 use crate::model::shape::{Layout, Shape};
@@ -28,6 +28,9 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let plugins = LazyCell::new(Shape::of::<Plugins>);
     for file in &cx.files {
         for field in &file.unknown_fields {
+            if retired::report_field(file.role, field, stance(cx, file, field), out) {
+                continue;
+            }
             let shape: &Shape = match file.role {
                 Role::Config => &main,
                 Role::SupplementalConfig => &config,

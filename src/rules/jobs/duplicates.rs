@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Severity;
 use crate::model::JobKind;
 use crate::resolve::Job;
+use crate::resolve::repo::{is_gerrit, without_scheme};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
@@ -31,8 +32,12 @@ static DUPLICATE_CONTEXT: Rule = Rule {
 fn check(cx: &Context<'_>, out: &mut Findings) {
     type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
     let (mut by_name, mut by_context) = (Groups::default(), Groups::default());
+    // On Gerrit, in-repo jobs also meet the central jobs whose key has no scheme.
+    let in_repo = cx.inputs.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
+    let other_key = is_gerrit(in_repo).then(|| without_scheme(in_repo).trim_end_matches('/'));
     for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
-        let namesakes = by_name.entry((job.kind, &job.repo, &job.name)).or_default();
+        let repo = if other_key == Some(&job.repo) { in_repo } else { &job.repo };
+        let namesakes = by_name.entry((job.kind, repo, &job.name)).or_default();
         if let Some(first) = namesakes.iter().find(|other| prow_sees_overlap(cx, job, other)) {
             let message = format!("{} `{}` is defined twice", job.kind, job.name);
             out.add(&DUPLICATE_JOB, job.name_at(), message).label(first.name_at(), "first defined here").help(remedy(
@@ -45,7 +50,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         if job.kind == JobKind::Periodic {
             continue;
         }
-        let sharing = by_context.entry((job.kind, &job.repo, &job.when.context)).or_default();
+        let sharing = by_context.entry((job.kind, repo, &job.when.context)).or_default();
         if let Some(first) = sharing.iter().find(|other| other.name != job.name && prow_sees_overlap(cx, job, other)) {
             let message = format!("`{}` and `{}` both report as `{}`", first.name, job.name, job.when.context);
             out.add(&DUPLICATE_CONTEXT, context_at(job), message)

@@ -12,7 +12,7 @@ pub static FAMILY: Family = Family {
     checks: &[Check::JobAsWritten(regexes), Check::JobAsWritten(conditions), Check::Job(trigger)],
 };
 
-static INVALID_REGEX: Rule = Rule {
+pub(in crate::rules) static INVALID_REGEX: Rule = Rule {
     name: "invalid-regex",
     level: Severity::Error,
     prow: Prow::Refuses,
@@ -42,6 +42,12 @@ pub(in crate::rules) fn report_regex(at: &Place, error: &RegexError, out: &mut F
         out.add(&INVALID_REGEX, at.span_within(error.range.clone()), format!("invalid regex: {}", error.message));
     if at.text().is_some_and(|pattern| pattern.starts_with('*') || pattern.contains("**")) {
         finding.help("this is a regex, not a glob: `.*` matches any text, and `\\.` a dot");
+    }
+}
+
+pub(in crate::rules) fn check_regex(cx: &Context<'_>, pattern: &str, at: &Place, out: &mut Findings) {
+    if let Err(error) = cx.regexes.get(pattern) {
+        report_regex(at, &error, out);
     }
 }
 

@@ -217,8 +217,8 @@ impl<'p> Sites<'p> {
     }
 
     fn welcome(&mut self) {
-        for (index, welcome) in self.project.plugins.iter().flat_map(|plugins| &plugins.welcome).enumerate() {
-            let at = self.project.plugins_at("welcome").item(index).get("message_template");
+        for welcome in self.project.plugins.iter().flat_map(|plugins| &plugins.welcome) {
+            let at = welcome.at.get("message_template");
             self.add(&WELCOME, &welcome.message_template, at, Run::Any("PRInfo"));
         }
     }

@@ -1,0 +1,200 @@
+//! The labels that Tide's queries look at, against the plugins that set them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{list_at, named_scopes, org_of, some_of};
+use crate::diagnostic::Severity;
+use crate::model::{Config, Plugins, TideQuery};
+use crate::resolve::repo::entry_applies;
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+
+pub static FAMILY: Family = Family {
+    rules: &[&LABEL_WITHOUT_PLUGIN, &PLUGIN_IGNORED_BY_TIDE, &NEEDS_OK_TO_TEST_BLOCKS_MERGE],
+    checks: &[Check::Project(check), Check::Project(ok_to_test)],
+};
+
+static LABEL_WITHOUT_PLUGIN: Rule = Rule {
+    name: "label-without-plugin",
+    level: Severity::Warning,
+    prow: Prow::Warns("mismatched-tide"),
+    explanation: "A Tide query requires or forbids a label where the plugin that sets it is not enabled. A \
+        required label must then be set by hand. A forbidden one does no harm, so this is only a note if the plugin \
+        is enabled elsewhere.",
+};
+
+static PLUGIN_IGNORED_BY_TIDE: Rule = Rule {
+    name: "plugin-ignored-by-tide",
+    level: Severity::Warning,
+    prow: Prow::Warns("mismatched-tide"),
+    explanation: "A plugin whose label should decide on merging is enabled, but no Tide query for that \
+        repository looks at the label. With `hold`, for example, `/hold` holds nothing.",
+};
+
+static NEEDS_OK_TO_TEST_BLOCKS_MERGE: Rule = Rule {
+    name: "needs-ok-to-test-blocks-merge",
+    level: Severity::Warning,
+    prow: Prow::Warns("needs-ok-to-test"),
+    explanation: "A Tide query requires `lgtm` and forbids `needs-ok-to-test`. Whoever may give `/lgtm` is \
+        trusted, so the second label only holds back reviewed pull requests.",
+};
+
+struct Gate {
+    plugin: &'static str,
+    label: &'static str,
+    is_required: bool,
+    /// Tide sees conflicts by itself, so it need not look at this one's label.
+    is_external: bool,
+}
+
+const fn forbidden(plugin: &'static str, label: &'static str) -> Gate {
+    Gate { plugin, label, is_required: false, is_external: false }
+}
+
+const GATES: [Gate; 10] = [
+    Gate { plugin: "lgtm", label: "lgtm", is_required: true, is_external: false },
+    Gate { plugin: "approve", label: "approved", is_required: true, is_external: false },
+    Gate { plugin: "needs-rebase", label: "needs-rebase", is_required: false, is_external: true },
+    forbidden("hold", "do-not-merge/hold"),
+    forbidden("wip", "do-not-merge/work-in-progress"),
+    forbidden("bugzilla", "bugzilla/invalid-bug"),
+    forbidden("verify-owners", "do-not-merge/invalid-owners-file"),
+    forbidden("release-note", "do-not-merge/release-note-label-needed"),
+    forbidden("cherry-pick-unapproved", "do-not-merge/cherry-pick-not-approved"),
+    forbidden("blockade", "do-not-merge/blocked-paths"),
+];
+
+impl Gate {
+    fn field(&self) -> &'static str {
+        if self.is_required { "labels" } else { "missingLabels" }
+    }
+
+    fn is_in(&self, query: &TideQuery) -> bool {
+        let labels = if self.is_required { &query.labels } else { &query.missing_labels };
+        labels.iter().any(|label| label == self.label)
+    }
+
+    fn is_enabled(&self, config: &Plugins, scope: &str) -> bool {
+        if !self.is_external {
+            return config.plugins.enabling(self.plugin, scope).is_some();
+        }
+        [scope, org_of(scope)]
+            .iter()
+            .filter_map(|key| config.external_plugins.get(*key))
+            .flatten()
+            .any(|it| it.name == self.plugin)
+    }
+
+    fn stance(&self, cx: &Context<'_>) -> Prow {
+        let is_lenient = self.is_required && !cx.options.warnings.has("mismatched-tide");
+        Prow::Warns(if is_lenient { "mismatched-tide-lenient" } else { "mismatched-tide" })
+    }
+}
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let Some(config) = cx.known_plugins().filter(|_| cx.knows_config()) else { return };
+    let queries = &cx.config.tide.queries;
+    let mut scopes = named_scopes(config);
+    scopes.extend(config.external_plugins.keys().cloned());
+    let coverage = coverage(&cx.config, &scopes);
+    for gate in &GATES {
+        // By the first query concerned, which is the place to edit.
+        let (mut unset, mut ignored) = (BTreeMap::<usize, Vec<&str>>::new(), BTreeMap::<usize, Vec<&str>>::new());
+        for (scope, covering) in &coverage {
+            let looking = covering.iter().find(|&&index| gate.is_in(&queries[index]));
+            match (looking, covering.first(), gate.is_enabled(config, scope)) {
+                (Some(&index), _, false) => unset.entry(index).or_default().push(scope),
+                (None, Some(&index), true) if !gate.is_external => ignored.entry(index).or_default().push(scope),
+                _ => {}
+            }
+        }
+        let is_used = !unset.is_empty() && scopes.iter().any(|scope| gate.is_enabled(config, scope));
+        unset.iter().for_each(|(&index, scopes)| report_unset(cx, gate, &queries[index], scopes, is_used, out));
+        ignored.iter().for_each(|(&index, scopes)| report_ignored(cx, config, gate, &queries[index], scopes, out));
+    }
+}
+
+fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scopes: &[&str], is_used: bool, out: &mut Findings) {
+    let Gate { plugin, label, .. } = gate;
+    let verb = if gate.is_required { "requires" } else { "forbids" };
+    let section = if gate.is_external { "external_plugins" } else { "plugins" };
+    let message =
+        format!("Tide {verb} `{label}` in {}, where the plugin `{plugin}` is not enabled to set it", some_of(scopes));
+    out.add_as(&LABEL_WITHOUT_PLUGIN, gate.stance(cx), query.at.get(gate.field()).find(label), message)
+        .help(format!("enable `{plugin}` there under `{section}`, or remove the label"))
+        .severity(if is_used && !gate.is_required { Severity::Note } else { Severity::Warning });
+}
+
+fn report_ignored(
+    cx: &Context<'_>,
+    config: &Plugins,
+    gate: &Gate,
+    query: &TideQuery,
+    scopes: &[&str],
+    out: &mut Findings,
+) {
+    let Gate { plugin, label, .. } = gate;
+    let how = if gate.is_required { "without" } else { "in spite of" };
+    let message = format!("Tide merges in {} {how} `{label}`, which the plugin `{plugin}` sets there", some_of(scopes));
+    let finding = out.add_as(&PLUGIN_IGNORED_BY_TIDE, gate.stance(cx), query.at.get(gate.field()), message);
+    finding.help(format!("add `{label}` to this query's `{}`, or disable the plugin", gate.field()));
+    if let Some(key) = scopes.first().and_then(|scope| config.plugins.enabling(plugin, scope)) {
+        finding.label(list_at(cx, key).find(plugin), "the plugin is enabled here");
+    }
+}
+
+/// The queries that cover each org and repository which a query or `more` names.
+fn coverage<'a>(config: &'a Config, more: &'a BTreeSet<String>) -> BTreeMap<&'a str, Vec<usize>> {
+    let queries = &config.tide.queries;
+    // Prow joins queries that differ only in where they apply, and then the exclusions of one hold for all.
+    let mut exclusions: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
+    let mut naming: BTreeMap<&str, Vec<usize>> = more.iter().map(|scope| (scope.as_str(), Vec::new())).collect();
+    let kinds: Vec<_> = queries.iter().map(|query| (!query.orgs.is_empty()).then(|| kind(config, query))).collect();
+    for (index, query) in queries.iter().enumerate() {
+        exclusions.entry(&kinds[index]).or_default().extend(query.excluded_repos.iter().map(String::as_str));
+        query.orgs.iter().chain(&query.repos).for_each(|scope| naming.entry(scope).or_default().push(index));
+        query.excluded_repos.iter().for_each(|scope| _ = naming.entry(scope).or_default());
+    }
+    let covering = |scope: &str, own: &[usize]| {
+        let of_org = scope.split_once('/').and_then(|(org, _)| naming.get(org)).into_iter().flatten();
+        let inherited = of_org.filter(|&&index| !exclusions[&kinds[index]].contains(scope));
+        own.iter().chain(inherited).copied().collect()
+    };
+    naming.iter().map(|(scope, own)| (*scope, covering(scope, own))).collect()
+}
+
+/// What queries must share for Prow to join them. An empty list differs from none.
+fn kind<'a>(config: &'a Config, query: &'a TideQuery) -> impl Ord + 'a {
+    let list =
+        |field, values: &'a [String]| query.at.get(field).is_list().then(|| values.iter().collect::<BTreeSet<_>>());
+    let lists = [
+        list("labels", &query.labels),
+        list("missingLabels", &query.missing_labels),
+        list("includedBranches", &query.included_branches),
+        list("excludedBranches", &query.excluded_branches),
+    ];
+    let tenants: BTreeSet<_> = query.orgs.iter().chain(&query.repos).map(|scope| tenant(config, scope)).collect();
+    (lists, &query.author, &query.milestone, query.review_approved_required, tenants)
+}
+
+fn tenant<'a>(config: &'a Config, scope: &str) -> &'a str {
+    let entries = config.prowjob_default_entries.iter().flatten();
+    let applying = entries.filter(|entry| entry_applies((&entry.repo, &entry.cluster), scope, "*"));
+    let mut tenants = applying.filter_map(|entry| Some(entry.config.as_ref()?.tenant_id.as_str()));
+    tenants.rfind(|tenant| !tenant.is_empty()).unwrap_or("GlobalDefaultID")
+}
+
+fn ok_to_test(cx: &Context<'_>, out: &mut Findings) {
+    let has = |labels: &[String], wanted: &str| labels.iter().any(|label| label == wanted);
+    for query in &cx.config.tide.queries {
+        if has(&query.labels, "lgtm") && has(&query.missing_labels, "needs-ok-to-test") {
+            let at = query.at.get("missingLabels").find("needs-ok-to-test");
+            out.add(
+                &NEEDS_OK_TO_TEST_BLOCKS_MERGE,
+                at,
+                "`needs-ok-to-test` holds back pull requests that a reviewer has accepted",
+            )
+            .label(query.at.get("labels").find("lgtm"), "the review")
+            .help("remove it from `missingLabels`");
+        }
+    }
+}
