@@ -7,6 +7,7 @@ use crate::diagnostic::Severity;
 use crate::model::{Config, Plugins, TideQuery};
 use crate::resolve::repo::entry_applies;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::source::Span;
 
 pub static FAMILY: Family = Family {
     rules: &[&LABEL_WITHOUT_PLUGIN, &PLUGIN_IGNORED_BY_TIDE, &NEEDS_OK_TO_TEST_BLOCKS_MERGE],
@@ -17,9 +18,9 @@ static LABEL_WITHOUT_PLUGIN: Rule = Rule {
     name: "label-without-plugin",
     level: Severity::Warning,
     prow: Prow::Warns("mismatched-tide"),
-    explanation: "A Tide query requires or forbids a label where the plugin that sets it is not enabled. A \
-        required label must then be set by hand. A forbidden one does no harm, so this is only a note if the plugin \
-        is enabled elsewhere.",
+    explanation: "A Tide query requires or forbids a label where the plugin that sets it is not enabled, so the label \
+        must be set by hand. Lists of forbidden labels are commonly shared by repositories with different plugins, and \
+        do no harm: in such a list this is a note.",
 };
 
 static PLUGIN_IGNORED_BY_TIDE: Rule = Rule {
@@ -97,31 +98,36 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     scopes.extend(config.external_plugins.keys().cloned());
     let coverage = coverage(&cx.config, &scopes);
     for gate in &GATES {
-        // By the first query concerned, which is the place to edit.
-        let (mut unset, mut ignored) = (BTreeMap::<usize, Vec<&str>>::new(), BTreeMap::<usize, Vec<&str>>::new());
+        // By the place to edit, which queries may share through an anchor.
+        let (mut unset, mut ignored) = (Groups::new(), Groups::new());
         for (scope, covering) in &coverage {
-            let looking = covering.iter().find(|&&index| gate.is_in(&queries[index]));
-            match (looking, covering.first(), gate.is_enabled(config, scope)) {
-                (Some(&index), _, false) => unset.entry(index).or_default().push(scope),
-                (None, Some(&index), true) if !gate.is_external => ignored.entry(index).or_default().push(scope),
-                _ => {}
-            }
+            let mut covering = covering.iter().map(|&index| &queries[index]);
+            let looking = covering.clone().find(|query| gate.is_in(query));
+            let (groups, query) = match (looking, covering.next(), gate.is_enabled(config, scope)) {
+                (Some(query), _, false) => (&mut unset, query),
+                (None, Some(query), true) if !gate.is_external => (&mut ignored, query),
+                _ => continue,
+            };
+            let at = query.at.get(gate.field()).find(gate.label).span();
+            groups.entry(at).or_insert((query, Vec::new())).1.push(scope);
         }
-        let is_used = !unset.is_empty() && scopes.iter().any(|scope| gate.is_enabled(config, scope));
-        unset.iter().for_each(|(&index, scopes)| report_unset(cx, gate, &queries[index], scopes, is_used, out));
-        ignored.iter().for_each(|(&index, scopes)| report_ignored(cx, config, gate, &queries[index], scopes, out));
+        unset.values().for_each(|(query, scopes)| report_unset(cx, gate, query, scopes, out));
+        ignored.values().for_each(|(query, scopes)| report_ignored(cx, config, gate, query, scopes, out));
     }
 }
 
-fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scopes: &[&str], is_used: bool, out: &mut Findings) {
+type Groups<'a> = BTreeMap<Span, (&'a TideQuery, Vec<&'a str>)>;
+
+fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scopes: &[&str], out: &mut Findings) {
     let Gate { plugin, label, .. } = gate;
     let verb = if gate.is_required { "requires" } else { "forbids" };
     let section = if gate.is_external { "external_plugins" } else { "plugins" };
     let message =
         format!("Tide {verb} `{label}` in {}, where the plugin `{plugin}` is not enabled to set it", some_of(scopes));
+    let is_in_stock_list = !gate.is_required && query.missing_labels.len() > 1;
     out.add_as(&LABEL_WITHOUT_PLUGIN, gate.stance(cx), query.at.get(gate.field()).find(label), message)
         .help(format!("enable `{plugin}` there under `{section}`, or remove the label"))
-        .severity(if is_used && !gate.is_required { Severity::Note } else { Severity::Warning });
+        .severity(if is_in_stock_list { Severity::Note } else { Severity::Warning });
 }
 
 fn report_ignored(
