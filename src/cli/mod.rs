@@ -1,5 +1,6 @@
 //! The command line: arguments, printing and exit statuses.
 
+mod build;
 mod check;
 mod checkconfig;
 mod console;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Check a Prow repository with every rule
     Check(check::Args),
+    /// Check, then write the ConfigMaps and the report
+    Build(build::Args),
     /// Stand in for Prow's checkconfig: its flags, its checks, its exit status
     Checkconfig(checkconfig::Args),
     /// Print jobs after defaults and presets
@@ -77,6 +80,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     let console = Console::new(cli.color);
     let result = match cli.command {
         Command::Check(args) => check::run(&args, &console),
+        Command::Build(args) => build::run(&args, &console),
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
         Command::Runtime(args) => runtime::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),

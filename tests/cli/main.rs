@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod api_server;
+mod build;
 mod cases;
 mod check;
 mod jobs;

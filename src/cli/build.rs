@@ -1,0 +1,96 @@
+//! `plimsoll build`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::Status;
+use super::console::Console;
+use super::inputs::PathFlags;
+use crate::delivery;
+use crate::diagnostic::Severity;
+use crate::emit::{self, OutFolder};
+use crate::load::relative_path;
+use crate::output::{counted, text};
+use crate::report::Report;
+use crate::resolve::Project;
+use crate::rules::{self, Options};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder in the repository [default: .]
+    dir: Option<PathBuf>,
+    /// The folder to write to
+    #[arg(long, value_name = "OUT")]
+    out: PathBuf,
+    /// Write nothing; fail if OUT is not up to date
+    #[arg(long)]
+    check: bool,
+    /// Go on past errors with which Prow would still load
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    paths: PathFlags,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let project = args.paths.open(args.dir.as_deref())?;
+    let out = std::path::absolute(&args.out)?;
+    ensure!(
+        !is_among_jobs(&project, &out),
+        "--out is inside the job folder, where Prow would read the manifests as jobs"
+    );
+
+    let mut outcome = rules::run(&project, &Options::default());
+    outcome.diagnostics.retain(|diagnostic| diagnostic.severity > Severity::Note);
+    let findings = &outcome.diagnostics;
+    let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).cloned().collect();
+    console.complain(&errors, &project.inputs.root);
+    let hint = if errors.len() < findings.len() { " (`plimsoll check` shows the warnings)" } else { "" };
+    console.say(&format!(
+        "checked {}: {}{hint}",
+        counted(project.jobs.len() + project.broken_jobs.len(), "job"),
+        text::tally(findings)
+    ));
+    if outcome.refused || (!errors.is_empty() && !args.force) {
+        console.say(match outcome.refused {
+            true => "nothing built: Prow would not load this configuration",
+            false => "nothing built; Prow would load this configuration, so --force can build it",
+        });
+        return Ok(Status::Failed);
+    }
+
+    let plan = delivery::plan(&project);
+    if plan.maps.is_empty() {
+        console.say(&format!(
+            "warning: no file under {} matches a glob of `config_updater`",
+            project.inputs.root.display()
+        ));
+    }
+    let mut files = emit::manifests(&plan)?;
+    let report = Report::new(&project, findings);
+    files.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
+
+    let (folder, shown) = (OutFolder::compare(&out, &files), args.out.display());
+    if args.check {
+        folder
+            .outdated
+            .iter()
+            .for_each(|(name, _)| console.say(&format!("outdated: {}", args.out.join(name).display())));
+        folder.obsolete.iter().for_each(|name| console.say(&format!("obsolete: {}", args.out.join(name).display())));
+        console.say(&format!(
+            "{shown} is {}",
+            if folder.is_current() { "up to date" } else { "stale: run `plimsoll build` without --check" }
+        ));
+        return Ok(Status::failed_if(!folder.is_current()));
+    }
+    folder.update()?;
+    let (maps, written, removed) =
+        (counted(plan.maps.len(), "ConfigMap"), counted(folder.outdated.len(), "file"), folder.obsolete.len());
+    console.say(&format!("built {maps} and the report in {shown}: {written} written, {removed} removed"));
+    Ok(Status::Fine)
+}
+
+fn is_among_jobs(project: &Project, out: &Path) -> bool {
+    project.inputs.jobs.as_ref().is_some_and(|jobs| !relative_path(jobs, out).starts_with(".."))
+}
