@@ -71,7 +71,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let report = Report::new(&project, findings);
     files.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
 
-    let (folder, shown) = (OutFolder::compare(&out, &files), args.out.display());
+    let (folder, shown) = (OutFolder::compare("build", &out, &files), args.out.display());
     if args.check {
         folder
             .outdated
