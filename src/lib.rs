@@ -8,6 +8,7 @@ mod cluster;
 mod delivery;
 mod diagnostic;
 mod emit;
+mod generate;
 mod go;
 mod graph;
 mod kube;

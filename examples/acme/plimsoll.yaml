@@ -1,3 +1,4 @@
 config: prow/config.yaml
 plugins: prow/plugins.yaml
 jobs: jobs
+templates: [templates]

@@ -5,6 +5,7 @@ mod check;
 mod checkconfig;
 mod console;
 mod go_syntax;
+mod generate;
 mod inputs;
 mod jobs;
 mod prow_flags;
@@ -40,6 +41,8 @@ enum Command {
     Build(build::Args),
     /// Stand in for Prow's checkconfig: its flags, its checks, its exit status
     Checkconfig(checkconfig::Args),
+    /// Expand job templates into plain Prow YAML
+    Generate(generate::Args),
     /// Print jobs after defaults and presets
     Jobs(jobs::Args),
     /// Follow a cluster's RuntimeClasses to containerd, and name the link that breaks
@@ -83,6 +86,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Build(args) => build::run(&args, &console),
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
         Command::Runtime(args) => runtime::run(&args, &console),
+        Command::Generate(args) => generate::run(&args, &console),
         Command::Jobs(args) => jobs::run(&args, &console),
         Command::Render(args) => render::run(&args, &console),
         Command::Tide(args) => tide::run(&args, &console),

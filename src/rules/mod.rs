@@ -5,6 +5,7 @@ mod components;
 mod cron_slips;
 mod delivery;
 mod in_repo;
+mod generated;
 mod jobs;
 mod merging;
 mod patterns;
@@ -100,6 +101,7 @@ static FAMILIES: &[&Family] = &[
     &merging::keys::FAMILY,
     // Templates
     &templates::FAMILY,
+    &generated::FAMILY,
     // Annotations, slips and house rules
 
     // Delivery

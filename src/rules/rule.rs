@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::Options;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::generate::Generation;
 use crate::graph::Graph;
 use crate::pod::Pods;
 use crate::resolve::{Job, Project};
@@ -52,17 +53,22 @@ pub enum Check {
 pub struct Context<'a> {
     pub project: &'a Project,
     pub options: &'a Options,
+    generation: OnceLock<Generation>,
     graph: OnceLock<Graph<'a>>,
     pods: OnceLock<Pods<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(project: &'a Project, options: &'a Options) -> Self {
-        Self { project, options, graph: OnceLock::new(), pods: OnceLock::new() }
+        Self { project, options, generation: OnceLock::new(), graph: OnceLock::new(), pods: OnceLock::new() }
     }
 
     pub fn pods(&self) -> &Pods<'a> {
         self.pods.get_or_init(|| Pods::new(&self.project.jobs))
+    }
+
+    pub fn generation(&self) -> &Generation {
+        self.generation.get_or_init(|| Generation::of(self.project))
     }
 
     pub fn graph(&self) -> &Graph<'a> {

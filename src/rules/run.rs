@@ -23,7 +23,8 @@ impl Outcome {
 }
 
 pub fn run(project: &Project, options: &Options) -> Outcome {
-    let mut found = collect(&Context::new(project, options));
+    let cx = Context::new(project, options);
+    let mut found = collect(&cx);
     found.retain(|finding| options.wants(finding.prow));
     if options.scope == Scope::Loading {
         let plugin_files =
@@ -34,11 +35,19 @@ pub fn run(project: &Project, options: &Options) -> Outcome {
     let refused = found.iter().any(|finding| finding.prow == Prow::Refuses);
     drop_consequences_of_bad_values(&mut found);
     let mut diagnostics: Vec<_> = found.into_iter().filter_map(|finding| weigh(finding, project, options)).collect();
+    sort_and_dedup(&mut diagnostics);
+    if !diagnostics.is_empty() && !project.settings.templates.is_empty() {
+        diagnostics = cx.generation().trace(project, diagnostics);
+        sort_and_dedup(&mut diagnostics);
+    }
+    Outcome { diagnostics, refused }
+}
+
+fn sort_and_dedup(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.sort_by(|a, b| {
         (&a.span, a.rule, &a.message, b.severity, &a.labels).cmp(&(&b.span, b.rule, &b.message, a.severity, &b.labels))
     });
     diagnostics.dedup_by(|a, b| (&a.span, a.rule, &a.message) == (&b.span, b.rule, &b.message));
-    Outcome { diagnostics, refused }
 }
 
 /// Jobs go through all their checks a few at a time, while their data is in the cache.

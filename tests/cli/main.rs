@@ -5,6 +5,7 @@ mod api_server;
 mod build;
 mod cases;
 mod check;
+mod generate;
 mod jobs;
 mod patterns;
 mod pods;

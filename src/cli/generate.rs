@@ -1,0 +1,64 @@
+//! `plimsoll generate`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Status;
+use super::console::{Console, paths};
+use super::inputs::PathFlags;
+use crate::generate::{Change, Generation};
+use crate::load::{PROJECT_FILE, Role};
+use crate::output::{counted, printable, text};
+use crate::transaction::Transaction;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder in the repository [default: .]
+    dir: Option<PathBuf>,
+    /// Write nothing, and fail if the generated files are stale
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let project = PathFlags::default().open(args.dir.as_deref())?;
+    if !project.files_of(Role::Settings).all(|file| file.is_whole()) {
+        console.say(&format!("error: {PROJECT_FILE} cannot be read; `plimsoll check` shows why"));
+        return Ok(Status::Failed);
+    }
+    if project.settings.templates.is_empty() {
+        bail!("there are no job templates: name their folder in {PROJECT_FILE}, as in `templates: [templates]`");
+    }
+    let (root, generation) = (&project.inputs.root, Generation::of(&project));
+    console.complain(&generation.faults, root);
+    if generation.has_errors() {
+        console.say(&format!("nothing was generated: {}", text::tally(&generation.faults)));
+        return Ok(Status::Failed);
+    }
+
+    let (mut transaction, mut listing, shown) = (Transaction::new(root), String::new(), paths(root));
+    for change in generation.changes() {
+        let (path, state, done) = match change {
+            Change::Write { path, text, is_new, .. } => {
+                transaction.write(path, text.as_bytes());
+                if is_new { (path, "missing", "created") } else { (path, "stale", "updated") }
+            }
+            Change::Remove { path, .. } => {
+                transaction.remove(path);
+                (path, "left over", "removed")
+            }
+        };
+        listing += &format!("{} {}\n", if args.check { state } else { done }, printable(&shown.show(path)));
+    }
+    if !args.check {
+        transaction.commit()?;
+    }
+    console.print(&listing)?;
+    let is_stale = args.check && !listing.is_empty();
+    match is_stale {
+        true => console.say("the generated files are stale: run `plimsoll generate`"),
+        false => console.say(&format!("{} up to date", counted(generation.file_count(), "generated file"))),
+    }
+    Ok(Status::failed_if(is_stale))
+}
