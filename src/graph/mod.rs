@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use kinds::{EdgeKind, NodeKind};
 use references::Site;
 
+use crate::model::Preset;
 use crate::resolve::{Job, Project};
 use crate::source::Span;
 use crate::yaml::Place;
@@ -77,6 +78,10 @@ impl<'a> Graph<'a> {
     /// The node of `project.presets[index]`.
     pub fn preset_node(&self, index: usize) -> NodeIndex {
         NodeIndex::new(index)
+    }
+
+    pub fn preset(&self, node: NodeIndex) -> Option<&'a Preset> {
+        self.project.presets.get(node.index()).map(|preset| &**preset)
     }
 
     /// What a node needs, the last added first.

@@ -42,6 +42,7 @@ impl Site<'_> {
             }
             Self::Field(job, path) => job.field_at(path),
             Self::Decoration(job, path) => job.decoration_at(path).unwrap_or_else(|| job.name_at()),
+            Self::PresetLabel(_, preset) if preset.labels.is_empty() => preset.at.clone(),
             Self::PresetLabel(job, preset) => job.preset_label_at(preset),
             Self::Known(at) => at.clone(),
         }
@@ -147,6 +148,8 @@ impl<'a> References<'a> {
             let secret = volume.secret.as_ref().and_then(|secret| secret.secret_name.as_deref());
             let map = volume.config_map.as_ref().map(|map| map.name.as_str());
             self.objects(EdgeKind::Mounts, secret, map, site(index));
+            let for_driver = volume.csi.as_ref().and_then(|csi| csi.node_publish_secret_ref.as_ref());
+            self.add(EdgeKind::Mounts, NodeKind::Secret, for_driver.map(|secret| secret.name.as_str()), site(index));
             for source in volume.projected.iter().flat_map(|projected| projected.sources.iter().flatten()) {
                 let secret = source.secret.as_ref().map(|secret| secret.name.as_str());
                 let map = source.config_map.as_ref().map(|map| map.name.as_str());

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::starts;
 use crate::graph::{Graph, NodeIndex, NodeKind};
-use crate::model::{JobKind, is_unset};
+use crate::model::{JobKind, Preset, is_unset};
 use crate::resolve::{Job, Project};
 
 #[derive(Serialize, JsonSchema)]
@@ -13,6 +13,7 @@ use crate::resolve::{Job, Project};
 pub(super) enum Details {
     Job(JobDetails),
     Pool(Pool),
+    Preset(PresetDetails),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -37,6 +38,17 @@ pub(super) struct JobDetails {
     /// Its annotation of this name.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub description: String,
+}
+
+/// The names of what a preset adds.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct PresetDetails {
+    #[serde(default, skip_serializing_if = "is_unset")]
+    variables: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    volumes: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    tolerations: Vec<String>,
 }
 
 /// A queue or a cluster.
@@ -65,6 +77,7 @@ impl Details {
         match node.kind {
             NodeKind::Queue => Some(pool(project.config.plank.job_queue_capacities.get(&*node.name).copied())),
             NodeKind::Cluster => Some(pool(None)),
+            NodeKind::Preset => graph.preset(index).map(|preset| Self::Preset(PresetDetails::of(preset))),
             _ => node.job.map(|job| Self::Job(JobDetails::of(job))),
         }
     }
@@ -82,6 +95,16 @@ impl JobDetails {
             skip_branches: job.when.skip_branches.clone(),
             start_hours: starts::hours(job),
             description: job.annotations.get("description").cloned().unwrap_or_default(),
+        }
+    }
+}
+
+impl PresetDetails {
+    fn of(preset: &Preset) -> Self {
+        Self {
+            variables: preset.env.iter().map(|variable| variable.name.clone()).collect(),
+            volumes: preset.volumes.iter().map(|volume| volume.name.clone()).collect(),
+            tolerations: preset.tolerations.iter().map(|it| it.key.clone().unwrap_or_else(|| "*".into())).collect(),
         }
     }
 }

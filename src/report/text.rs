@@ -15,7 +15,9 @@ pub enum Listing {
     Whole,
 }
 
-const SHORT_LIST: usize = 10;
+/// A list that is longer than this is cut to a sample.
+const LONGEST_LIST: usize = 20;
+const SAMPLE: usize = 5;
 
 struct Printer<'a> {
     report: &'a Report,
@@ -179,10 +181,10 @@ impl Printer<'_> {
     }
 
     fn list<const N: usize>(&self, heading: [&str; N], mut rows: Vec<[String; N]>) -> String {
-        if self.listing == Listing::Whole || rows.len() <= SHORT_LIST + 1 {
+        if self.listing == Listing::Whole || rows.len() <= LONGEST_LIST {
             return rows_if_any(heading, rows);
         }
-        let left_out = rows.split_off(SHORT_LIST).len();
+        let left_out = rows.split_off(SAMPLE).len();
         format!("{}and {left_out} more, which --all lists\n", table(heading, rows))
     }
 }
@@ -191,7 +193,7 @@ fn facts(node: &Node) -> Vec<String> {
     match &node.details {
         Some(Details::Job(job)) => job_facts(job),
         Some(Details::Pool(pool)) => [jobs(&pool.jobs)].into_iter().chain(limits(node)).collect(),
-        None => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
@@ -221,10 +223,10 @@ fn limits(node: &Node) -> Vec<String> {
 /// `3 jobs: 1 presubmit, 2 periodics`
 fn jobs(counts: &JobCounts) -> String {
     let kinds = [(counts.presubmits, "presubmit"), (counts.postsubmits, "postsubmit"), (counts.periodics, "periodic")];
-    if counts.total() == 0 {
-        "no jobs".into()
-    } else {
-        format!("{}: {}", counted(counts.total(), "job"), listed(kinds))
+    match counts.total() {
+        0 => "no jobs".into(),
+        total if kinds.iter().any(|(count, _)| *count == total) => listed(kinds),
+        total => format!("{}: {}", counted(total, "job"), listed(kinds)),
     }
 }
 

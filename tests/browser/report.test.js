@@ -69,7 +69,7 @@ async function open(query, name = query) {
 
 test('the overview sets things against their limits', async () => {
   await heading('prow.example');
-  assert.match(await card('Queues').innerText(), /gpu\s+1, 2 at once/);
+  assert.match(await card('Queues').innerText(), /gpu\s+1 for 2 places/);
   assert.match(await card('ConfigMaps').innerText(), /job-config[^%]+ KiB, [\d.]+%/);
   assert.match(await card('Unused').innerText(), /preset-old-cloud=true/);
   await page.getByRole('link', { name: /^03:00: 1 by cron/ }).click();
@@ -77,9 +77,18 @@ test('the overview sets things against their limits', async () => {
   assert.deepEqual(await names('.results'), ['train']);
 });
 
+test('a finding leads to its job', async () => {
+  await card('Findings').getByRole('link', { name: 'unreachable-limit' }).click();
+  await heading('unreachable-limit');
+  await page.getByRole('link', { name: 'train' }).click();
+  await heading('train');
+  assert.match(await card('Findings').innerText(), /the queue gpu holds 2/);
+});
+
 test('search, open a node, follow an edge, and go back', async () => {
   await open('publ', 'publish');
   assert.deepEqual(await names('.far.dependencies'), ['registry-login']);
+  await page.locator('.wires g').first().waitFor();
   assert.equal(await page.locator('.wires g').count(), await page.locator('.box').count());
   const secret = page.locator('.far.dependencies li a');
   assert.match(await secret.textContent(), /jobs\/presets\.yaml:5$/);

@@ -127,7 +127,7 @@ fn long_lists_are_cut_unless_all_is_asked_for() {
     let jobs: String = (10..40).map(|number| periodic(&format!("job-{number}"), "")).collect();
     let repo = Repo::with_jobs(&format!("periodics:\n{jobs}"));
     let short = report(&repo, &[]);
-    assert!(short.contains("and 20 more") && !short.contains("job-39"), "{short}");
+    assert!(short.contains("and 25 more") && !short.contains("job-39"), "{short}");
     assert!(report(&repo, &["--all"]).contains("job-39"));
 }
 

@@ -8,6 +8,7 @@
  *   id: string, kind: string, name: string,
  *   type?: string, repo?: string, cluster?: string, max_concurrency?: number, runs?: string, description?: string,
  *   branches?: string[], skip_branches?: string[], start_hours?: number[],
+ *   variables?: string[], volumes?: string[], tolerations?: string[],
  *   jobs?: JobCounts, capacity?: number, cpu?: Load, memory?: Load, unlimited_jobs?: number,
  *   deleted_with_it?: string[], left_behind?: string[],
  * }} Item A node of the graph.
@@ -61,6 +62,9 @@ function groupBy(values, keyOf) {
 
 /** @param {Item} pool */
 const jobTotal = ({ jobs }) => (jobs ? jobs.presubmits + jobs.postsubmits + jobs.periodics : 0);
+
+/** Whether it is a preset without labels. @param {Item} item */
+const appliesToAll = ({ id }) => /^preset\/\*(#\d+)?$/.test(id);
 
 /** @param {string} query */
 const termsOf = query => query.toLowerCase().split(/\s+/).filter(Boolean);

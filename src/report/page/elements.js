@@ -62,7 +62,7 @@ function place({ file, line }) {
   if (!file) return html('span', { class: 'place' });
   const cut = file.lastIndexOf('/') + 1;
   return html('span', { class: 'place', title: `${file}:${line}` },
-    html('span', { class: 'folders' }, file.slice(0, cut)), html('span', {}, `${file.slice(cut)}:${line}`));
+    html('span', { class: 'folders' }, file.slice(0, cut)), html('span', {}, file.slice(cut)), `:${line}`);
 }
 
 /** Shows what stands in backticks as code. @param {string} text @returns {Child[]} */
@@ -90,7 +90,7 @@ const listStates = new Map();
  * @template T
  * @param {string} name Tells the list from the others of its view.
  * @param {T[]} values
- * @param {{size: number, row: (value: T) => Element, text?: (value: T) => string, shown?: (values: T[]) => void}} how
+ * @param {{size: number, row: (value: T) => Element, text?: (value: T) => string, shown?: (values: T[], rows: Element[]) => void}} how
  *   With `text`, the list can be filtered.
  */
 function pagedList(name, values, { size, row, text, shown }) {
@@ -117,7 +117,7 @@ function pagedList(name, values, { size, row, text, shown }) {
     // A button that is really disabled would lose the keyboard's focus.
     previous.setAttribute('aria-disabled', String(state.page === 0));
     next.setAttribute('aria-disabled', String(state.page === last));
-    shown?.(page);
+    shown?.(page, [...rows.children]);
   }
 
   previous.onclick = () => turnTo(state.page - 1);
@@ -130,8 +130,8 @@ function pagedList(name, values, { size, row, text, shown }) {
   return [values.length > size && html('div', { class: 'pager' }, text && filter, range, previous, next), rows];
 }
 
-/** @param {Finding[]} findings */
-function findingList(findings) {
+/** @param {Finding[]} findings @param {number} size */
+function findingList(findings, size) {
   /** @param {Finding} finding */
   function row(finding) {
     const item = itemsById.get(finding.node ?? '');
@@ -142,5 +142,7 @@ function findingList(findings) {
         finding.help && html('p', { class: 'quiet' }, prose(finding.help)),
         html('p', { class: 'trail' }, html('span', {}, finding.rule), place(finding), item && itemLink(item))));
   }
-  return pagedList('findings', findings, { size: 6, row, text: f => [f.severity, f.rule, f.message, f.file, f.node].join(' ') });
+  /** @param {Finding} finding */
+  const text = ({ severity, rule, message, file, node }) => [severity, rule, message, file, node].join(' ');
+  return pagedList('findings', findings, { size, row, text });
 }

@@ -7,10 +7,17 @@ const searchBox = /** @type {HTMLInputElement} */ (document.getElementById('sear
 const currentParameters = () => new URLSearchParams(location.hash.slice(1));
 const viewLinks = () => [...view.querySelectorAll('a')];
 
+/** @param {URLSearchParams} parameters */
+function viewAt(parameters) {
+  const [node, rule] = [parameters.get('node'), parameters.get('rule')];
+  if (node !== null) return nodeView(node);
+  if (rule !== null) return findingsView(rule);
+  return parameters.has('q') ? searchView(parameters) : overviewView();
+}
+
 function show() {
   const parameters = currentParameters();
-  const node = parameters.get('node');
-  const { title, content } = node !== null ? nodeView(node) : parameters.has('q') ? searchView(parameters) : overviewView();
+  const { title, content } = viewAt(parameters);
   document.title = `${title} · plimsoll`;
   view.replaceChildren();
   fill(view, {}, content);

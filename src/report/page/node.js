@@ -17,7 +17,7 @@ function nodeView(id) {
       html('p', { class: 'trail' }, badge(item), place(item)),
       item.description && html('p', { class: 'quiet' }, item.description)),
     facts.length > 0 && html('dl', { class: 'facts' }, facts),
-    findings.length > 0 && card('Findings', '', findingList(findings)),
+    findings.length > 0 && card('Findings', '', findingList(findings, 3)),
     drawing(item),
   ];
   return { title: item.id, content };
@@ -34,13 +34,25 @@ function factsOf(item) {
     ['On branches', codes(item.branches)],
     ['Not on branches', codes(item.skip_branches)],
     ['At once', item.max_concurrency ? `at most ${number(item.max_concurrency)}` : null],
+    ['Jobs of the same name', namesakes(item)],
     ['Jobs', item.kind !== 'job' && usage(item)],
+    ['Variables', codes(item.variables)],
+    ['Volumes', codes(item.volumes)],
+    ['Tolerates', codes(item.tolerations)],
     ['Capacity', item.kind === 'queue' && capacityText(item)],
     ['CPUs at worst', item.cpu && loadGauge(item.cpu, number)],
     ['Memory at worst', item.memory && loadGauge(item.memory, bytes)],
     ['BuildRuns deleted with it', links(item.deleted_with_it)],
     ['BuildRuns left behind', links(item.left_behind)],
   ];
+}
+
+/** @param {Item} job */
+function namesakes(job) {
+  const others = data.nodes.filter(other => other.type && job.type && other.name === job.name && other !== job);
+  /** @param {Item} other */
+  const difference = other => [other.type !== job.type && other.type, other.repo !== job.repo && other.repo, other.branches?.join(', ')];
+  return others.length > 0 && others.map(other => itemLink(other, difference(other).filter(Boolean).join(' ') || 'other branches'));
 }
 
 /** @param {Item} item */

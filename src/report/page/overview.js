@@ -56,7 +56,7 @@ function poolCard(kind, title, aside) {
   function jobs(pool) {
     const total = jobTotal(pool);
     if (pool.capacity !== undefined && pool.capacity >= 0) {
-      return fill(gauge(total, pool.capacity, `${number(total)}, ${capacityText(pool)}`), { class: 'gauge waiting' }, []);
+      return fill(gauge(total, pool.capacity, `${number(total)} for ${counted(pool.capacity, 'place')}`), { class: 'gauge waiting' }, []);
     }
     const bar = html('span', { class: 'bar', 'aria-hidden': 'true' });
     bar.style.setProperty('--value', String(total / (jobTotal(pools[0]) || 1)));
@@ -75,17 +75,19 @@ function startsCard() {
   const sums = cron.map((starts, hour) => starts + interval[hour]);
   const most = Math.max(...sums);
   if (most === 0) return null;
+  /** @param {number} starts */
+  const roughly = starts => number(starts < 10 ? starts : Math.round(starts));
   const bars = sums.map((sum, hour) => {
     const label = `${clock(hour)}: ${number(cron[hour])} by cron, ${number(interval[hour])} by interval`;
     const bar = html('a', { href: address({ q: '', hour: String(hour) }), title: label, 'aria-label': label },
-      html('span', { class: 'peak' }, hour === sums.indexOf(most) && number(sum)),
+      html('span', { class: 'peak' }, hour === sums.indexOf(most) && roughly(sum)),
       html('span', { class: 'cron' }), html('span', { class: 'interval' }),
       html('span', { class: 'hour' }, hour % 3 === 0 && clock(hour)));
     bar.style.setProperty('--cron', String(cron[hour] / most));
     bar.style.setProperty('--interval', String(interval[hour] / most));
     return bar;
   });
-  return card('Periodic starts by hour', `${number(sums.reduce((a, b) => a + b))} on an average day, in UTC`,
+  return card('Periodic starts by hour', `up to ${roughly(sums.reduce((a, b) => a + b))} on an average day, in UTC`,
     html('div', { class: 'hours' }, bars),
     html('p', { class: 'legend' }, html('span', { class: 'cron' }), 'by cron', html('span', { class: 'interval' }), 'by interval, spread evenly'));
 }
@@ -94,10 +96,10 @@ function configMapCard() {
   const limit = data.config_map_limit;
   /** @param {ConfigMap} map */
   const row = map => html('li', { class: 'config-map' },
-    html('div', {}, html('p', {}, map.name), html('p', { class: 'quiet' }, `${map.cluster}/${map.namespace} · ${counted(map.files, 'file')}`)),
+    html('p', {}, map.name, html('span', { class: 'quiet' }, ` ${map.cluster}/${map.namespace}, ${counted(map.files, 'file')}`)),
     gauge(map.bytes, limit, `${bytes(map.bytes)}, ${number(100 * map.bytes / limit)}%`));
   const maps = [...data.config_maps].sort((a, b) => b.bytes - a.bytes);
-  return maps.length > 0 && card('ConfigMaps', `each holds at most ${bytes(limit)}`, pagedList('maps', maps, { size: 4, row }));
+  return maps.length > 0 && card('ConfigMaps', `each holds at most ${bytes(limit)}`, pagedList('maps', maps, { size: 6, row }));
 }
 
 function buildCard() {
@@ -110,8 +112,26 @@ function buildCard() {
 
 function findingsCard() {
   const counts = [...groupBy(data.findings, finding => finding.severity)].map(([severity, found]) => counted(found.length, severity));
-  return card('Findings', counts.join(', '),
-    counts.length ? findingList(data.findings) : html('p', { class: 'nothing' }, 'No errors and no warnings.'));
+  if (!counts.length) return card('Findings', '', html('p', { class: 'nothing' }, 'No errors and no warnings.'));
+  /** @param {Finding[]} found */
+  const row = found => html('li', { class: 'entry' },
+    html('span', { class: `severity ${found[0].severity}` }, found[0].severity),
+    html('p', {}, html('a', { href: address({ rule: found[0].rule }) }, found[0].rule), html('span', { class: 'quiet example' }, prose(found[0].message))),
+    html('strong', {}, number(found.length)));
+  const rules = [...groupBy(data.findings, finding => finding.rule).values()]
+    .sort((a, b) => a[0].severity.localeCompare(b[0].severity) || b.length - a.length);
+  return card('Findings', html('a', { href: address({ rule: '' }) }, counts.join(', ')), pagedList('rules', rules, { size: 6, row }));
+}
+
+/** The findings of one rule, or of all. @param {string} rule @returns {View} */
+function findingsView(rule) {
+  const findings = data.findings.filter(finding => !rule || finding.rule === rule);
+  const title = rule || 'Findings';
+  const content = [
+    html('header', { class: 'heading' }, html('p', { class: 'trail' }, html('a', { href: '#' }, 'Overview')), html('h1', {}, title)),
+    card(counted(findings.length, 'finding'), '', findingList(findings, 25)),
+  ];
+  return { title, content };
 }
 
 function unusedCard() {
@@ -119,5 +139,5 @@ function unusedCard() {
   /** @param {Item} item */
   const row = item => html('li', { class: 'entry' }, badge(item), itemLink(item), place(item));
   const [title, aside] = data.unused.certain ? ['Unused', 'no job depends on these'] : ['Not used here', 'unseen jobs, such as in-repo ones, may use these'];
-  return items.length > 0 && card(title, aside, pagedList('unused', items, { size: 12, row, text: item => item.id }));
+  return items.length > 0 && card(title, aside, pagedList('unused', items, { size: 8, row, text: item => item.id }));
 }
