@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::references::{References, Site};
 use super::{Edge, EdgeKind, Graph, Node, NodeIndex, NodeKind};
 use crate::model::TideQuery;
+use crate::model::objects::{Listed, Object, Objects};
 use crate::resolve::Project;
 use crate::yaml::Place;
 
@@ -62,8 +63,33 @@ impl<'a> Graph<'a> {
         for cluster in project.settings.clusters.iter().flat_map(|clusters| clusters.keys()) {
             self.define(NodeKind::Cluster, cluster.into(), project.settings.at.get("clusters").entry(cluster));
         }
+        for cluster in project.infrastructure.clusters.values() {
+            self.add_cluster_objects(&cluster.objects);
+        }
         for key in &project.repo_keys {
             self.define(NodeKind::Repo, key.repo.as_str().into(), key.at.clone());
+        }
+    }
+
+    /// Those that a job could name, but for what Kubernetes makes or applies by itself.
+    fn add_cluster_objects(&mut self, objects: &'a Objects) {
+        let namespace = self.project.config.pod_namespace();
+        self.define_each(NodeKind::Secret, &objects.secrets, |it| it.is_in(namespace));
+        self.define_each(NodeKind::ConfigMap, &objects.config_maps, |it| {
+            it.is_in(namespace) && it.name() != "kube-root-ca.crt"
+        });
+        self.define_each(NodeKind::ServiceAccount, &objects.service_accounts, |it| {
+            it.is_in(namespace) && it.name() != "default"
+        });
+        self.define_each(NodeKind::RuntimeClass, &objects.runtime_classes, |_| true);
+        self.define_each(NodeKind::PriorityClass, &objects.priority_classes, |it| {
+            !it.global_default && !it.name().starts_with("system-")
+        });
+    }
+
+    fn define_each<T>(&mut self, kind: NodeKind, objects: &'a Listed<T>, wanted: impl Fn(&Object<T>) -> bool) {
+        for object in objects.iter().filter(|object| wanted(object)) {
+            self.define(kind, object.name().into(), object.at.clone());
         }
     }
 

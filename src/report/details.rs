@@ -1,10 +1,14 @@
 //! What the report says of a node beyond its name. The figures are the whole project's, however narrow the report.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::starts;
-use crate::graph::{Graph, NodeIndex, NodeKind};
+use crate::cluster::demand::{Demand, Demands};
+use crate::graph::{EdgeKind, Graph, NodeIndex, NodeKind};
+use crate::kube::quantity::Quantity;
 use crate::model::{JobKind, Preset, is_unset};
 use crate::resolve::{Job, Project};
 
@@ -14,6 +18,7 @@ pub(super) enum Details {
     Job(JobDetails),
     Pool(Pool),
     Preset(PresetDetails),
+    Build(Deletion),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,6 +63,37 @@ pub(super) struct Pool {
     /// How many of a queue's jobs run at once. A negative number means no limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub capacity: Option<i64>,
+    #[serde(flatten)]
+    pub worst_case: Option<WorstCase>,
+}
+
+/// The most that a queue's or a cluster's pods can request at once.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct WorstCase {
+    /// In cores.
+    pub cpu: Load,
+    /// In bytes.
+    pub memory: Load,
+    /// Jobs that nothing limits. Each is counted as one run, so with any, the demand can be higher still.
+    pub unlimited_jobs: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Load {
+    pub demand: f64,
+    /// What there is, if the cluster's manifests tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub available: Option<f64>,
+    /// `nodes`, `quota`, or `nodes and quota`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limited_by: Option<&'static str>,
+}
+
+/// What becomes of a Build's BuildRuns when it is deleted, by their ids.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Deletion {
+    pub deleted_with_it: BTreeSet<String>,
+    pub left_behind: BTreeSet<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -68,18 +104,45 @@ pub(super) struct JobCounts {
 }
 
 impl Details {
-    pub fn of(project: &Project, graph: &Graph<'_>, index: NodeIndex) -> Option<Self> {
+    pub fn of(project: &Project, demands: &Demands<'_>, graph: &Graph<'_>, index: NodeIndex) -> Option<Self> {
         let node = graph.node(index);
-        let pool = |capacity| {
+        let name: &str = &node.name;
+        let pool = |capacity: Option<&i64>, demand: Option<&Demand>| {
             let jobs = graph.dependents(index).filter_map(|link| graph.node(link.node).job);
-            Self::Pool(Pool { jobs: jobs.map(|job| job.kind).collect(), capacity })
+            let jobs = jobs.map(|job| job.kind).collect();
+            Self::Pool(Pool { jobs, capacity: capacity.copied(), worst_case: demand.map(WorstCase::of) })
         };
         match node.kind {
-            NodeKind::Queue => Some(pool(project.config.plank.job_queue_capacities.get(&*node.name).copied())),
-            NodeKind::Cluster => Some(pool(None)),
+            NodeKind::Queue => {
+                Some(pool(project.config.plank.job_queue_capacities.get(name), demands.queues.get(name)))
+            }
+            NodeKind::Cluster => Some(pool(None, demands.clusters.get(name))),
             NodeKind::Preset => graph.preset(index).map(|preset| Self::Preset(PresetDetails::of(preset))),
+            NodeKind::Build => Some(Self::Build(Deletion::of(graph, index))),
             _ => node.job.map(|job| Self::Job(JobDetails::of(job))),
         }
+    }
+}
+
+impl WorstCase {
+    fn of(demand: &Demand) -> Self {
+        let amount = |quantity: Quantity| quantity.millis() as f64 / 1000.0;
+        let [cpu, memory] = [&demand.cpu, &demand.memory].map(|load| Load {
+            demand: amount(load.demand),
+            available: load.available.map(|supply| amount(supply.amount)),
+            limited_by: load.available.map(|supply| supply.limited_by),
+        });
+        Self { cpu, memory, unlimited_jobs: demand.unlimited_jobs }
+    }
+}
+
+impl Deletion {
+    fn of(graph: &Graph<'_>, build: NodeIndex) -> Self {
+        let runs = |kind| -> BTreeSet<String> {
+            graph.dependents(build).filter(|link| link.kind == kind).map(|link| graph.node(link.node).id()).collect()
+        };
+        let owned = runs(EdgeKind::OwnedBy);
+        Self { left_behind: &runs(EdgeKind::RunOf) - &owned, deleted_with_it: owned }
     }
 }
 

@@ -93,6 +93,7 @@ fn spellings<'a>(node: &'a Node<'_>) -> Vec<&'a str> {
             spellings.extend(labels.clone().chain(labels.filter_map(|label| label.split('=').next())));
         }
         NodeKind::Image => spellings.extend(shorter_image_names(name)),
+        NodeKind::Build | NodeKind::BuildRun | NodeKind::BuildStrategy => spellings.extend(name.rsplit('/').next()),
         _ => {}
     }
     spellings

@@ -7,6 +7,7 @@ mod html;
 mod json;
 mod starts;
 mod text;
+mod wording;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -17,6 +18,7 @@ use serde::Serialize;
 pub use focus::Focus;
 pub use text::Listing;
 
+use crate::cluster::demand::demands;
 use crate::delivery;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
@@ -178,6 +180,7 @@ fn config_maps(project: &Project) -> Vec<ConfigMap> {
 }
 
 fn nodes(project: &Project, graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Node> {
+    let demands = demands(project);
     let describe = |&index: &NodeIndex| {
         let node = graph.node(index);
         let at = graph.node_place(index).filter(|_| node.kind != NodeKind::File);
@@ -186,7 +189,7 @@ fn nodes(project: &Project, graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Node>
             kind: node.kind,
             name: node.written_name().to_owned(),
             at: at.map(|at| (&at.span()).into()),
-            details: Details::of(project, graph, index),
+            details: Details::of(project, &demands, graph, index),
         }
     };
     shown.par_iter().map(describe).collect()

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::details::{Details, JobCounts, JobDetails, Pool};
+use super::details::{Details, JobCounts};
+use super::wording::{bytes, facts, jobs, listed, words};
 use super::{ConfigMap, Edge, Location, Node, Overview, Report};
 use crate::diagnostic::Severity;
 use crate::graph::{EdgeKind, NodeKind};
@@ -57,14 +58,14 @@ impl Printer<'_> {
     fn overview(&self) -> Vec<String> {
         let pools = self.report.nodes_of(NodeKind::Cluster).chain(self.report.nodes_of(NodeKind::Queue));
         let sections = [self.totals()].into_iter().chain(pools.map(|(node, _)| self.pool(node)));
-        sections.chain(self.config_maps()).chain(self.unused()).collect()
+        sections.chain(self.builds()).chain(self.config_maps()).chain(self.unused()).collect()
     }
 
     fn totals(&self) -> String {
         let Report { nodes, overview, .. } = self.report;
-        let count = |kind: NodeKind| (self.report.nodes_of(kind).count(), kind.to_string().replace('-', " "));
-        let kinds = [NodeKind::Repo, NodeKind::Preset, NodeKind::Secret, NodeKind::ConfigMap, NodeKind::Image];
-        let mut lines = vec![listed(kinds.into_iter().map(count))];
+        let count = |kind: NodeKind| (self.report.nodes_of(kind).count(), kind);
+        let kinds = [NodeKind::Repo, NodeKind::Preset, NodeKind::Secret, NodeKind::Image, NodeKind::Build];
+        let mut lines = vec![listed(kinds.map(count))];
         lines.extend(overview.max_concurrency.map(|limit| format!("plank runs at most {limit} at once")));
         let found = |severity| overview.findings.iter().filter(|finding| finding.severity == severity).count();
         if !overview.findings.is_empty() {
@@ -83,7 +84,22 @@ impl Printer<'_> {
             Some([node.name.clone(), job.kind.to_string(), limit, self.at(node.at.as_ref())])
         };
         let rows = self.list(["JOB", "TYPE", "LIMIT", "DEFINED AT"], edges.iter().filter_map(row).collect());
-        section(&self.report.nodes[node].id, &facts(&self.report.nodes[node]), &rows)
+        let pool = &self.report.nodes[node];
+        let counts = edges.iter().filter_map(|edge| self.report.nodes[edge.from].job()).map(|job| job.kind).collect();
+        section(&pool.id, &[vec![jobs(&counts)], facts(pool)].concat(), &rows)
+    }
+
+    fn builds(&self) -> Option<String> {
+        let mut rows = Vec::new();
+        for (_, build) in self.report.nodes_of(NodeKind::Build) {
+            let Some(Details::Build(deletion)) = &build.details else { continue };
+            for (runs, fate) in [(&deletion.deleted_with_it, "deleted with it"), (&deletion.left_behind, "left behind")]
+            {
+                rows.extend(runs.iter().map(|run| [build.id.clone(), run.clone(), fate.to_owned()]));
+            }
+        }
+        let rows = self.list(["BUILD", "RUN", "FATE"], rows);
+        (!rows.is_empty()).then(|| section("when a Build is deleted", &[], &rows))
     }
 
     fn config_maps(&self) -> Option<String> {
@@ -144,12 +160,15 @@ impl Printer<'_> {
         let mut lines = Vec::new();
         if counts.total() > 0 {
             lines.push(format!("used by {}", jobs(&counts)));
-        } else if nodes[used].kind.serves_jobs() || users.is_empty() {
+        } else if nodes[used].kind.serves_jobs() {
             lines.push(
                 if overview.unused.certain { "no job uses it" } else { "no job that plimsoll can see uses it" }.into(),
             );
         }
-        lines.extend(limits(&nodes[used]));
+        lines.extend(facts(&nodes[used]));
+        if lines.is_empty() && users.is_empty() {
+            lines.push("nothing depends on it".into());
+        }
         let mut text = section(&self.heading(used), &lines, &self.user_rows(used));
         for (middle, edge) in middles {
             let count = counted(self.arriving[middle].len(), "user");
@@ -187,63 +206,6 @@ impl Printer<'_> {
         let left_out = rows.split_off(SAMPLE).len();
         format!("{}and {left_out} more, which --all lists\n", table(heading, rows))
     }
-}
-
-fn facts(node: &Node) -> Vec<String> {
-    match &node.details {
-        Some(Details::Job(job)) => job_facts(job),
-        Some(Details::Pool(pool)) => [jobs(&pool.jobs)].into_iter().chain(limits(node)).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn job_facts(job: &JobDetails) -> Vec<String> {
-    let mut lines = vec![format!("a {} that runs {}", job.kind, job.runs)];
-    for (words, branches) in [("on", &job.branches), ("not on", &job.skip_branches)] {
-        if !branches.is_empty() {
-            lines.push(format!("{words} the branches `{}`", branches.join("`, `")));
-        }
-    }
-    if job.max_concurrency > 0 {
-        lines.push(format!("at most {} at once", job.max_concurrency));
-    }
-    lines
-}
-
-fn limits(node: &Node) -> Vec<String> {
-    let Some(Details::Pool(Pool { capacity, .. })) = &node.details else { return Vec::new() };
-    let capacity = capacity.map(|capacity| match capacity {
-        ..0 => "capacity: no limit".to_owned(),
-        0 => "capacity: 0, so its jobs never start".to_owned(),
-        1.. => format!("capacity: {capacity} at once"),
-    });
-    capacity.into_iter().collect()
-}
-
-/// `3 jobs: 1 presubmit, 2 periodics`
-fn jobs(counts: &JobCounts) -> String {
-    let kinds = [(counts.presubmits, "presubmit"), (counts.postsubmits, "postsubmit"), (counts.periodics, "periodic")];
-    match counts.total() {
-        0 => "no jobs".into(),
-        total if kinds.iter().any(|(count, _)| *count == total) => listed(kinds),
-        total => format!("{}: {}", counted(total, "job"), listed(kinds)),
-    }
-}
-
-/// The counts that are not zero.
-fn listed(counts: impl IntoIterator<Item = (usize, impl ToString)>) -> String {
-    let present = counts.into_iter().filter(|(count, _)| *count > 0);
-    present.map(|(count, noun)| counted(count, &noun.to_string())).collect::<Vec<_>>().join(", ")
-}
-
-fn bytes(size: f64) -> String {
-    let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
-    let power = ((size.max(1.0).log2() / 10.0) as usize).min(units.len() - 1);
-    format!("{} {}", (size / 1024_f64.powi(power as i32) * 10.0).round() / 10.0, units[power])
-}
-
-fn words(kind: EdgeKind) -> String {
-    kind.to_string().replace('-', " ")
 }
 
 fn rows_if_any<const N: usize>(heading: [&str; N], rows: Vec<[String; N]>) -> String {

@@ -70,6 +70,8 @@ async function open(query, name = query) {
 test('the overview sets things against their limits', async () => {
   await heading('prow.example');
   assert.match(await card('Queues').innerText(), /gpu\s+1 for 2 places/);
+  assert.match(await card('Clusters').innerText(), /default\s+5\s+4\+ of 16\s+8 GiB\+ of 6 GiB/);
+  assert.match(await card('Builds').innerText(), /ci\/app\s+1 deleted with it, 0 left/);
   assert.match(await card('ConfigMaps').innerText(), /job-config[^%]+ KiB, [\d.]+%/);
   assert.match(await card('Unused').innerText(), /preset-old-cloud=true/);
   await page.getByRole('link', { name: /^03:00: 1 by cron/ }).click();

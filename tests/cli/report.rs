@@ -28,7 +28,10 @@ fn node<'a>(document: &'a Value, id: &str) -> &'a Value {
 #[test]
 fn text() {
     let repo = sample();
-    insta::assert_snapshot!("overview", report(&repo, &[]));
+    let overview = report(&repo, &[]);
+    // The number of findings changes with the rules.
+    let tally = overview.lines().find(|line| line.ends_with("see `plimsoll check`")).unwrap();
+    insta::assert_snapshot!("overview", overview.replace(tally, "  [findings]"));
     insta::assert_snapshot!("job", report(&repo, &["--job", "publish"]));
     insta::assert_snapshot!("uses", report(&repo, &["--uses", "secret/registry-login"]));
 }
@@ -46,6 +49,22 @@ fn each_job_definition_is_a_node_and_each_edge_has_its_ends_and_line() {
     let known: BTreeSet<_> = whole["nodes"].as_array().unwrap().iter().map(|node| node["id"].as_str()).collect();
     assert!(edges.iter().all(|edge| known.contains(&edge["from"].as_str()) && known.contains(&edge["to"].as_str())));
     assert_eq!(node(&whole, "queue/gpu")["capacity"], 2);
+}
+
+#[test]
+fn demand_stands_beside_what_the_cluster_has() {
+    let whole = document(&sample(), &[]);
+    let cpu = json!({"demand": 4.0, "available": 16.0, "limited_by": "nodes"});
+    assert_eq!([&node(&whole, "cluster/default")["cpu"], &node(&whole, "queue/gpu")["cpu"]], [&cpu, &cpu]);
+    assert_eq!(node(&whole, "cluster/default")["unlimited_jobs"], 2);
+}
+
+#[test]
+fn a_build_says_which_runs_go_with_it() {
+    let whole = document(&sample(), &[]);
+    let fates = |build| ["deleted_with_it", "left_behind"].map(|fate| node(&whole, build)[fate].clone());
+    assert_eq!(fates("build/ci/app"), [json!(["build-run/ci/app-1"]), json!([])]);
+    assert_eq!(fates("build/ci/docs"), [json!([]), json!(["build-run/ci/docs-1"])]);
 }
 
 #[test]
@@ -103,7 +122,8 @@ fn an_unknown_name_gets_suggestions() {
 #[test]
 fn nothing_is_called_unused_while_jobs_may_be_out_of_sight() {
     let repo = sample();
-    let nodes = ["queue/retired", "preset/preset-old-cloud=true", "secret/old-cloud"];
+    let nodes =
+        ["queue/retired", "preset/preset-old-cloud=true", "secret/old-cloud", "service-account/former-deployer"];
     assert_eq!(document(&repo, &[])["unused"], json!({"certain": true, "nodes": nodes}));
     repo.append("config.yaml", "in_repo_config:\n  enabled: {example-org: true}\n");
     assert_eq!(document(&repo, &[])["unused"]["certain"], false);

@@ -40,8 +40,9 @@ function factsOf(item) {
     ['Volumes', codes(item.volumes)],
     ['Tolerates', codes(item.tolerations)],
     ['Capacity', item.kind === 'queue' && capacityText(item)],
-    ['CPUs at worst', item.cpu && loadGauge(item.cpu, number)],
-    ['Memory at worst', item.memory && loadGauge(item.memory, bytes)],
+    ['CPUs at worst', item.cpu && loadGauge(item, 'cpu')],
+    ['Memory at worst', item.memory && loadGauge(item, 'memory')],
+    ['Counted as one run', item.unlimited_jobs ? `${counted(item.unlimited_jobs, 'job')} with no limit` : null],
     ['BuildRuns deleted with it', links(item.deleted_with_it)],
     ['BuildRuns left behind', links(item.left_behind)],
   ];

@@ -26,7 +26,7 @@ function focusNote() {
 }
 
 function totals() {
-  const kinds = ['job', 'repo', 'preset', 'secret', 'service-account', 'image', 'file'];
+  const kinds = ['job', 'repo', 'preset', 'secret', 'service-account', 'image', 'build', 'file'];
   return html('nav', { class: 'totals', 'aria-label': 'Browse by kind' }, kinds.map(kind => {
     const count = itemsByKind.get(kind)?.length ?? 0;
     return count > 0 && html('a', { href: address({ q: '', kind }), 'data-kind': kind },
@@ -40,11 +40,13 @@ function capacityText({ capacity }) {
   return capacity < 0 ? 'no limit' : capacity === 0 ? 'closed' : `${number(capacity)} at once`;
 }
 
-/** Worst-case demand, against what there is if that is known. @param {Load | undefined} load @param {(value: number) => string} format */
-function loadGauge(load, format) {
-  if (!load) return html('span', { class: 'quiet' }, '–');
-  if (load.available === undefined) return html('span', {}, format(load.demand));
-  return gauge(load.demand, load.available, `${format(load.demand)} of ${format(load.available)}`);
+/** Worst-case demand, against what there is if that is known. @param {Item} pool @param {'cpu' | 'memory'} resource */
+function loadGauge(pool, resource) {
+  const [load, format] = [pool[resource], resource === 'cpu' ? number : bytes];
+  if (!load || !(load.demand || load.available)) return html('span', { class: 'quiet' }, '–');
+  const demand = format(load.demand) + (pool.unlimited_jobs && load.demand ? '+' : '');
+  if (load.available === undefined) return html('span', {}, demand);
+  return fill(gauge(load.demand, load.available, `${demand} of ${format(load.available)}`), { title: `limited by ${load.limited_by}` }, []);
 }
 
 /** @param {string} kind @param {string} title @param {string} aside */
@@ -64,10 +66,11 @@ function poolCard(kind, title, aside) {
   }
 
   /** @param {Item} pool */
-  const row = pool => html('li', { class: 'pool' }, itemLink(pool), jobs(pool), loadGauge(pool.cpu, number), loadGauge(pool.memory, bytes));
+  const row = pool => html('li', { class: 'pool' }, itemLink(pool), jobs(pool), loadGauge(pool, 'cpu'), loadGauge(pool, 'memory'));
   const columns = ['Name', 'Jobs', 'CPUs at worst', 'Memory at worst'].map(column => html('span', {}, column));
   const [pager, rows] = pagedList(kind, pools, { size: 8, row, text: pool => pool.name });
-  return card(title, aside, pager, html('div', { class: 'pool columns' }, columns), rows);
+  return card(title, aside, pager, html('div', { class: 'pool columns' }, columns), rows,
+    pools.some(pool => pool.unlimited_jobs) && html('p', { class: 'legend' }, '+ Some jobs have no limit, and are counted as one run each.'));
 }
 
 function startsCard() {
@@ -106,8 +109,8 @@ function buildCard() {
   /** @param {Item} build */
   const row = build => html('li', { class: 'entry' }, badge(build), itemLink(build),
     html('span', { class: 'quiet' }, `${number(build.deleted_with_it?.length ?? 0)} deleted with it, ${number(build.left_behind?.length ?? 0)} left`));
-  const builds = itemsByKind.get('build');
-  return builds && card('Builds', 'what becomes of their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
+  const builds = [...itemsByKind.get('build') ?? []].sort((a, b) => (b.deleted_with_it?.length ?? 0) - (a.deleted_with_it?.length ?? 0));
+  return builds.length > 0 && card('Builds', 'what becomes of their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
 }
 
 function findingsCard() {
