@@ -43,8 +43,20 @@ impl<'a> DecoratedPod<'a> {
 
     /// Where the object is named.
     pub fn reference_at(&self, reference: &Reference) -> Place {
+        self.follow(reference, reference.path)
+    }
+
+    /// Where one of the object's keys is named, or else the object.
+    pub fn key_at(&self, reference: &Reference, key: &str) -> Place {
+        let holder = self.follow(reference, reference.path.rsplit_once('.').map_or("", |(holder, _)| holder));
+        let items = holder.get("items");
+        let mut keys = items.items().chain([holder]).map(|at| at.get("key"));
+        keys.find(|at| at.text() == Some(key)).unwrap_or_else(|| self.reference_at(reference))
+    }
+
+    fn follow(&self, reference: &Reference, path: &str) -> Place {
         let step = |field: &str| if field == "#" { Step::Index(reference.index) } else { Step::Key(field.into()) };
-        self.locate(&Location { origin: reference.origin, path: reference.path.split('.').map(step).collect() })
+        self.locate(&Location { origin: reference.origin, path: path.split('.').map(step).collect() })
     }
 }
 

@@ -6,6 +6,7 @@ mod build;
 mod cases;
 mod check;
 mod generate;
+mod clusters;
 mod jobs;
 mod patterns;
 mod pods;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Availability, availability, content, handler, lacks_class, reports_events};
+use super::{Availability, availability, content, handler, lacks_class, manifest_handler, reports_events};
 use crate::model::Cluster;
 use crate::model::node_files::NodeFile;
 
@@ -66,7 +66,7 @@ impl<'a> Chain<'a> {
             link(
                 "cri",
                 cri(cluster, &classes),
-                "declare the handler in containerd's config, or correct the class's `handler`",
+                "declare the handler in containerd's config, or correct the class's `handler` and sync it",
             ),
             link("events", events(cluster), ""),
         ];
@@ -139,6 +139,9 @@ fn cri(cluster: &Cluster, classes: &[&str]) -> Result<Outcome, Outcome> {
         let known = handler(cluster, class);
         let wanted = known.unwrap_or(class);
         let subject = match known {
+            Some(handler) if manifest_handler(cluster, class).is_some_and(|written| written != handler) => {
+                format!("the handler `{handler}` of `{class}` (by the store, which differs from the manifest)")
+            }
             Some(handler) => format!("the handler `{handler}` of `{class}`"),
             None => format!("the handler `{class}` (assumed from the class's name)"),
         };

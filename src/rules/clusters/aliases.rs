@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::report_once;
 use crate::cluster::destination;
 use crate::diagnostic::Severity;
+use crate::load::{InputFile, Role};
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
@@ -32,7 +33,8 @@ static UNREACHABLE_CLUSTER: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let statuses = cx.infrastructure.statuses.as_ref();
-    if cx.settings.clusters.is_none() && statuses.is_none() || !cx.knows_config() {
+    let knows_aliases = cx.settings.clusters.is_some() || statuses.is_some();
+    if !knows_aliases || !cx.knows_config() || !cx.files_of(Role::Settings).all(InputFile::is_whole) {
         return;
     }
     let mut aliases: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();

@@ -143,7 +143,7 @@ fn check_reference(cx: &Context<'_>, placed: &Placed, reference: &Reference, tal
     for key in reference.keys.iter().filter(|key| !key.is_empty()) {
         let mut copies = listed.find(placed.namespace(), reference.name);
         if copies.all(|object| object.0.as_ref().is_some_and(|keys| !keys.contains(*key))) {
-            tally.add(placed, kind, reference.name, Some(key), placed.pod.reference_at(reference));
+            tally.add(placed, kind, reference.name, Some(key), placed.pod.key_at(reference, key));
         }
     }
 }
@@ -165,7 +165,7 @@ fn report(cx: &Context<'_>, missing: &Missing, Mentions { places, clusters }: Me
     let objects = &cluster.objects;
     let noun = if clusters.len() == 1 { "cluster" } else { "clusters" };
     let clusters = format!("the {noun} `{}`", Vec::from_iter(clusters).join("`, `"));
-    let (pending, refused) = ("so the pod stays Pending", "so the API server refuses the pod");
+    let (pending, refused) = ("and without it the pod stays Pending", "so the API server refuses the pod");
     let (rule, noun, effect) = match kind {
         Kind::Secret => (&MISSING_SECRET, "Secret", pending),
         Kind::ConfigMap => (&MISSING_CONFIG_MAP, "ConfigMap", pending),
@@ -178,8 +178,13 @@ fn report(cx: &Context<'_>, missing: &Missing, Mentions { places, clusters }: Me
         return advise_on_key(report_once(out, &MISSING_KEY, places, message), keyed, missing, key);
     }
     let scope = if *kind == Kind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
-    let finding = report_once(out, rule, places, format!("there is no {noun} `{name}` in {scope}, {effect}"));
-    finding.help(format!("correct the name, or add the {noun} to the cluster's manifests"));
+    let finding = report_once(out, rule, places, format!("no manifest gives the {noun} `{name}` in {scope}, {effect}"));
+    finding.help(match kind {
+        Kind::Secret => {
+            "correct the name, or add the Secret to the cluster's manifests; it needs no data there".to_owned()
+        }
+        _ => format!("correct the name, or add the {noun} to the cluster's manifests"),
+    });
     match kind {
         Kind::Secret | Kind::ConfigMap => advise_on_name(finding, keyed, missing),
         Kind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing),

@@ -1,0 +1,17 @@
+apiVersion: external-secrets.io/v1
+kind: ExternalSecret
+metadata: {name: log-uploader, namespace: test-pods}
+spec:
+  secretStoreRef: {kind: ClusterSecretStore, name: vault}
+  data:
+  - secretKey: service-account.json
+    remoteRef: {key: ci/log-uploader}
+---
+apiVersion: external-secrets.io/v1
+kind: ExternalSecret
+metadata: {name: device-lab, namespace: test-pods}
+spec:
+  secretStoreRef: {kind: ClusterSecretStore, name: vault}
+  data:
+  - secretKey: token
+    remoteRef: {key: ci/device-lab}

@@ -1,0 +1,113 @@
+use super::*;
+
+const ALPHA: &str = "shipwright.io/v1alpha1";
+const BETA: &str = "shipwright.io/v1beta1";
+
+fn build(version: &str, metadata: &str, spec: &str) -> String {
+    object(version, "Build", metadata, &format!("spec: {{strategy: {{kind: ClusterBuildStrategy, name: s}}, {spec}}}"))
+}
+
+fn run(metadata: &str, spec: &str) -> String {
+    object(BETA, "BuildRun", metadata, &format!("spec: {{build: {{name: b}}, {spec}}}"))
+}
+
+fn strategy(parameters: &str) -> String {
+    object(BETA, "ClusterBuildStrategy", "s", &format!("spec: {{parameters: [{parameters}]}}"))
+}
+
+fn owned_by(name: &str, uid: &str) -> String {
+    format!("ownerReferences: [{{apiVersion: {BETA}, kind: Build, name: {name}, uid: {uid}}}]")
+}
+
+/// Each as `LINE SEVERITY RULE`.
+fn findings(objects: &[String]) -> Vec<String> {
+    deployed(&[], objects).findings().iter().map(|finding| finding.replace("deploy/a.yaml:", "")).collect()
+}
+
+#[test]
+fn retention_has_the_types_and_fields_of_its_version() {
+    let (refused, undecodable) = (Some("1 error invalid-build-retention"), Some("1 error invalid-build-duration"));
+    for (version, retention, expected) in [
+        (BETA, "failedLimit: 1, succeededLimit: 10000, ttlAfterFailed: 1h30m, atBuildDeletion: true", None),
+        (BETA, "failedLimit: '3'", refused),
+        (BETA, "failedLimit: 1.5", refused),
+        (BETA, "atBuildDeletion: 'true'", refused),
+        (BETA, "ttlAfterSuccess: 1h", refused),
+        (BETA, "ttlAfterFailed: 7d", undecodable),
+        (BETA, "ttlAfterSucceeded: 30", undecodable),
+        (ALPHA, "failedLimit: 10001", Some("1 warning invalid-build-retention")),
+    ] {
+        let found = findings(&[build(version, "b", &format!("retention: {{{retention}}}"))]);
+        assert_eq!(found, Vec::from_iter(expected), "{retention}");
+    }
+    assert_eq!(findings(&[run("r", "retention: {ttlAfterFailed: 1h}")]), NOTHING);
+    assert_eq!(findings(&[run("r", "retention: {failedLimit: 1}")]), ["1 error invalid-build-retention"]);
+}
+
+#[test]
+fn annotations_are_judged_by_what_reads_them() {
+    let annotated = |annotation: &str, source: &str| {
+        findings(&[build(
+            ALPHA,
+            &format!("b, annotations: {{{annotation}}}"),
+            &format!("source: {{url: u, {source}}}"),
+        )])
+    };
+    assert_eq!(
+        annotated("build.shipwright.io/build-runs-deletion: 'true'", ""),
+        ["1 warning ignored-build-annotation"]
+    );
+    assert_eq!(annotated("build.shipwright.io/referenced.secret: 'true'", ""), NOTHING);
+    let verify = "build.shipwright.io/verify.repository: 'yes'";
+    assert_eq!(annotated(verify, ""), ["1 error verify-repository-value"]);
+    assert_eq!(annotated(verify, "credentials: {name: c}"), ["1 warning verify-repository-value"]);
+}
+
+#[test]
+fn a_value_needs_one_complete_source_of_the_right_type() {
+    let defined = strategy("{name: one, default: ''}, {name: many, type: array, defaults: []}");
+    for (value, is_valid) in [
+        ("name: one, secretValue: {name: s, key: k}", true),
+        ("name: many, values: [{value: a}]", true),
+        ("name: one, secretValue: {name: s}", false),
+        ("name: one, value: a, configMapValue: {name: s, key: k}", false),
+        ("name: many, value: a", false),
+        ("name: many, values: [{}]", false),
+        ("name: shp-output-image, value: a", false),
+    ] {
+        let found = findings(&[build(BETA, "b", &format!("paramValues: [{{{value}}}]")), defined.clone()]);
+        assert_eq!(found, Vec::from_iter((!is_valid).then_some("1 error invalid-build-parameter")), "{value}");
+    }
+}
+
+#[test]
+fn a_missing_value_fails_only_the_run() {
+    let objects = [strategy("{name: dockerfile}"), build(BETA, "b", ""), run("r", "")];
+    assert_eq!(findings(&objects[..2]), NOTHING);
+    assert_eq!(findings(&objects), ["3 error missing-build-parameter"]);
+    assert_eq!(findings(&[objects[0].clone(), build(ALPHA, "b", "dockerfile: Containerfile"), run("r", "")]), NOTHING);
+}
+
+#[test]
+fn only_a_run_that_has_started_may_outlive_its_build() {
+    let other = build(BETA, "other", "");
+    assert_eq!(findings(&[other.clone(), run("r", "")]), ["2 error missing-build"]);
+    let finished = object(BETA, "BuildRun", "r", "spec: {build: {name: b}}, status: {taskRunName: t}");
+    assert_eq!(findings(&[other, finished]), NOTHING);
+}
+
+#[test]
+fn an_exported_owner_reference_must_agree_with_the_build() {
+    let (keeps, deletes) =
+        (build(BETA, "b, uid: u1", ""), build(BETA, "b, uid: u1", "retention: {atBuildDeletion: true}"));
+    let (free, owned) = (run("r, uid: u2", ""), run(&format!("r, uid: u2, {}", owned_by("b", "u1")), ""));
+    assert_eq!(findings(&[keeps.clone(), free.clone()]), NOTHING);
+    assert_eq!(findings(&[deletes.clone(), owned.clone()]), NOTHING);
+    assert_eq!(findings(&[deletes.clone(), run("r", "")]), NOTHING);
+    assert_eq!(findings(&[keeps, owned]), ["2 warning build-ownership-mismatch"]);
+    assert_eq!(findings(&[deletes.clone(), free]), ["2 warning build-ownership-mismatch"]);
+    assert_eq!(
+        findings(&[deletes, run(&format!("r, {}", owned_by("b", "old")), "")]),
+        ["2 warning dangling-owner-reference"]
+    );
+}
