@@ -80,10 +80,10 @@ impl<'a> Written<'a> {
     /// The amount, rounded up to a billionth.
     fn nanos(&self) -> i128 {
         let (factor, tens) = if self.notation == Notation::Binary { (1 << self.power, 0) } else { (1, self.power) };
-        let mut place = tens + 9 - self.fraction.len() as i64;
+        let last_place = tens + 9 - self.fraction.len() as i64;
         let (mut nanos, mut carry, mut inexact) = (0_i128, 0_i128, false);
         let scaled = |value: i128, place: i64| value.saturating_mul(10_i128.saturating_pow(place.min(40) as u32));
-        for digit in self.digits().rev() {
+        for (place, digit) in (last_place..).zip(self.digits().rev()) {
             carry += i128::from(digit) * factor;
             if place < 0 {
                 inexact |= carry % 10 != 0;
@@ -91,7 +91,6 @@ impl<'a> Written<'a> {
             } else {
                 nanos = nanos.saturating_add(scaled(std::mem::take(&mut carry), place));
             }
-            place += 1;
         }
         nanos.saturating_add(carry).saturating_add(inexact.into())
     }

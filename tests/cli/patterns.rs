@@ -35,7 +35,7 @@ fn paths() {
         (r#"run_if_changed: "^(a|b)\\.go$\n""#, "warning dead-pattern", "line break"),
         (r#"run_if_changed: "^api/|^cmd/\n""#, "warning dead-pattern", "`^cmd/` matches no path"),
         ("run_if_changed: '^(api/| cmd/| pkg/)'", "warning dead-pattern", "` cmd/`"),
-        ("run_if_changed: '^api/| ^cmd/'", "warning dead-pattern", "` ^cmd/`"),
+        ("run_if_changed: '^api/| ^cmd/'", "warning dead-pattern", "` ^cmd/` matches no path: a space"),
         ("run_if_changed: '^(docs/|README)$'", "warning dead-pattern", "final `/`"),
         ("run_if_changed: '^LICENSE$/'", "warning dead-pattern", "anchor"),
         ("run_if_changed: '^/(api|cmd)/'", "warning dead-pattern", "leading `/`"),

@@ -59,6 +59,10 @@ impl<'a> Alternative<'a> {
         !self.text().is_empty() && self.text().chars().all(|c| ".*+^$()".contains(c))
     }
 
+    pub fn has_outer_space(&self) -> bool {
+        self.text().starts_with(' ') || self.text().ends_with(' ')
+    }
+
     pub fn sample(&self) -> Sample {
         Sample::through(self.regex, &self.range())
     }

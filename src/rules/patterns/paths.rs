@@ -91,11 +91,9 @@ fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Slip> {
     let has_braces = || text.split('{').skip(1).any(|rest| rest.contains(',') && rest.contains('}'));
     let (rule, problem, help) = if sample.text.starts_with(' ')
         || sample.text.ends_with(' ')
-        || text.starts_with(' ')
-        || text.ends_with(' ')
+        || alternative.has_outer_space()
     {
-        let help = "remove the space; YAML makes one of each line break in a scalar that spans lines";
-        (&DEAD_PATTERN, "matches only paths with that space in them", help)
+        (&DEAD_PATTERN, "matches only paths with that space in them", slips::STRAY_SPACE)
     } else if sample.text.starts_with("./") && text.trim_start_matches(['^', '\\']).starts_with("./") {
         (&DEAD_PATTERN, "misses the top of the repository: changed paths do not start with `./`", "write `^` for `./`")
     } else if has_braces() && sample.text.contains('{') && sample.text.contains(',') {

@@ -36,6 +36,8 @@ pub static CATCH_ALL_PATTERN: Rule = Rule {
         alternative: a stray `|`, or an empty entry in a list. A plain `.*` is not reported.",
 };
 
+pub const STRAY_SPACE: &str = "remove the space; YAML makes one of each line break in a scalar that spans lines";
+
 /// How many `*` of one pattern are tried as globs.
 const MAX_STARS: usize = 50;
 
@@ -102,12 +104,13 @@ fn catch_all(regex: &Regex, subject: &Subject) -> Option<Slip> {
 pub fn dead(alternative: &Alternative<'_>, sample: &Sample, subject: &Subject) -> Option<Slip> {
     let (cause, help) = match alternative.obstacle(sample, subject)? {
         Obstacle::Needs(flaw) => (format!("it asks for one with {}", flaw.what), flaw.remedy),
+        Obstacle::Anchor if alternative.has_outer_space() => ("a space stands outside its anchors".into(), STRAY_SPACE),
         Obstacle::Anchor => (
             "an anchor in it can never hold".into(),
             "nothing can stand before `^` or after `$`: look for a stray character or a missing `|`",
         ),
     };
-    let message = format!("`{}` matches no {}: {cause}", alternative.text().trim_end(), subject.noun);
+    let message = format!("`{}` matches no {}: {cause}", alternative.text().trim_end_matches('\n'), subject.noun);
     Some(Slip { rule: &DEAD_PATTERN, range: alternative.range(), message, help: help.into() })
 }
 

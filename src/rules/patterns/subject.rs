@@ -58,7 +58,7 @@ pub static BRANCH: Subject = Subject {
         flaw(Shape::HasAnyOf(" \t"), "a space", "remove the space; to name several, give each its own entry"),
         BACKSLASH,
         BACKSPACE,
-        flaw(Shape::HasAnyOf("~^:?*["), "one of `~^:?*[`", IS_REGEX),
+        flaw(Shape::HasAnyOf("~^:?*["), "a character out of `~^:?*[`", IS_REGEX),
         flaw(Shape::Has(".."), "`..`", IS_REGEX),
         DOUBLE_SLASH,
         LEADING_SLASH,
