@@ -36,8 +36,10 @@ const MAX_CELLS: usize = 10_000;
 const MAX_EXPANDED_BYTES: usize = 256 << 20;
 /// Lists and maps within each other in one variable.
 const MAX_VALUE_DEPTH: usize = 32;
-/// Blocks, `else if`s and brackets within each other in one string.
-const MAX_EXPRESSION_DEPTH: usize = 16;
+/// The `{{…}}` of one string.
+const MAX_EXPRESSIONS: usize = 1000;
+/// Blocks and `else`s in one string, and brackets in one expression.
+const MAX_NESTING: usize = 50;
 /// Files that one template extends, directly or not.
 const MAX_EXTENDED_FILES: usize = 32;
 

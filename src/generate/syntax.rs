@@ -4,29 +4,42 @@ use std::ops::Range;
 
 use handlebars::{Template, TemplateErrorReason};
 
-use super::{MAX_EXPRESSION_DEPTH, Result, fault, fault_with_help};
+use super::{MAX_EXPRESSIONS, MAX_NESTING, Result, fault, fault_with_help};
 use crate::yaml::Place;
 
 pub const ESCAPE_HELP: &str = r"to keep braces for Prow or another tool, write `\{{`";
 
 pub fn parse(text: &str, at: &Place) -> Result<Template> {
+    let starts: Vec<usize> = text.match_indices("{{").map(|(start, _)| start).collect();
+    if starts.len() > MAX_EXPRESSIONS {
+        return Err(fault(at, format!("this string has more than the limit of {MAX_EXPRESSIONS} expressions")));
+    }
     let mut escaped = String::with_capacity(text.len());
-    let (mut copied, mut nesting) = (0, Nesting::default());
-    for (start, _) in text.match_indices("{{").filter(|(start, _)| !text[..*start].ends_with('\\')) {
-        let inside = &text[start + 2..];
+    let (mut copied, mut tags) = (0, Vec::new());
+    for start in starts {
+        let (before, inside) = (&text[..start], &text[start + 2..]);
+        if before.ends_with('\\') && !before.ends_with(r"\\") {
+            continue;
+        }
         if is_go_action(inside) {
             escaped.extend([&text[copied..start], r"\"]);
             copied = start;
-        } else if start >= nesting.read_to && nesting.read(start + 2, inside) > MAX_EXPRESSION_DEPTH {
-            return Err(fault(at, format!("this nests deeper than the limit of {MAX_EXPRESSION_DEPTH}")));
+        } else {
+            tags.push(inside.trim_start_matches(|c: char| c == '~' || c.is_whitespace()));
         }
     }
     escaped.push_str(&text[copied..]);
+
+    // Handlebars' parser recurses without a limit, so what can nest is counted first.
+    let count = |head: &str| tags.iter().filter(|tag| tag.starts_with(head)).count();
+    if count("#") + count("else") + count("^") > MAX_NESTING || tags.iter().any(|tag| brackets(tag) > MAX_NESTING) {
+        return Err(fault(at, format!("this string has more than the limit of {MAX_NESTING} blocks or brackets")));
+    }
     Template::compile(&escaped).map_err(|error| match error.reason() {
         TemplateErrorReason::MismatchingClosedHelper(opened, closed) => {
             fault(at, format!("`{{{{#{opened}}}}}` is closed by `{{{{/{closed}}}}}`"))
         }
-        _ if !nesting.blocks.is_empty() => {
+        _ if count("#") > count("/") => {
             fault_with_help(at, "a block is never closed", "end `{{#if …}}` with `{{/if}}`")
         }
         _ => fault_with_help(at, "the `{{…}}` in this string is not valid Handlebars", ESCAPE_HELP),
@@ -39,45 +52,25 @@ fn is_go_action(inside: &str) -> bool {
     inside.starts_with('.') && !inside.starts_with("..")
 }
 
-/// Handlebars' parser recurses without a limit, so depth is measured first.
-#[derive(Default)]
-struct Nesting {
-    /// For each open block, how many levels it and its `else if`s make.
-    blocks: Vec<usize>,
-    read_to: usize,
-}
-
-impl Nesting {
-    /// Takes in the tag that starts at `offset`, and returns the greatest depth within it.
-    fn read(&mut self, offset: usize, rest: &str) -> usize {
-        let head = rest.trim_start_matches(|c: char| c == '~' || c.is_whitespace());
-        let is_comment = head.starts_with('!');
-        if head.starts_with('#') {
-            self.blocks.push(1);
-        } else if head.starts_with('/') {
-            self.blocks.pop();
-        } else if let Some(levels) =
-            self.blocks.last_mut().filter(|_| head.starts_with("else ") || head.starts_with('^'))
-        {
-            *levels += 1;
-        }
-        let (mut depth, mut deepest, mut quote, mut escaped) = (0usize, 0, None, false);
-        for (at, character) in rest.char_indices() {
-            self.read_to = offset + at;
-            match (quote, character) {
-                (None, '}') if depth == 0 && rest[at..].starts_with("}}") => break,
-                _ if is_comment => {}
-                (Some(open), _) => quote = Some(open).filter(|_| escaped || character != open),
-                (None, '"' | '\'') => quote = Some(character),
-                (None, '(' | '[' | '{') => depth += 1,
-                (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
-                (None, _) => {}
-            }
-            escaped = !escaped && character == '\\';
-            deepest = deepest.max(depth);
-        }
-        self.blocks.iter().sum::<usize>() + deepest
+/// How many brackets are opened before the tag that `rest` starts with ends.
+fn brackets(rest: &str) -> usize {
+    if rest.starts_with('!') {
+        return 0;
     }
+    let (mut opened, mut braces, mut quote, mut escaped) = (0, 0usize, None, false);
+    for character in rest.chars() {
+        opened += usize::from("([{".contains(character));
+        match (quote, character) {
+            (Some(open), _) => quote = Some(open).filter(|_| escaped || character != open),
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '{') => braces += 1,
+            (None, '}') if braces == 0 => break,
+            (None, '}') => braces -= 1,
+            (None, _) => {}
+        }
+        escaped = !escaped && character == '\\';
+    }
+    opened
 }
 
 /// Where a name stands within the `{{…}}` of a string.

@@ -261,7 +261,9 @@ fn faults_name_their_line_and_cause() {
     let huge = format!("matrix:\n  a: {hundred}\n  b: {hundred}");
     let doubling: String = (0..40).map(|n| format!("v{}: '{{{{v{n}}}}}{{{{v{n}}}}}', ", n + 1)).collect();
     let doubling = format!("vars: {{v0: x, {doubling}}}\ndefaults:");
-    let deep = format!("x{}{}", "{{#if branch}}".repeat(5000), "{{/if}}".repeat(5000));
+    let deep = format!("x{}{}", "{{#if branch}}".repeat(400), "{{/if}}".repeat(400));
+    let (many, deepest) = ("x{{branch}}".repeat(1001), "x{{#if branch}}".repeat(50));
+    let deepest = format!("{deepest}{{{{not {}slip{}}}}}{}", "(not ".repeat(50), ")".repeat(50), "{{/if}}".repeat(50));
     let brackets = format!("x{{{{not {}}}}}", "(not ".repeat(5000));
     for (old, new, line, cause) in [
         ("e2e:{{kubernetes}}", "e2e:{{kubernets}}", 14, "did you mean `kubernetes`?"),
@@ -274,8 +276,10 @@ fn faults_name_their_line_and_cause() {
         ("6h", "x{{if .Spec.Refs}}", 11, r"\{{"),
         ("6h", "x{{> partial}}", 11, "no partials"),
         ("6h", "{{branch}}", 11, "quote a value"),
-        ("6h", &deep, 11, "nests deeper"),
-        ("6h", &brackets, 11, "nests deeper"),
+        ("6h", &many, 11, "limit of 1000"),
+        ("6h", &deepest, 11, "no variable `slip`"),
+        ("6h", &deep, 11, "limit of 50"),
+        ("6h", &brackets, 11, "limit of 50"),
         ("6h", "6h\n  when: branch == main", 12, "one expression"),
         ("6h", "6h\n  use: gpu", 12, "no mixin `gpu`"),
         ("exclude:", "excludes:", 5, "did you mean `exclude`?"),
