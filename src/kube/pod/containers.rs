@@ -38,7 +38,7 @@ fn check_identity(report: &mut Report, Container { name, image, .. }: &Container
         report.valid(name.at(), "container name", name.value, names::dns_label);
     }
     if image.is_empty() {
-        report.refuse(image.at(), "the container has no `image`").fault(Fault::NoImage);
+        report.refuse(image.at(), "the container has no `image`").fault(Fault::NoImage).help("add one");
     } else if image.trim() != image.value {
         report.refuse(image.at(), format!("the image `{}` has white space around it", image.trim())).help(
             if image.ends_with('\n') { "write it on one line: `>` and `|` keep a final newline" } else { "remove it" },

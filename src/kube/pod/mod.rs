@@ -18,7 +18,7 @@ mod storage;
 mod view;
 mod volumes;
 
-pub use report::{Fault, Location, Step, Violation};
+pub use report::{Fault, Location, Step, Violation, repeats};
 pub use view::{Container, Origin, Part, Pod, Resource};
 
 use super::names;

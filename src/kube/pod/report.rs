@@ -246,7 +246,7 @@ impl Report {
 }
 
 /// Each entry whose key an earlier one has, after the first of those.
-pub(super) fn repeats<T: Copy, K: Hash + Eq>(entries: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(T, T)> {
+pub fn repeats<T: Copy, K: Hash + Eq>(entries: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(T, T)> {
     let mut found = Vec::new();
     let most = entries.size_hint().1;
     if most.is_some_and(|most| most < 2) {

@@ -62,7 +62,7 @@ fn check_priority(report: &mut Report, at: At, spec: &PodSpec) {
     }
 }
 
-pub fn check_labels(report: &mut Report, at: At, labels: &Option<BTreeMap<String, String>>) {
+fn check_labels(report: &mut Report, at: At, labels: &Option<BTreeMap<String, String>>) {
     for (key, value) in labels.iter().flatten() {
         report.valid(at.key(key), "label key", key, names::qualified_name);
         report.valid_if_set(at.key(key), "label value", value, names::label_value);

@@ -11,16 +11,10 @@ pub fn check(report: &mut Report, at: At, volume: &Volume) {
     if let Some(ephemeral) = &volume.ephemeral {
         let at = at.key("ephemeral");
         let at = at.key("volumeClaimTemplate");
+        // The template's metadata never gets here: the schema of a ProwJob prunes it.
         match &ephemeral.volume_claim_template {
             Some(template) => check_claim(report, at.key("spec"), &template.spec),
             None => drop(report.missing(at)),
-        }
-        if let Some(metadata) = ephemeral.volume_claim_template.as_ref().and_then(|claim| claim.metadata.as_ref()) {
-            let at = at.key("metadata");
-            scheduling::check_labels(report, at.key("labels"), &metadata.labels);
-            if !text(&metadata.name).is_empty() {
-                report.refuse(at.key("name"), "a claim template cannot have a `name`: the pod's name gives it one");
-            }
         }
     }
     if let Some(csi) = &volume.csi {

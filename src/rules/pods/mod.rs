@@ -1,6 +1,7 @@
-//! Pods that Prow would make and the API server would refuse.
+//! Pods and ProwJobs that Prow would make and the API server would refuse.
 
 mod blame;
+mod prowjob;
 
 use crate::diagnostic::Severity;
 use crate::kube::pod::{self, Fault, Violation};
@@ -10,7 +11,10 @@ use crate::rules::jobs::pod_parts::{UTILITY_MOUNTS, UTILITY_PATHS, is_reserved_v
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use blame::Blame;
 
-pub static FAMILY: Family = Family { rules: &[&INVALID_POD, &CLUSTER_DEPENDENT_POD], checks: &[Check::Job(check)] };
+pub static FAMILY: Family = Family {
+    rules: &[&INVALID_POD, &CLUSTER_DEPENDENT_POD, &prowjob::DUPLICATE_IN_PROWJOB],
+    checks: &[Check::Job(check)],
+};
 
 static INVALID_POD: Rule = Rule {
     name: "invalid-pod",
@@ -33,6 +37,10 @@ static CLUSTER_DEPENDENT_POD: Rule = Rule {
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     let Some(pod) = cx.pods().of(job) else { return };
     let mut violations = pod::validate(&pod, &|key| pod_labels(job, &Run::default()).contains_key(key));
+    // An entry that is pasted twice is often wrong in the pod too, and is then one mistake.
+    if violations.iter().all(|violation| violation.fault == Fault::DependsOnCluster) {
+        prowjob::check(job, pod.spec.value, out);
+    }
     violations.retain(|violation| !is_refused_by_prow(&pod, violation) && is_settled(cx, violation));
     // A mount that is wrong is as wrong in the sidecar's copy of it, which must not be reported instead.
     violations.sort_by_key(|violation| pod.is_censoring_copy(violation.at.origin));

@@ -19,8 +19,8 @@ const TOKEN: &str = "test-token";
 
 pub struct Server {
     // Dropped in this order, before the folder.
-    api: Process,
-    etcd: Process,
+    _api: Process,
+    _etcd: Process,
     state: Repo,
 }
 
@@ -58,7 +58,7 @@ impl Server {
 
     fn start() -> Self {
         let state = Repo::empty();
-        Run::of(Command::new("openssl").args(["genrsa", "-out", "sa.key", "2048"]).current_dir(state.root()))
+        Run::of(program("openssl").args(["genrsa", "-out", "sa.key", "2048"]).current_dir(state.root()))
             .expect_status(0);
         state.write("tokens.csv", format!("{TOKEN},admin,1,system:masters\n"));
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
@@ -100,20 +100,17 @@ impl Server {
             "--disable-admission-plugins=ServiceAccount,Priority,RuntimeClass",
         ];
         let etcd = spawn("etcd", &etcd, &state);
-        let mut server = Self { api: spawn("kube-apiserver", &api.map(String::from), &state), etcd, state };
-        server.wait_until_ready();
+        let server = Self { _api: spawn("kube-apiserver", &api.map(String::from), &state), _etcd: etcd, state };
+        server.wait_until_served("/readyz");
+        server.wait_until_served("/api/v1/namespaces/default");
         server
     }
 
-    fn wait_until_ready(&mut self) {
-        let deadline = Instant::now() + Duration::from_secs(180);
-        while ["/readyz", "/api/v1/namespaces/default"]
-            .iter()
-            .any(|path| self.kubectl(&["get", "--raw", path]).status != 0)
-        {
-            let stopped = [&mut self.api, &mut self.etcd].into_iter().any(|it| it.0.try_wait().unwrap().is_some());
+    pub fn wait_until_served(&self, path: &str) {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while self.kubectl(&["get", "--raw", path]).status != 0 {
             let log = |name| self.state.read(name);
-            assert!(!stopped && Instant::now() < deadline, "{}\n{}", log("etcd.log"), log("kube-apiserver.log"));
+            assert!(Instant::now() < deadline, "no {path}\n{}\n{}", log("etcd.log"), log("kube-apiserver.log"));
             sleep(Duration::from_millis(500));
         }
     }
