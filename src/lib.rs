@@ -17,6 +17,7 @@ mod merge;
 mod model;
 mod output;
 mod pod;
+mod policy;
 mod report;
 mod resolve;
 mod rules;

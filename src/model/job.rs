@@ -14,6 +14,7 @@ use super::{
     Config, DecorationConfig, JenkinsSpec, ProwJobDefault, Refs, ReporterConfig, RerunAuthConfig,
     TektonPipelineRunSpec, is_unset,
 };
+use crate::go::regex::RegexCache;
 use crate::yaml::Place;
 
 /// Prow's main configuration file.
@@ -213,6 +214,18 @@ pub struct Conditions {
     pub context: String,
     #[serde(skip_serializing_if = "is_unset")]
     pub skip_report: bool,
+}
+
+impl Conditions {
+    /// An invalid regex matches nothing.
+    pub fn admit_branch(&self, branch: &str, regexes: &RegexCache) -> bool {
+        let matches = |patterns: &[String]| {
+            let joined = if let [only] = patterns { Cow::Borrowed(only) } else { Cow::Owned(patterns.join("|")) };
+            regexes.get(&joined).is_ok_and(|regex| regex.is_match(branch))
+        };
+        let Self { branches, skip_branches, .. } = self;
+        (skip_branches.is_empty() || !matches(skip_branches)) && (branches.is_empty() || matches(branches))
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

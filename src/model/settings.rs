@@ -36,6 +36,8 @@ pub struct Settings {
     pub clusters: Option<BTreeMap<String, ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.
     pub annotations: BTreeMap<String, Value>,
+    /// House rules, in CEL, over the rows that `plimsoll jobs --format jsonl` prints.
+    pub policies: Vec<Policy>,
     /// The level of each rule that should differ from its default.
     pub rules: BTreeMap<String, Level>,
 }
@@ -51,6 +53,50 @@ pub struct ClusterSettings {
     pub edgecore_config: Option<String>,
     /// KubeEdge's `edgecore.db`.
     pub edgecore_db: Option<String>,
+}
+
+/// What must be true of some jobs. Its expressions see `kind`, `repo`, `file` and `job`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Policy {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// Unique among the policies. Findings show it.
+    pub name: String,
+    /// A CEL expression that selects jobs. Without it, the policy applies to all.
+    pub when: String,
+    /// A CEL expression that must be true of each selected job.
+    pub require: String,
+    /// What to tell the author of a job that breaks the policy.
+    pub message: String,
+    /// The level of a violation; `error` by default.
+    pub level: Option<Level>,
+    /// Jobs that may break the policy.
+    pub except: Vec<Exception>,
+}
+
+/// Covers the jobs that match each of `job`, `repo` and `file` that is given.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Exception {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// The exact name of a job.
+    pub job: String,
+    /// The `org/repo` or the org of presubmits and postsubmits.
+    pub repo: String,
+    /// A job file or a folder of them.
+    pub file: String,
+    /// Why these jobs are excused.
+    pub reason: String,
+}
+
+impl Exception {
+    pub fn is_empty(&self) -> bool {
+        self.job.is_empty() && self.repo.is_empty() && self.file.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -51,6 +51,17 @@ impl<'a> Layout<'a> {
         listed("type").any(|name| name == "null") || listed("anyOf").any(|other| other["type"] == "null")
     }
 
+    /// The layout of the values, if this is a map.
+    pub fn values(self) -> Option<Self> {
+        self.keyword("additionalProperties")
+    }
+
+    /// The name of the JSON type, apart from `null`. Of alternatives, the first.
+    pub fn json_type(self) -> Option<&'a str> {
+        let named = self.keyword("type")?.schema;
+        named.as_str().or_else(|| named[0].as_str()).filter(|name| *name != "null")
+    }
+
     /// Looks through references and alternatives.
     fn keyword(self, keyword: &str) -> Option<Self> {
         if let Some(schema) = self.schema.get(keyword) {

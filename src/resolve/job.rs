@@ -182,12 +182,7 @@ impl Job {
 
     /// Whether `branches` and `skip_branches` let the job run on a branch. An invalid regex matches nothing.
     pub fn runs_on_branch(&self, branch: &str, regexes: &RegexCache) -> bool {
-        let matches = |patterns: &[String]| {
-            let joined = if let [only] = patterns { Cow::Borrowed(only) } else { Cow::Owned(patterns.join("|")) };
-            regexes.get(&joined).is_ok_and(|regex| regex.is_match(branch))
-        };
-        let Conditions { branches, skip_branches, .. } = &self.when;
-        (skip_branches.is_empty() || !matches(skip_branches)) && (branches.is_empty() || matches(branches))
+        self.when.admit_branch(branch, regexes)
     }
 }
 

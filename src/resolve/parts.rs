@@ -95,6 +95,12 @@ impl Job {
         preset.labels.keys().next().map_or_else(|| self.name_at(), |label| self.at.get("labels").entry(label))
     }
 
+    /// The labels, with their values, that select none of the job's presets.
+    pub fn idle_labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_idle = |key: &String| !self.presets.iter().any(|preset| preset.labels.contains_key(key));
+        self.labels.iter().filter(move |(key, _)| is_idle(key)).map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
     /// A copy of `spec` with the presets merged in. It is large: rules use the iterators instead.
     pub fn pod_spec(&self) -> Option<PodSpec> {
         let mut spec = PodSpec::clone(self.spec.as_ref()?);

@@ -1,5 +1,6 @@
 //! The table of rules. `check` and `checkconfig` are two selections from it.
 
+mod annotations;
 mod clusters;
 mod components;
 mod cron_slips;
@@ -11,6 +12,7 @@ mod merging;
 mod patterns;
 mod plugins;
 mod pods;
+mod policies;
 mod presets;
 mod project_file;
 mod queues;
@@ -21,6 +23,7 @@ mod run;
 mod selection;
 mod selectors;
 mod shipwright;
+mod slips;
 mod supplemental;
 mod templates;
 mod unknown_fields;
@@ -103,7 +106,15 @@ static FAMILIES: &[&Family] = &[
     &templates::FAMILY,
     &generated::FAMILY,
     // Annotations, slips and house rules
-
+    &annotations::known::FAMILY,
+    &annotations::schemas::FAMILY,
+    &slips::presets::FAMILY,
+    &slips::commands::FAMILY,
+    &slips::units::FAMILY,
+    &slips::pods::FAMILY,
+    &slips::concurrency::FAMILY,
+    &slips::slack::FAMILY,
+    &policies::FAMILY,
     // Delivery
     &delivery::FAMILY,
 ];
