@@ -10,6 +10,8 @@ mod generate;
 mod jobs;
 mod patterns;
 mod pods;
+mod policies;
 mod render;
 mod report;
+mod slips;
 mod support;
