@@ -60,9 +60,8 @@ policies:
 
 # Shape
 - name: job-names
-  require: >-
-    job.name.startsWith({'presubmit': 'pull-', 'postsubmit': 'post-', 'periodic': 'ci-'}[kind])
-  message: A name starts with `pull-`, `post-` or `ci-`, after the job's type.
+  require: job.name.matches('^[a-z0-9]+(-[a-z0-9]+)+$')
+  message: A name is two or more words in lower case, with dashes between them.
 - name: owned-jobs
   require: has(job.annotations.team)
   message: Add the annotation `team`.

@@ -58,6 +58,11 @@ impl<'a> Layout<'a> {
 
     /// The name of the JSON type, apart from `null`. Of alternatives, the first.
     pub fn json_type(self) -> Option<&'a str> {
+        // A quantity may be written as a number, but is kept and printed as a string.
+        if self.keyword("$ref").and_then(|target| target.schema.as_str()).is_some_and(|name| name.ends_with("Quantity"))
+        {
+            return Some("string");
+        }
         let named = self.keyword("type")?.schema;
         named.as_str().or_else(|| named[0].as_str()).filter(|name| *name != "null")
     }

@@ -73,6 +73,7 @@ impl<'a> Compiler<'a> {
             Expr::Select(select) => {
                 let of = self.field(select)?;
                 if select.test {
+                    unset_as_container(&mut select.operand);
                     return Ok(Type::Bool);
                 }
                 let SelectExpr { operand, field, .. } = mem::take(select);
@@ -163,7 +164,10 @@ impl<'a> Compiler<'a> {
         let item = match self.expression(&mut parts.iter_range)? {
             Type::List(items) => *items,
             Type::Map(_) => Type::Text,
-            Type::Any => Type::Any,
+            Type::Any => {
+                unset_as_container(&mut parts.iter_range);
+                Type::Any
+            }
             other => return Err(self.problem(id, format!("a value of type `{other}` has no items to go through"))),
         };
         wrap(OVER, &mut parts.iter_range);
@@ -194,6 +198,9 @@ impl<'a> Compiler<'a> {
             let help = signatures::operator_advice(name, &types).map(str::to_owned);
             return Err(Problem { help, ..self.problem(id, message) });
         };
+        if let (op::IN, [_, holder], [_, Type::Any]) = (name, call.args.as_mut_slice(), types.as_slice()) {
+            unset_as_container(holder);
+        }
         match (name, call.args.as_slice(), types.as_slice()) {
             (op::EQUALS | op::NOT_EQUALS | op::IN, [a, b], _) => self.job_types(a, b).and(self.job_types(b, a))?,
             (op::INDEX, _, [Type::Map(_), _] | [Type::Any, Type::Text]) => {
@@ -282,6 +289,15 @@ fn listed(types: &[Type<'_>]) -> String {
 
 fn is_accumulator(node: &IdedExpr) -> bool {
     matches!(&node.expr, Expr::Ident(name) if name == "@result")
+}
+
+/// An unset field of unknown type reads as `''`, unless its use shows that it holds others.
+fn unset_as_container(node: &mut IdedExpr) {
+    if let Expr::Call(call) = &mut node.expr
+        && let (GET, Some(empty)) = (call.func_name.as_str(), call.args.last_mut())
+    {
+        empty.expr = Expr::Map(MapExpr::default());
+    }
 }
 
 fn bare(expr: Expr) -> IdedExpr {

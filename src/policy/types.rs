@@ -64,9 +64,9 @@ impl<'a> Type<'a> {
             Self::Bool => Expr::Literal(LiteralValue::Boolean(false.into())),
             Self::Int | Self::Duration => Expr::Literal(LiteralValue::Int(0.into())),
             Self::Double => Expr::Literal(LiteralValue::Double(0.0.into())),
-            Self::Text => Expr::Literal(LiteralValue::String("".into())),
+            Self::Text | Self::Any => Expr::Literal(LiteralValue::String("".into())),
             Self::List(_) => Expr::List(ListExpr::default()),
-            Self::Map(_) | Self::Object(_) | Self::Any => Expr::Map(MapExpr::default()),
+            Self::Map(_) | Self::Object(_) => Expr::Map(MapExpr::default()),
         }
     }
 }

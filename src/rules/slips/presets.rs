@@ -33,7 +33,7 @@ static PRESET_IN_ANNOTATIONS: Rule = Rule {
 
 static UNUSED_PRESET: Rule = Rule {
     name: "unused-preset",
-    level: Severity::Note,
+    level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "No job carries the labels of a preset. Remove it, unless ProwJobs or jobs from elsewhere need \
         it. Nothing is said while in-repo config is enabled, since any repository could use it.",
