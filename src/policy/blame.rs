@@ -58,7 +58,9 @@ fn decisive_item<'a>(
     let step = if is_map { step_of(item.as_ref().try_into().ok()?)? } else { index.to_string() };
     let item_path = path(&parts.iter_range, scope, items).map(|range| then(range, step));
     let mut found = suspects(body, value, &inner, &[items, &[(&parts.iter_var, item_path.clone())]].concat());
-    found.extend(item_path.map_or_else(|| mentioned(&parts.iter_range, scope, items), |item| vec![item]));
+    if found.is_empty() {
+        found = item_path.map_or_else(|| mentioned(&parts.iter_range, scope, items), |item| vec![item]);
+    }
     Some(found)
 }
 
