@@ -44,9 +44,15 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     pub labels: Vec<Label>,
+    /// Prow itself refuses this, so no level, comment or baseline may hide it.
+    pub refused_by_prow: bool,
 }
 
 impl Diagnostic {
+    pub fn new(rule: &'static str, severity: Severity, span: Span, message: String) -> Self {
+        Self { rule, severity, span, message, help: None, labels: Vec::new(), refused_by_prow: false }
+    }
+
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self

@@ -3,10 +3,12 @@
 //! The interface is the command line, which [`run`] offers to other programs. The book describes it.
 #![allow(dead_code, unused_imports)]
 
+mod baseline;
 mod cli;
 mod cluster;
 mod delivery;
 mod diagnostic;
+mod diff;
 mod emit;
 mod generate;
 mod go;
@@ -21,6 +23,7 @@ mod policy;
 mod report;
 mod resolve;
 mod rules;
+mod schema;
 mod source;
 mod transaction;
 mod yaml;

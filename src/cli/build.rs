@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::Status;
+use super::check::{apply_baseline, summary};
 use super::console::Console;
 use super::inputs::PathFlags;
 use crate::delivery;
 use crate::diagnostic::Severity;
 use crate::emit::{self, OutFolder};
 use crate::load::relative_path;
-use crate::output::{counted, text};
+use crate::output::counted;
 use crate::report::Report;
 use crate::resolve::Project;
 use crate::rules::{self, Options};
@@ -43,15 +44,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 
     let mut outcome = rules::run(&project, &Options::default());
     outcome.diagnostics.retain(|diagnostic| diagnostic.severity > Severity::Note);
+    // The report has every finding; the baseline decides only what stops the build.
+    let reported = outcome.diagnostics.clone();
+    let known = apply_baseline(&project, &mut outcome, None);
     let findings = &outcome.diagnostics;
     let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).cloned().collect();
     console.complain(&errors, &project.inputs.root);
     let hint = if errors.len() < findings.len() { " (`plimsoll check` shows the warnings)" } else { "" };
-    console.say(&format!(
-        "checked {}: {}{hint}",
-        counted(project.jobs.len() + project.broken_jobs.len(), "job"),
-        text::tally(findings)
-    ));
+    console.say(&format!("{}{hint}", summary(&project, findings, known)));
     if outcome.refused || (!errors.is_empty() && !args.force) {
         console.say(match outcome.refused {
             true => "nothing built: Prow would not load this configuration",
@@ -68,7 +68,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         ));
     }
     let mut files = emit::manifests(&plan)?;
-    let report = Report::new(&project, findings);
+    let report = Report::new(&project, &reported);
     files.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
 
     let (folder, shown) = (OutFolder::compare("build", &out, &files), args.out.display());

@@ -1,17 +1,20 @@
 //! `plimsoll check`
 
+use std::collections::BTreeMap;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use super::prow_flags::{WarningFlags, say_skipped};
-use crate::diagnostic::Severity;
-use crate::output::{counted, json, text};
-use crate::rules::{self, Scope};
+use super::prow_flags::WarningFlags;
+use crate::baseline::{self, Baseline};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::output::{counted, github, json, sarif, table, text};
+use crate::resolve::Project;
+use crate::rules::{self, Outcome, Scope};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -23,6 +26,18 @@ pub struct Args {
     /// Show notes too
     #[arg(long)]
     notes: bool,
+    /// Print how many findings each rule has, instead of the findings
+    #[arg(long, conflicts_with = "format")]
+    statistics: bool,
+    /// Report only what is not in this baseline [default: plimsoll-baseline.json, if the project has one]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Report everything, even if the project has a baseline
+    #[arg(long, conflicts_with = "baseline")]
+    no_baseline: bool,
+    /// Accept the present findings [default: plimsoll-baseline.json]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "no_baseline"])]
+    write_baseline: Option<Option<PathBuf>>,
     #[command(flatten)]
     warnings: WarningFlags,
     #[command(flatten)]
@@ -37,25 +52,84 @@ enum Format {
     /// One line for each finding
     Short,
     Json,
+    /// For code scanning services
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let project = args.paths.open(args.dir.as_deref())?;
-    say_skipped(&options, console);
     let mut outcome = rules::run(&project, &options);
     outcome.diagnostics.retain(|diagnostic| args.notes || diagnostic.severity > Severity::Note);
 
+    let known = match &args.write_baseline {
+        Some(path) => write_baseline(&project, &mut outcome, path.as_deref(), console)?,
+        None if args.no_baseline => 0,
+        None => apply_baseline(&project, &mut outcome, args.baseline.as_deref()),
+    };
     let (found, paths) = (&outcome.diagnostics, paths(&project.inputs.root));
     match args.format {
+        _ if args.statistics => console.print(statistics(found))?,
         Format::Text => console.print(text::full(found, &paths, console.colors(&io::stdout())))?,
         Format::Short => console.print(text::short(found, &paths))?,
         Format::Json => console.print_json(&json::Findings::new(found))?,
+        Format::Sarif => console.print_json(&sarif::log(found, &paths))?,
+        Format::Github => console.print(github::annotations(found, &paths))?,
     }
-    if matches!(args.format, Format::Text | Format::Short) {
-        let (jobs, files) =
-            (counted(project.jobs.len() + project.broken_jobs.len(), "job"), counted(project.files.len(), "file"));
-        console.say(&format!("checked {jobs} in {files}: {}", text::tally(found)));
+    if !matches!(args.format, Format::Json | Format::Sarif) {
+        console.say(&summary(&project, found, known));
     }
     Ok(Status::failed_if(outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning))))
+}
+
+pub(super) fn summary(project: &Project, found: &[Diagnostic], in_baseline: usize) -> String {
+    let jobs = counted(project.jobs.len() + project.broken_jobs.len(), "job");
+    let known = if in_baseline > 0 { format!(" ({in_baseline} more in the baseline)") } else { String::new() };
+    format!("checked {jobs} in {}: {}{known}", counted(project.files.len(), "file"), text::tally(found))
+}
+
+fn write_baseline(project: &Project, outcome: &mut Outcome, path: Option<&Path>, console: &Console) -> Result<usize> {
+    let path = path.map_or_else(|| project.inputs.root.join(baseline::DEFAULT_FILE), Path::to_owned);
+    // With a file unread, its findings would drop out of the baseline.
+    if project.files.iter().any(|file| !file.is_whole()) {
+        console.say("no baseline written: some files could not be read");
+        return Ok(0);
+    }
+    let baseline = Baseline::of(project, &outcome.take_silenceable());
+    baseline.write(&path)?;
+    console.say(&format!("wrote {} to {}", counted(baseline.len(), "finding"), path.display()));
+    Ok(baseline.len())
+}
+
+/// Removes the findings that the baseline has, and gives their number.
+pub(super) fn apply_baseline(project: &Project, outcome: &mut Outcome, named: Option<&Path>) -> usize {
+    let default = project.inputs.root.join(baseline::DEFAULT_FILE);
+    let Some(path) = named.or(default.exists().then_some(&default)) else { return 0 };
+    match Baseline::read(path) {
+        Ok(baseline) => {
+            let candidates = outcome.take_silenceable();
+            let accepted = baseline.accepts(project, &candidates);
+            outcome.add(candidates.into_iter().zip(&accepted).filter(|(_, known)| !**known).map(|(new, _)| new));
+            accepted.iter().filter(|known| **known).count()
+        }
+        Err(error) => {
+            outcome.add([rules::unreadable(project, path, format!("{error:#}"))]);
+            0
+        }
+    }
+}
+
+fn statistics(found: &[Diagnostic]) -> String {
+    let mut counts: BTreeMap<(&str, Severity), usize> = BTreeMap::new();
+    for diagnostic in found {
+        *counts.entry((diagnostic.rule, diagnostic.severity)).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|((_, severity), count)| std::cmp::Reverse((*severity, *count)));
+    table(
+        ["COUNT", "LEVEL", "RULE"],
+        counts.into_iter().map(|((rule, severity), count)| [count.to_string(), severity.to_string(), rule.to_owned()]),
+    )
 }

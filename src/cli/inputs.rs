@@ -97,8 +97,7 @@ impl PathFlags {
         if let Some(file) = folder.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists()) {
             return Ok(load::from_project_file(&file, in_repo));
         }
-        let load::Layout { config, plugins, jobs, .. } = load::discover(&folder)?;
-        Ok(load::from_inputs(Inputs { root, config: Some(config), plugins, jobs, in_repo, ..Inputs::default() }))
+        Ok(load::from_inputs(Inputs { in_repo, ..load::discover(&folder)?.into_inputs(root) }))
     }
 
     fn inputs(&self, root: PathBuf, here: &Path, config: &Path) -> Result<Inputs> {

@@ -4,8 +4,12 @@ mod build;
 mod check;
 mod checkconfig;
 mod console;
+mod diff;
+mod explain;
 mod generate;
 mod go_syntax;
+mod help;
+mod init;
 mod inputs;
 mod jobs;
 mod prow_flags;
@@ -53,6 +57,16 @@ enum Command {
     Report(report::Args),
     /// Tell what a pull request runs, and what it needs in order to merge
     Tide(tide::Args),
+    /// Show what has changed in effect since a git revision
+    Diff(diff::Args),
+    /// Find the Prow configuration and write plimsoll.yaml
+    Init(init::Args),
+    /// Explain a rule, or list them all
+    Explain(explain::Args),
+    /// Print the JSON Schema of an input or an output
+    Schema { name: crate::schema::Name },
+    /// Print a script that completes plimsoll's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command that could run has ended.
@@ -91,6 +105,11 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Render(args) => render::run(&args, &console),
         Command::Tide(args) => tide::run(&args, &console),
         Command::Report(args) => report::run(&args, &console),
+        Command::Diff(args) => diff::run(&args, &console),
+        Command::Init(args) => init::run(&args, &console),
+        Command::Explain(args) => explain::run(&args, &console),
+        Command::Schema { name } => help::schema(name, &console),
+        Command::Completions { shell } => help::completions(shell, &console),
     };
     match result {
         Ok(Status::Fine) => ExitCode::SUCCESS,

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
 use crate::diagnostic::closest;
-use crate::merge::{Account, Fact, Merging, Need, PullRequest};
+use crate::merge::{Account, Answer, Fact, Merging, PullRequest};
 use crate::output::{Paths, printable, table};
 
 #[derive(clap::Args)]
@@ -46,22 +45,6 @@ fn org_and_name(text: &str) -> Result<(String, String), &'static str> {
     parts.map(|(org, name)| (org.to_owned(), name.to_owned())).ok_or("write a repository on GitHub as ORG/REPO")
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    repo: &'a str,
-    branch: &'a str,
-    triggered: Vec<&'a str>,
-    required_contexts: Vec<&'a str>,
-    required_if_present_contexts: Vec<&'a str>,
-    optional_contexts: Vec<&'a str>,
-    skip_unknown_contexts: bool,
-    overwrite_pending_contexts: bool,
-    merge_method: &'a str,
-    batch_size_limit: i64,
-    #[serde(flatten)]
-    account: &'a Account,
-}
-
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
     let (merging, (org, name)) = (Merging::new(&project), &args.repo);
@@ -81,27 +64,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let account = pull.account(&merging.queries);
     match args.format {
         Format::Text => console.print(text(&pull, &account, &paths(&project.inputs.root)))?,
-        Format::Json => console.print_json(&answer(&pull, &account))?,
+        Format::Json => console.print_json(&Answer::new(&pull, &account))?,
     }
     Ok(Status::Fine)
-}
-
-fn answer<'a>(pull: &'a PullRequest<'a>, account: &'a Account) -> Answer<'a> {
-    let (branch, contexts) = (&pull.branch, &pull.branch.contexts);
-    let with_need = |need| contexts.with_need(need).map(|claim| claim.context).collect();
-    Answer {
-        repo: &branch.repo.full_name,
-        branch: branch.name,
-        triggered: account.started_jobs.iter().map(|job| job.subject.as_str()).collect(),
-        required_contexts: with_need(Need::Required),
-        required_if_present_contexts: with_need(Need::RequiredIfPresent),
-        optional_contexts: with_need(Need::Optional),
-        skip_unknown_contexts: contexts.skip_unknown.is_some_and(|skip| skip.value),
-        overwrite_pending_contexts: contexts.overwrite_pending.is_some_and(|overwrite| overwrite.value),
-        merge_method: pull.merge_method().0,
-        batch_size_limit: branch.repo.batch_size_limit().0,
-        account,
-    }
 }
 
 fn text(pull: &PullRequest<'_>, account: &Account, paths: &Paths) -> String {

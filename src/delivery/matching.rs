@@ -8,9 +8,7 @@ use crate::load::{Ignore, relative_path, walk};
 
 pub fn files(root: &Path, pattern: &str) -> Result<Vec<Entry>, String> {
     let glob = Glob::new(pattern)?;
-    let fixed_steps = pattern.split('/').take_while(|step| !step.contains(['*', '{', '[', '?', '\\', '!']));
-    let start: PathBuf = fixed_steps.filter(|step| !matches!(*step, "" | "." | "..")).collect();
-    let paths = walk(&root.join(start), Ignore::GitFolder).files;
+    let paths = walk(&start(root, pattern), Ignore::GitFolder).files;
     // Otherwise a wide glob would put the last build into the next.
     let is_built =
         |path: &Path| path.with_file_name("report.html").exists() && path.with_file_name("report.json").exists();
@@ -22,6 +20,13 @@ pub fn files(root: &Path, pattern: &str) -> Result<Vec<Entry>, String> {
     let inputs = paths.iter().filter(|path| !outputs.iter().any(|output| path.starts_with(output)));
     let named = inputs.map(|path| (relative_path(root, path), path)).filter(|(name, _)| glob.matches(name));
     Ok(named.filter_map(|(name, path)| entry(&name, path)).collect())
+}
+
+/// As far as a glob has no wildcard.
+pub fn start(root: &Path, pattern: &str) -> PathBuf {
+    let fixed_steps = pattern.split('/').take_while(|step| !step.contains(['*', '{', '[', '?', '\\', '!']));
+    let fixed: PathBuf = fixed_steps.filter(|step| !matches!(*step, "" | "." | "..")).collect();
+    root.join(fixed)
 }
 
 pub fn entry(name: &str, path: &Path) -> Option<Entry> {

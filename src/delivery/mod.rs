@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES};
+pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 
 use crate::load::Role;
 use crate::model::plugins::{ConfigMapSpec, ConfigUpdater};
@@ -68,6 +68,12 @@ pub fn plan(project: &Project) -> Plan {
         None => builder.add_usual_maps(project),
     }
     Plan { maps: builder.maps.into_values().collect(), ..builder.plan }
+}
+
+/// The files and folders in which [`plan`] looks, beyond the project's inputs.
+pub fn searched_paths(project: &Project) -> Vec<PathBuf> {
+    let globs = project.plugins.iter().flat_map(|plugins| plugins.config_updater.maps.keys());
+    globs.map(|glob| matching::start(&project.inputs.root, glob)).collect()
 }
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! The bytes that a ConfigMap holds, and how near they come to the limit.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use flate2::write::GzEncoder;
@@ -55,38 +56,56 @@ impl Entry {
 
 impl ConfigMap {
     pub fn size(&self) -> u64 {
-        self.measure(Compression::default(), u64::MAX)
+        measure(self.entries.values(), Compression::default(), u64::MAX)
+    }
+
+    /// The sizes of this map and of a later version of it. What they share is compressed once, or not at all.
+    pub fn sizes_if_different(&self, later: &Self) -> Option<(u64, u64)> {
+        let is_same = |old: &Entry, new: &Entry| {
+            (old.size, old.gzip) == (new.size, new.gzip) && read_bytes(&old.path).ok() == read_bytes(&new.path).ok()
+        };
+        let shared =
+            self.entries.par_iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
+        let shared: BTreeMap<&String, &Entry> = shared.collect();
+        let size_of = |entries: Vec<&Entry>| measure(entries, Compression::default(), u64::MAX);
+        let own = |map: &Self| {
+            size_of(map.entries.iter().filter(|(key, _)| !shared.contains_key(key)).map(|(_, entry)| entry).collect())
+        };
+        let (old, new) = (own(self), own(later));
+        (old != new).then(|| size_of(shared.values().copied().collect())).map(|common| (common + old, common + new))
     }
 
     /// Does no more work than it takes to tell.
     pub fn fullness(&self) -> Fullness {
         let unpacked: u64 = self.entries.values().map(|entry| entry.size + 2 * GZIP_FRAME_BYTES).sum();
-        if unpacked <= NEARLY_FULL_BYTES || self.measure(Compression::fast(), NEARLY_FULL_BYTES) <= NEARLY_FULL_BYTES {
+        if unpacked <= NEARLY_FULL_BYTES
+            || measure(self.entries.values(), Compression::fast(), NEARLY_FULL_BYTES) <= NEARLY_FULL_BYTES
+        {
             return Fullness::Roomy;
         }
-        match self.measure(Compression::default(), MAX_CONFIG_MAP_BYTES) {
+        match measure(self.entries.values(), Compression::default(), MAX_CONFIG_MAP_BYTES) {
             ..=NEARLY_FULL_BYTES => Fullness::Roomy,
             bytes @ ..=MAX_CONFIG_MAP_BYTES => Fullness::NearlyFull { bytes },
             about_bytes => Fullness::TooLarge { about_bytes },
         }
     }
+}
 
-    /// Exact up to `enough`, and an estimate above it.
-    fn measure(&self, level: Compression, enough: u64) -> u64 {
-        let entries: Vec<&Entry> = self.entries.values().collect();
-        let (mut stored, mut measured) = (0, 0);
-        for round in entries.chunks(FILES_PER_ROUND) {
-            let sizes = round
-                .par_iter()
-                .with_min_len(16)
-                .map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor));
-            stored += sizes.sum::<u64>();
-            measured += round.iter().map(|entry| entry.size).sum::<u64>();
-            if stored > enough {
-                let total: u64 = entries.iter().map(|entry| entry.size).sum();
-                return (u128::from(stored) * u128::from(total.max(1)) / u128::from(measured.max(1))) as u64;
-            }
+/// Exact up to `enough`, and an estimate above it.
+fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression, enough: u64) -> u64 {
+    let entries: Vec<&Entry> = entries.into_iter().collect();
+    let (mut stored, mut measured) = (0, 0);
+    for round in entries.chunks(FILES_PER_ROUND) {
+        let sizes = round
+            .par_iter()
+            .with_min_len(16)
+            .map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor));
+        stored += sizes.sum::<u64>();
+        measured += round.iter().map(|entry| entry.size).sum::<u64>();
+        if stored > enough {
+            let total: u64 = entries.iter().map(|entry| entry.size).sum();
+            return (u128::from(stored) * u128::from(total.max(1)) / u128::from(measured.max(1))) as u64;
         }
-        stored
     }
+    stored
 }

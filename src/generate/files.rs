@@ -12,7 +12,7 @@ use crate::yaml::{self, Fault, Place};
 /// The keys that hold what a template makes.
 pub const SECTIONS: [&str; 5] = ["presubmits", "postsubmits", "periodics", "jobs", "presets"];
 /// The keys that a file passes on to those that extend it, and a place for anchors.
-const SHARED_KEYS: [&str; 8] =
+pub const SHARED_KEYS: [&str; 8] =
     ["extends", "matrix", "exclude", "include", "vars", "defaults", "mixins", "prow_ignored"];
 
 pub struct Template {

@@ -11,19 +11,22 @@ mod helpers;
 mod layers;
 mod matrix;
 mod node;
+mod outline;
 mod output;
 mod spread;
 mod syntax;
 mod trace;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+pub use outline::TemplateFile;
 pub use output::Change;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Role;
 use crate::resolve::Project;
-use crate::source::Span;
+use crate::source::{Source, Span};
 use fill::Filler;
 use output::Output;
 
@@ -46,8 +49,7 @@ const MAX_EXTENDED_FILES: usize = 32;
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
 fn fault(at: impl Into<Span>, message: impl Into<String>) -> Box<Diagnostic> {
-    let (span, message) = (at.into(), message.into());
-    Box::new(Diagnostic { rule: FAULT_RULE, severity: Severity::Error, span, message, help: None, labels: Vec::new() })
+    Box::new(Diagnostic::new(FAULT_RULE, Severity::Error, at.into(), message.into()))
 }
 
 fn fault_with_help(at: impl Into<Span>, message: impl Into<String>, help: impl Into<String>) -> Box<Diagnostic> {
@@ -73,6 +75,8 @@ fn unknown(at: impl Into<Span>, message: String, name: &str, plural: &str, known
 pub struct Generation {
     /// In the templates, and files in the way of their output.
     pub faults: Vec<Diagnostic>,
+    /// The templates, and the files that they extend.
+    pub sources: Vec<Arc<Source>>,
     /// By path from the project's root. A template with an error has none.
     outputs: BTreeMap<String, Output>,
     /// Generated files that no template makes any more.
@@ -87,6 +91,7 @@ impl Generation {
         }
         let mut filler = Filler::default();
         for template in files::read_all(project, &mut generation.faults) {
+            generation.sources.extend(template.lineage.iter().map(|root| Arc::clone(root.source())));
             let documents = expand::expand(&template, &mut filler, &mut generation.faults);
             for (path, document) in documents {
                 if let Err(fault) = generation.add_output(project, path, document) {

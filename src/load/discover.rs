@@ -1,14 +1,18 @@
 //! Looking for a Prow configuration in a tree that has no project file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 
 use super::file::{Gzip, read_source};
-use super::inputs::relative_path;
+use super::inputs::{Inputs, Supplemental, relative_path};
 use super::walk::is_yaml;
+use crate::source::Source;
+use crate::yaml::{self, FaultKind};
 
 const CONFIG_KEYS: &[&str] = &[
     "plank",
@@ -35,8 +39,29 @@ pub struct Layout {
     pub config: PathBuf,
     pub plugins: Option<PathBuf>,
     pub jobs: Option<PathBuf>,
-    /// Files with Kubernetes objects.
+    pub supplemental: Vec<PathBuf>,
+    pub templates: Vec<PathBuf>,
+    /// Files with Prow's own Deployments, or Shipwright's objects.
     pub manifests: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub fn into_inputs(self, root: PathBuf) -> Inputs {
+        let supplemental = |suffix: &str| Supplemental {
+            folders: self.supplemental.clone(),
+            spellings: Vec::new(),
+            suffix: suffix.into(),
+        };
+        Inputs {
+            root,
+            supplemental_config: supplemental(Supplemental::CONFIG_SUFFIX),
+            supplemental_plugins: supplemental(Supplemental::PLUGINS_SUFFIX),
+            config: Some(self.config),
+            plugins: self.plugins,
+            jobs: self.jobs,
+            in_repo: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +70,8 @@ enum Content {
     Plugins,
     Jobs,
     Presets,
+    Supplement,
+    Template,
     Manifest,
 }
 
@@ -93,7 +120,18 @@ pub fn discover(folder: &Path) -> Result<Layout> {
             list(&job_files),
         );
     }
-    Ok(Layout { config, plugins: plugins.pop(), jobs, manifests: all(Content::Manifest) })
+    let supplemental: BTreeSet<PathBuf> =
+        all(Content::Supplement).iter().filter_map(|file| supplemental_folder(file)).collect();
+    let outermost =
+        supplemental.iter().filter(|folder| !folder.ancestors().skip(1).any(|outer| supplemental.contains(outer)));
+    Ok(Layout {
+        config,
+        plugins: plugins.pop(),
+        jobs,
+        supplemental: outermost.cloned().collect(),
+        templates: all(Content::Template),
+        manifests: all(Content::Manifest),
+    })
 }
 
 /// Goes by the keys that start a line, so that a file with a syntax error is still found, and then reported.
@@ -106,14 +144,36 @@ fn classify(path: &Path) -> Option<Content> {
     let is_supplemental = name.ends_with("_prowconfig.yaml") || name.ends_with("_pluginconfig.yaml");
     let is_template = has(&["output"]) && has(JOB_KEYS);
     match () {
-        () if has(&["apiVersion"]) && has(&["kind"]) => Some(Content::Manifest),
-        () if is_supplemental || is_template => None,
+        () if has(&["apiVersion"]) && has(&["kind"]) => is_service_manifest(&source).then_some(Content::Manifest),
+        () if is_supplemental => Some(Content::Supplement),
+        () if is_template => Some(Content::Template),
         () if has(CONFIG_KEYS) && (name.contains("config") || !has(JOB_KEYS)) => Some(Content::Config),
         () if has(JOB_KEYS) => Some(Content::Jobs),
         () if has(&["presets"]) => Some(Content::Presets),
         () if has(PLUGIN_KEYS) && name.contains("plugin") => Some(Content::Plugins),
         () => None,
     }
+}
+
+/// Which cluster other objects are for cannot be told from the files.
+fn is_service_manifest(source: &Arc<Source>) -> bool {
+    let is_component = |text: &str| {
+        text.contains("kind: Deployment")
+            && ["/prow-controller-manager:", "/jenkins-operator:", "/tide:"].iter().any(|image| text.contains(image))
+    };
+    let wanted = is_component(&source.text) || source.text.contains("apiVersion: shipwright.io/");
+    // A Helm template looks the same, and is no YAML.
+    wanted && !yaml::parse_all(Arc::clone(source)).1.iter().any(|fault| fault.kind == FaultKind::Syntax)
+}
+
+/// A supplement lies in `FOLDER`, `FOLDER/ORG` or `FOLDER/ORG/REPO`, and then names that org and repository.
+fn supplemental_folder(file: &Path) -> Option<PathBuf> {
+    let (source, _) = read_source(file, "", Gzip::Unpack).ok()?;
+    let words: BTreeSet<&str> = source.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).collect();
+    let is_named =
+        |folder: &&Path| folder.file_name().and_then(|name| name.to_str()).is_some_and(|name| words.contains(name));
+    let depth = file.ancestors().skip(1).take(2).take_while(is_named).count();
+    file.ancestors().nth(depth + 1).map(Path::to_owned)
 }
 
 /// The folder that holds the job files and not the config; else the only job file.

@@ -42,6 +42,12 @@ pub struct InRepoInput {
 }
 
 impl Inputs {
+    /// The files and folders of the central configuration.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let files = [&mut self.config, &mut self.plugins, &mut self.jobs].into_iter().flatten();
+        files.chain(&mut self.supplemental_config.folders).chain(&mut self.supplemental_plugins.folders)
+    }
+
     /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they lie.
     pub fn merges_plugin_supplements(&self) -> bool {
         self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()

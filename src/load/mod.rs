@@ -12,6 +12,7 @@ mod objects;
 mod plugins;
 mod prowignore;
 mod reader;
+mod snapshot;
 mod supplements;
 mod walk;
 
@@ -24,6 +25,7 @@ pub use file::{Gzip, MAX_FILE_BYTES, read_bytes, read_source};
 pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Supplemental, git_top_level, relative_path};
 pub use job_files::{Definition, JobDefinitions, RepoKey, Written};
 pub use reader::{InputFile, Reader, Role};
+pub use snapshot::Snapshot;
 pub use walk::{Ignore, Walk, is_yaml, walk};
 
 use crate::model::{Config, ConfigFile, Infrastructure, Plugins, Settings};

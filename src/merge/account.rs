@@ -1,7 +1,7 @@
 //! What a pull request runs and needs, in words, each statement with its line.
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
-use serde_json::json;
 
 use super::{Branch, Cause, Claim, Fault, Need, Queries, Refusal, Skip, Verdict, github_app};
 use crate::model::{TIDE_CONTEXT, TideQuery};
@@ -15,6 +15,8 @@ pub struct PullRequest<'a> {
     pub labels: &'a [String],
 }
 
+#[derive(JsonSchema)]
+#[schemars(with = "LocatedFact<'static>")]
 pub struct Fact {
     pub subject: String,
     pub says: String,
@@ -22,11 +24,20 @@ pub struct Fact {
     pub at: Option<Place>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Fact")]
+struct LocatedFact<'a> {
+    subject: &'a str,
+    says: &'a str,
+    file: Option<&'a str>,
+    line: Option<usize>,
+}
+
 impl Serialize for Fact {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let span = self.at.as_ref().map(Place::span);
         let (file, line) = (span.as_ref().map(|span| span.path()), span.as_ref().map(|span| span.position().line));
-        json!({"subject": self.subject, "says": self.says, "file": file, "line": line}).serialize(serializer)
+        LocatedFact { subject: &self.subject, says: &self.says, file, line }.serialize(serializer)
     }
 }
 
@@ -34,7 +45,7 @@ fn fact(subject: impl Into<String>, says: impl Into<String>, at: impl Into<Optio
     Fact { subject: subject.into(), says: says.into(), at: at.into() }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Account {
     /// What keeps this pull request from merging, even if all the jobs that start pass.
     pub obstacles: Vec<Fact>,

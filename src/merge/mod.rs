@@ -3,6 +3,7 @@
 //! [`Merging`] gives a [`Repo`], and that gives a [`Branch`]. Each value there has a [`Cause`], which finds its line.
 
 mod account;
+mod answer;
 mod branch;
 mod contexts;
 mod layers;
@@ -12,6 +13,7 @@ mod queries;
 mod repo;
 
 pub use account::{Account, Fact, PullRequest};
+pub use answer::Answer;
 pub use branch::Branch;
 pub use contexts::{Claim, Contexts, Fault, Need};
 pub use layers::{Cause, Caused, Layers, Scope};

@@ -128,7 +128,7 @@ impl Preset {
 }
 
 /// What jobs of every type have.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct JobBase {
     pub name: String,
@@ -194,7 +194,7 @@ impl JobBase {
 }
 
 /// Which pushes or pull requests a job runs for, and how it reports to them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Conditions {
     /// Regexes, unanchored, of the branches to run on. None means all.

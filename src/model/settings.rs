@@ -40,6 +40,8 @@ pub struct Settings {
     pub policies: Vec<Policy>,
     /// The level of each rule that should differ from its default.
     pub rules: BTreeMap<String, Level>,
+    /// Other levels for some files. A later entry wins.
+    pub overrides: Vec<Override>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -97,11 +99,18 @@ impl Exception {
     pub fn is_empty(&self) -> bool {
         self.job.is_empty() && self.repo.is_empty() && self.file.is_empty()
     }
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Override {
+    /// Files or folders, as patterns in the syntax of `.gitignore`.
+    pub paths: Vec<String>,
+    pub rules: BTreeMap<String, Level>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "Value", rename_all = "lowercase")]
-#[schemars(!try_from)]
+#[serde(rename_all = "lowercase")]
+// A YAML 1.1 reader takes a bare `off` for `false`.
+#[schemars(extend("enum" = ["off", false, "note", "warning", "error"], "type" = ["string", "boolean"]))]
 pub enum Level {
     Off,
     Note,
@@ -116,22 +125,6 @@ impl Level {
             Self::Note => Some(Severity::Note),
             Self::Warning => Some(Severity::Warning),
             Self::Error => Some(Severity::Error),
-        }
-    }
-}
-
-impl TryFrom<Value> for Level {
-    type Error = &'static str;
-
-    fn try_from(value: Value) -> Result<Self, &'static str> {
-        match value.as_str() {
-            // YAML 1.1 reads a bare `off` as a boolean.
-            None if value == false => Ok(Self::Off),
-            Some("off") => Ok(Self::Off),
-            Some("note") => Ok(Self::Note),
-            Some("warning") => Ok(Self::Warning),
-            Some("error") => Ok(Self::Error),
-            _ => Err("a level is one of `off`, `note`, `warning` and `error`"),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Findings in each output format.
 
 mod excerpts;
+pub mod github;
 pub mod json;
+pub mod sarif;
 pub mod text;
 
 use std::borrow::Cow;

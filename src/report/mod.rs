@@ -9,6 +9,8 @@ mod starts;
 mod text;
 mod wording;
 
+pub use json::Document;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

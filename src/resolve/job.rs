@@ -108,6 +108,17 @@ impl Job {
         self.decoration_defaults = decorate.then_some(defaults);
     }
 
+    /// Whether two jobs have equal fields and presets, wherever they are written. Quicker than comparing rows.
+    pub fn is_written_like(&self, other: &Self) -> bool {
+        fn fields(job: &Job) -> impl PartialEq + '_ {
+            let triggering =
+                (&job.when, job.always_run, job.optional, job.run_before_merge, &job.trigger, &job.rerun_command);
+            let schedule = (&job.interval, &job.minimum_interval, &job.cron, &job.tags, &job.retry);
+            (triggering, schedule, &job.base, &job.jenkins_spec, &job.decoration, &job.presets)
+        }
+        fields(self) == fields(other)
+    }
+
     /// The printed path of the file that defines the job.
     pub fn file(&self) -> &str {
         &self.at.source().path

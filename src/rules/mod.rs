@@ -8,6 +8,7 @@ mod delivery;
 mod generated;
 mod in_repo;
 mod jobs;
+mod levels;
 mod merging;
 mod patterns;
 mod plugins;
@@ -25,9 +26,11 @@ mod selectors;
 mod shipwright;
 mod slips;
 mod supplemental;
+mod suppressions;
 mod templates;
 mod unknown_fields;
 
+pub use reading::unreadable;
 pub use rule::{Check, Context, Family, Findings, Prow, Rule};
 pub use run::{Outcome, run};
 pub use selection::{Options, ProwWarnings, Scope};
@@ -37,6 +40,7 @@ static FAMILIES: &[&Family] = &[
     &reading::FAMILY,
     &unknown_fields::FAMILY,
     &project_file::FAMILY,
+    &suppressions::FAMILY,
     // Jobs
     &jobs::names::FAMILY,
     &jobs::duplicates::FAMILY,

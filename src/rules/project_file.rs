@@ -1,10 +1,13 @@
 //! Mistakes in `plimsoll.yaml`.
 
-use super::{Check, Context, Family, Findings, Prow, Rule, unknown_fields};
+use std::collections::BTreeMap;
+
+use super::{Check, Context, Family, Findings, Prow, Rule, levels, unknown_fields};
 use crate::diagnostic::Severity;
 use crate::load::Role;
 use crate::model::shape::Shape;
 use crate::model::{Level, Settings};
+use crate::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_SETTING], checks: &[Check::Project(check)] };
 
@@ -33,8 +36,21 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         out.add(&INVALID_SETTING, field.at.key_span(), format!("the project file has no key `{}` here", field.name))
             .help = unknown_fields::advice(&Shape::of::<Settings>(), field);
     }
-    for (name, level) in &cx.settings.rules {
-        let at = cx.settings.at.get("rules").entry(name).key_span();
+    check_levels(&cx.settings.rules, &cx.settings.at, out);
+    for (index, entry) in cx.settings.overrides.iter().enumerate() {
+        let at = cx.settings.at.get("overrides").item(index);
+        check_levels(&entry.rules, &at, out);
+        if let Err(error) = levels::matcher(&entry.paths) {
+            out.add(&INVALID_SETTING, at.get("paths"), error.to_string());
+        } else if entry.paths.is_empty() {
+            out.add(&INVALID_SETTING, at, "this override covers no file").help("add `paths`");
+        }
+    }
+}
+
+fn check_levels(levels: &BTreeMap<String, Level>, owner: &Place, out: &mut Findings) {
+    for (name, level) in levels {
+        let at = owner.get("rules").entry(name).key_span();
         match super::find(name) {
             None => {
                 out.add(&INVALID_SETTING, at, format!("there is no rule `{name}`"))

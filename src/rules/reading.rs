@@ -1,10 +1,13 @@
 //! Files that Prow cannot read, or reads otherwise than they look.
 
+use std::path::Path;
+
 use rustc_hash::FxHashMap;
 
 use super::{Check, Context, Family, Findings, Prow, Rule};
-use crate::diagnostic::Severity;
-use crate::load::{InputFile, Role};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::load::{InputFile, Role, relative_path};
+use crate::resolve::Project;
 use crate::source::Span;
 use crate::yaml::{Fault, FaultKind};
 
@@ -93,6 +96,12 @@ static GZIPPED_CONFIG: Rule = Rule {
     explanation: "The main configuration file is gzipped. Prow loads it, but checkconfig's search for unknown fields \
         does not unpack it, and warns. Store it as text, and let the config updater compress it.",
 };
+
+/// For an input of a command that is no part of the project.
+pub fn unreadable(project: &Project, path: &Path, message: String) -> Diagnostic {
+    let span = Span::of_file(relative_path(&project.inputs.root, &std::path::absolute(path).unwrap_or_default()));
+    Findings::default().add(&UNREADABLE_FILE, span, message).clone()
+}
 
 /// Reports what the YAML reader found in any file.
 pub(super) fn report_fault(fault: &Fault, prow_reads_it: bool, at: Span, out: &mut Findings) {

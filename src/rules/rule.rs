@@ -20,6 +20,13 @@ pub struct Rule {
     pub explanation: &'static str,
 }
 
+impl Rule {
+    /// The first sentence of the explanation.
+    pub fn summary(&self) -> &'static str {
+        self.explanation.find(". ").map_or(self.explanation, |end| &self.explanation[..=end])
+    }
+}
+
 /// What Prow's checkconfig makes of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prow {
@@ -109,14 +116,7 @@ impl Findings {
         at: impl Into<Span>,
         message: impl Into<String>,
     ) -> &mut Diagnostic {
-        let diagnostic = Diagnostic {
-            rule: rule.name,
-            severity: if prow == Prow::Refuses { Severity::Error } else { rule.level },
-            span: at.into(),
-            message: message.into(),
-            help: None,
-            labels: Vec::new(),
-        };
+        let diagnostic = Diagnostic::new(rule.name, rule.level, at.into(), message.into());
         &mut self.found.push_mut(Finding { diagnostic, prow }).diagnostic
     }
 }

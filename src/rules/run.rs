@@ -1,10 +1,11 @@
-//! Running the selected rules, and the one place where levels are applied.
+//! Running the selected rules, and putting their findings in order.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::levels::Levels;
 use super::rule::Finding;
-use super::{Check, Context, FAMILIES, Findings, Options, Prow, Scope, reading};
+use super::{Check, Context, FAMILIES, Findings, Options, Prow, Scope, reading, suppressions};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Role;
 use crate::resolve::{Job, Project};
@@ -20,6 +21,16 @@ impl Outcome {
     pub fn has(&self, severity: Severity) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == severity)
     }
+
+    /// Leaves only what Prow refuses.
+    pub fn take_silenceable(&mut self) -> Vec<Diagnostic> {
+        self.diagnostics.extract_if(.., |diagnostic| !diagnostic.refused_by_prow).collect()
+    }
+
+    pub fn add(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.diagnostics.extend(diagnostics);
+        sort_and_dedup(&mut self.diagnostics);
+    }
 }
 
 pub fn run(project: &Project, options: &Options) -> Outcome {
@@ -34,12 +45,16 @@ pub fn run(project: &Project, options: &Options) -> Outcome {
     }
     let refused = found.iter().any(|finding| finding.prow == Prow::Refuses);
     drop_consequences_of_bad_values(&mut found);
-    let mut diagnostics: Vec<_> = found.into_iter().filter_map(|finding| weigh(finding, project, options)).collect();
+    let mut diagnostics: Vec<_> = found.into_iter().map(|finding| weigh(finding, options.scope)).collect();
     sort_and_dedup(&mut diagnostics);
     if !diagnostics.is_empty() && !project.settings.templates.is_empty() {
         diagnostics = cx.generation().trace(project, diagnostics);
-        sort_and_dedup(&mut diagnostics);
     }
+    if options.scope == Scope::Everything {
+        suppressions::apply(&cx, &mut diagnostics);
+        Levels::new(&project.settings).apply(&mut diagnostics);
+    }
+    sort_and_dedup(&mut diagnostics);
     Outcome { diagnostics, refused }
 }
 
@@ -105,13 +120,10 @@ fn drop_consequences_of_bad_values(found: &mut Vec<Finding>) {
     }
 }
 
-fn weigh(finding: Finding, project: &Project, options: &Options) -> Option<Diagnostic> {
-    let Finding { mut diagnostic, prow } = finding;
-    diagnostic.severity = match (prow, options.scope, project.settings.rules.get(diagnostic.rule)) {
-        (Prow::Refuses, ..) => Severity::Error,
-        (_, Scope::Checkconfig, _) => Severity::Warning,
-        (_, _, Some(level)) => level.severity()?,
-        (_, _, None) => diagnostic.severity,
-    };
-    Some(diagnostic)
+fn weigh(Finding { diagnostic, prow }: Finding, scope: Scope) -> Diagnostic {
+    match (prow, scope) {
+        (Prow::Refuses, _) => Diagnostic { severity: Severity::Error, refused_by_prow: true, ..diagnostic },
+        (_, Scope::Checkconfig) => Diagnostic { severity: Severity::Warning, ..diagnostic },
+        _ => diagnostic,
+    }
 }

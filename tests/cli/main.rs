@@ -1,11 +1,14 @@
 //! Tests of the binary, as its users run it.
 #![allow(dead_code)]
 
+mod adoption;
 mod api_server;
 mod build;
 mod cases;
 mod check;
 mod clusters;
+mod diff;
+mod formats;
 mod generate;
 mod jobs;
 mod patterns;

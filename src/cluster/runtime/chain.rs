@@ -1,12 +1,13 @@
 //! The four checks of the RuntimeClass chain, in the order in which one depends on another.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Availability, availability, content, handler, lacks_class, manifest_handler, reports_events};
 use crate::model::Cluster;
 use crate::model::node_files::NodeFile;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Chain<'a> {
     pub cluster: &'a str,
     pub classes: Vec<&'a str>,
@@ -18,7 +19,7 @@ pub struct Chain<'a> {
     pub unproven: Vec<&'static str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Link {
     pub name: &'static str,
     pub status: Verdict,
@@ -28,7 +29,7 @@ pub struct Link {
 }
 
 /// From the best to the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Skip,

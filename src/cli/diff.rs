@@ -1,0 +1,67 @@
+//! `plimsoll diff`
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Status;
+use super::console::Console;
+use super::inputs::PathFlags;
+use crate::delivery;
+use crate::diff::{Diff, Listing};
+use crate::load::{Role, Snapshot};
+use crate::resolve::{Project, resolve};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The git revision to compare the work tree with
+    #[arg(value_name = "REV")]
+    revision: String,
+    /// A folder in the repository [default: .]
+    dir: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// In text, list every job and branch of a group
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    paths: PathFlags,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// For a pull request comment
+    Markdown,
+    Json,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let Some(after) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
+    let mut snapshot = Snapshot::new(&after.inputs.root, &args.revision)?;
+    let before = ManuallyDrop::new(compile(&mut snapshot, &after)?);
+    for file in before.files.iter().filter(|file| !file.is_whole()) {
+        console.say(&format!(
+            "warning: {} cannot be read at {}, so what it defines shows as new",
+            file.name, args.revision
+        ));
+    }
+    let diff = Diff::new(&before, &after)?;
+    match args.format {
+        Format::Text => {
+            console.print(diff.text(&args.revision, if args.all { Listing::WHOLE } else { Listing::SHORT }))?
+        }
+        Format::Markdown => console.print(diff.markdown(&args.revision))?,
+        Format::Json => console.print_json(&diff)?,
+    }
+    Ok(Status::Fine)
+}
+
+fn compile(snapshot: &mut Snapshot, current: &Project) -> Result<Project> {
+    let project_file = current.files_of(Role::Settings).next().map(|file| file.path.as_path());
+    let project = resolve(snapshot.load(&current.inputs, project_file)?);
+    snapshot.copy(delivery::searched_paths(&project).iter().map(PathBuf::as_path))?;
+    Ok(project)
+}
