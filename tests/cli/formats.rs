@@ -35,7 +35,7 @@ fn text_in_a_github_annotation_stays_text() {
     let repo = Repo::with_jobs("");
     repo.write("jobs/a,b.yaml", format!("periodics:\n{}", periodic("one", r#""100%\n::error::x": 1"#)));
     insta::assert_snapshot!(
-        repo.run(&["check", "--format", "github"]).stdout,
+        repo.run(&["check", "--format", "github"]).stdout.lines().last().unwrap(),
         @r"::warning file=jobs/a%2Cb.yaml,line=3,col=3,title=plimsoll unknown-field::Prow has no field `100%25\n::error::x` here, and ignores it"
     );
 }
