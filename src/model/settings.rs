@@ -99,6 +99,8 @@ impl Exception {
     pub fn is_empty(&self) -> bool {
         self.job.is_empty() && self.repo.is_empty() && self.file.is_empty()
     }
+}
+
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Override {
