@@ -66,8 +66,13 @@ impl<'a> PullRequest<'a> {
             facts.sort_by(|a, b| a.subject.cmp(&b.subject));
             facts
         };
-        let obstacles =
-            [self.outside_queries(queries), self.wrong_labels(), self.policy_faults(), self.absent_contexts()];
+        let obstacles = [
+            self.outside_queries(queries),
+            self.wrong_labels(),
+            self.policy_faults(),
+            self.no_trigger(),
+            self.absent_contexts(),
+        ];
         Account {
             obstacles: obstacles.into_iter().flatten().collect(),
             queries: self.branch.queries().map(|query| self.demands(query)).collect(),
@@ -167,6 +172,22 @@ impl<'a> PullRequest<'a> {
         self.branch.contexts.faults().into_iter().flat_map(describe).collect()
     }
 
+    fn no_trigger(&self) -> Vec<Fact> {
+        let Branch { repo, contexts, .. } = &self.branch;
+        let is_off = repo
+            .project
+            .known_plugins()
+            .is_some_and(|config| config.plugins.enabling("trigger", &repo.full_name).is_none());
+        if !is_off || !contexts.with_need(Need::Required).any(|claim| claim.cause.job().is_some()) {
+            return Vec::new();
+        }
+        vec![fact(
+            "trigger",
+            "this plugin is off here, so nothing starts the required jobs",
+            repo.project.plugins_at("plugins"),
+        )]
+    }
+
     /// Contexts that Tide or GitHub waits for, of jobs that do not report them for this pull request.
     fn absent_contexts(&self) -> Vec<Fact> {
         let Branch { repo, jobs, protection, contexts, .. } = &self.branch;
@@ -180,7 +201,7 @@ impl<'a> PullRequest<'a> {
             let here: Vec<&Job> = contexts.claims_on(context).iter().filter_map(|claim| claim.cause.job()).collect();
             let says = match here.iter().find(|job| !job.when.skip_report) {
                 Some(_) if here.iter().any(|job| self.starts(job)) => return None,
-                Some(job) => format!("is required, but its job does not start: comment `{}`", job.rerun_command),
+                Some(job) => format!("is required, but does not start: comment `{}`", job.rerun_command),
                 None if !here.is_empty() => "is required, but its job does not report".to_owned(),
                 None if repo.presubmits().any(|job| job.when.context == context) => {
                     "is required, but its job does not run on this branch".to_owned()
@@ -236,6 +257,7 @@ impl<'a> PullRequest<'a> {
         let describe = |claim: &Claim<'_>| {
             let jobs = || contexts.claims_on(claim.context).iter().filter_map(|claim| claim.cause.job());
             let says = match claim.need {
+                _ if claim.context == TIDE_CONTEXT => "is reported by Tide itself",
                 Need::Required if jobs().next().is_none() => "must pass; no job here reports it",
                 Need::Required => "must pass",
                 Need::RequiredIfPresent if jobs().any(|job| self.starts(job)) => "must pass, since its job starts",
@@ -351,7 +373,7 @@ impl<'a> PullRequest<'a> {
             let overwrite = contexts.overwrite_pending;
             let says = match overwrite {
                 Some(overwrite) if overwrite.value => "is set to success when the batch passes",
-                _ => "stays pending when the batch passes; if GitHub requires it, Tide must be able to bypass it",
+                _ => "stays pending when the batch passes, and can block it on GitHub",
             };
             facts.push(fact("a member's pending job", says, overwrite.map(|overwrite| overwrite.cause.at())));
         }

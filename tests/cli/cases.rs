@@ -169,5 +169,6 @@ areas! {
     scheduling,
     selectors,
     shipwright,
+    tide_config,
     yaml,
 }

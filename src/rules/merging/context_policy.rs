@@ -21,14 +21,12 @@ static INVALID_CONTEXT_POLICY: Rule = Rule {
     explanation: "On some branch, Tide gets two answers on whether a context is required, required if present or \
         optional, or an `optional-regex-contexts` that is no regex. It then drops every pull request to that branch. \
         The answers come from `tide.context_options`, from branch protection under `from-branch-protection`, and \
-        from the jobs: one that does not always run is required if present. This is an error where a query covers \
-        the branch, and a note for two jobs that meet only on a branch that may never exist.",
+        from the jobs: one that does not always run is required if present. This is an error where a query covers the branch.",
 };
 
 /// How much a fault matters on one branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Weight {
-    InTheory,
     /// On a text that checkconfig takes for a branch name.
     Probed,
     WithoutQuery,
@@ -58,10 +56,10 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         }
         if cx.options.scope == Scope::Everything {
             each_site(&repo, |site| {
-                site.contexts
-                    .faults()
-                    .iter()
-                    .for_each(|fault| record(cx, site, fault, weigh(cx, site, fault), &mut sightings));
+                let weight = if site.is_merged_by_tide() { Weight::StopsMerges } else { Weight::WithoutQuery };
+                for fault in site.contexts.faults().iter().filter(|fault| !is_theory(cx, site, fault)) {
+                    record(cx, site, fault, weight, &mut sightings);
+                }
             });
         }
     }
@@ -75,11 +73,10 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             at,
             message,
         );
-        finding.help(help).severity(match weight {
-            Weight::InTheory => Severity::Note,
-            Weight::Probed | Weight::WithoutQuery => Severity::Warning,
-            Weight::StopsMerges => Severity::Error,
-        });
+        finding.help(help);
+        if weight == Weight::StopsMerges {
+            finding.severity(Severity::Error);
+        }
         for (at, text) in labels {
             finding.label(at, text);
         }
@@ -112,16 +109,11 @@ fn probes<'a>(repo: &Repo<'a>) -> BTreeSet<&'a str> {
     if texts.is_empty() { BTreeSet::from(["master"]) } else { texts }
 }
 
-fn weigh(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>) -> Weight {
-    if let Fault::Contradiction(strong, weak) = fault
-        && let (Some(a), Some(b)) = (strong.cause.job(), weak.cause.job())
-        && !site.is_named
-        && !takes_all_of(a, b, site.name, &cx.regexes)
-        && !takes_all_of(b, a, site.name, &cx.regexes)
-    {
-        return Weight::InTheory;
-    }
-    if site.is_merged_by_tide() { Weight::StopsMerges } else { Weight::WithoutQuery }
+/// Whether two jobs meet only on a branch that may never exist, which `possible-overlap` tells of.
+fn is_theory(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>) -> bool {
+    let Fault::Contradiction(strong, weak) = fault else { return false };
+    let (Some(a), Some(b)) = (strong.cause.job(), weak.cause.job()) else { return false };
+    !site.is_named && !takes_all_of(a, b, site.name, &cx.regexes) && !takes_all_of(b, a, site.name, &cx.regexes)
 }
 
 fn record(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>, weight: Weight, sightings: &mut Sightings) {
@@ -150,7 +142,7 @@ fn record(cx: &Context<'_>, site: &Site<'_>, fault: &Fault<'_>, weight: Weight, 
     let message = match weight {
         Weight::StopsMerges => format!("{problem}, so Tide merges nothing into {site}"),
         Weight::Probed => format!("{problem} when checkconfig tries {site} as a branch"),
-        Weight::InTheory | Weight::WithoutQuery => format!("{problem}, so Tide could merge nothing into {site}"),
+        Weight::WithoutQuery => format!("{problem}, so Tide could merge nothing into {site}"),
     };
     let labels = other.map(|claim| (claim.cause.at().span(), describe(claim))).into_iter().collect();
     sightings.insert(at, Sighting { weight, seen_by_checkconfig, message, help, labels });

@@ -78,7 +78,8 @@ fn sometimes_reported(site: &Site<'_>, context: &str, cause: Cause<'_>, jobs: &[
 }
 
 fn reported_elsewhere(site: &Site<'_>, cause: Cause<'_>, job: &Job, once: &mut Once<'_>) {
-    if !site.is_named || site.repo.may_have_unseen_jobs() {
+    // The entry for any other job is judged on the job's own branches.
+    if !site.is_named || Need::of(job, false) != Need::Required || site.repo.may_have_unseen_jobs() {
         return;
     }
     let message = format_args!("`{}` is required on {site}, where its job does not run", job.when.context);
