@@ -157,13 +157,8 @@ impl Objects {
         self.builds_of(run).filter(|build| build.deletes_its_runs()).chain(others)
     }
 
-    /// The BuildRuns that name a Build or that it owns: those that are deleted with it, and those that stay.
-    pub fn runs_at_deletion(&self, build: &Object<Build>) -> (Vec<&Object<BuildRun>>, Vec<&Object<BuildRun>>) {
-        let concerns = |run: &&Object<BuildRun>| {
-            let is_owned = || run.meta.owner_references.iter().any(|owner| build.is_named_by(owner));
-            (run.build_name.as_ref() == Some(&build.meta.name) || is_owned()) && run.is_in(&build.meta.namespace)
-        };
-        self.build_runs.iter().filter(concerns).partition(|run| self.goes_with(run, build))
+    pub fn runs_deleted_with<'a>(&'a self, build: &'a Object<Build>) -> impl Iterator<Item = &'a Object<BuildRun>> {
+        self.build_runs.iter().filter(|run| self.goes_with(run, build))
     }
 
     /// An object goes only with the last of its owners.

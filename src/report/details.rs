@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::starts;
 use crate::cluster::demand::{Demand, Demands};
-use crate::graph::{EdgeKind, Graph, NodeIndex, NodeKind};
+use crate::graph::{Graph, NodeIndex, NodeKind};
 use crate::kube::quantity::Quantity;
+use crate::model::objects::Object;
 use crate::model::{JobKind, Preset, is_unset};
 use crate::resolve::{Job, Project};
 
@@ -118,7 +119,7 @@ impl Details {
             }
             NodeKind::Cluster => Some(pool(None, demands.clusters.get(name))),
             NodeKind::Preset => graph.preset(index).map(|preset| Self::Preset(PresetDetails::of(preset))),
-            NodeKind::Build => Some(Self::Build(Deletion::of(graph, index))),
+            NodeKind::Build => Some(Self::Build(Deletion::of(project, graph, index))),
             _ => node.job.map(|job| Self::Job(JobDetails::of(job))),
         }
     }
@@ -137,12 +138,15 @@ impl WorstCase {
 }
 
 impl Deletion {
-    fn of(graph: &Graph<'_>, build: NodeIndex) -> Self {
-        let runs = |kind| -> BTreeSet<String> {
-            graph.dependents(build).filter(|link| link.kind == kind).map(|link| graph.node(link.node).id()).collect()
-        };
-        let owned = runs(EdgeKind::OwnedBy);
-        Self { left_behind: &runs(EdgeKind::RunOf) - &owned, deleted_with_it: owned }
+    fn of(project: &Project, graph: &Graph<'_>, build: NodeIndex) -> Self {
+        let objects = &project.infrastructure.manifests;
+        let copies = objects.builds.iter().filter(|copy| copy.full_name() == graph.node(build).name);
+        let deleted: BTreeSet<_> =
+            copies.flat_map(|copy| objects.runs_deleted_with(copy)).map(Object::full_name).collect();
+        let runs = graph.dependents(build).map(|link| graph.node(link.node));
+        let (going, staying): (Vec<_>, Vec<_>) = runs.partition(|run| deleted.contains(&*run.name));
+        let [deleted_with_it, left_behind] = [going, staying].map(|runs| runs.iter().map(|run| run.id()).collect());
+        Self { deleted_with_it, left_behind }
     }
 }
 

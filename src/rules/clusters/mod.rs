@@ -8,8 +8,6 @@ pub mod objects;
 pub mod quotas;
 pub mod runtime;
 
-use std::collections::BTreeSet;
-
 use super::{Findings, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -23,8 +21,11 @@ pub(super) fn report_once<'a>(
     places: impl IntoIterator<Item = impl Into<Span>>,
     message: String,
 ) -> &'a mut Diagnostic {
-    let mut places: BTreeSet<Span> = places.into_iter().map(Into::into).collect();
-    let finding = out.add(rule, places.pop_first().unwrap_or_default(), message);
+    let mut places: Vec<Span> = places.into_iter().map(Into::into).collect();
+    places.sort();
+    places.dedup();
+    let mut places = places.into_iter();
+    let finding = out.add(rule, places.next().unwrap_or_default(), message);
     let unlabelled = places.len().saturating_sub(MOST_LABELS);
     for (number, at) in (1..=MOST_LABELS).zip(places) {
         match number == MOST_LABELS && unlabelled > 0 {

@@ -1,6 +1,7 @@
 //! What `manifests` and `clusters` of the project file add.
 
 mod admission;
+mod demand;
 mod loading;
 mod nodes;
 mod objects;
@@ -37,6 +38,12 @@ fn deployed(jobs: &[String], objects: &[String]) -> Repo {
     repo.append("plimsoll.yaml", "manifests: [deploy]\n");
     repo.write("deploy/a.yaml", objects.concat());
     repo
+}
+
+/// A node of the report's graph.
+fn reported(repo: &Repo, id: &str) -> serde_json::Value {
+    let report = repo.run(&["report", "--format", "json"]).json();
+    report["nodes"].as_array().unwrap().iter().find(|node| node["id"] == id).unwrap().clone()
 }
 
 const NOTHING: [&str; 0] = [];

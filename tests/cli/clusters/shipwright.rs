@@ -111,3 +111,13 @@ fn an_exported_owner_reference_must_agree_with_the_build() {
         ["2 warning dangling-owner-reference"]
     );
 }
+
+#[test]
+fn a_run_goes_only_with_the_last_of_its_owners() {
+    let other_owner = "ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: c, uid: u}]";
+    let deletes = build(BETA, "b", "retention: {atBuildDeletion: true}");
+    let repo = deployed(&[], &[deletes, run("alone", ""), run(&format!("shared, {other_owner}"), "")]);
+    let build = reported(&repo, "build/b");
+    assert_eq!(build["deleted_with_it"], serde_json::json!(["build-run/alone"]));
+    assert_eq!(build["left_behind"], serde_json::json!(["build-run/shared"]));
+}
