@@ -47,7 +47,7 @@ pub fn deletions(before: &Project, after: &Project) -> Vec<DeletionChange> {
             objects.builds.iter().map(move |build| {
                 let steps = [cluster, &build.meta.namespace, &build.meta.name];
                 let name = steps.into_iter().filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/");
-                let runs = objects.runs_at_deletion(build).0.iter().map(|run| run.meta.name.clone()).collect();
+                let runs = objects.runs_deleted_with(build).map(|run| run.meta.name.clone()).collect();
                 (name, (build.deletes_its_runs(), runs))
             })
         });

@@ -86,3 +86,4 @@ periodics:
     - image: registry.example/ci/golang:1.26
       command: [make, soak]
       resources: *small
+    runtimeClassName: sandboxed
