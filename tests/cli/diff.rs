@@ -1,26 +1,11 @@
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::support::{Repo, Run, periodic};
+use crate::support::{Repo, periodic};
 
 const WIDGETS: &str = "jobs/widgets/widgets.yaml";
 
-pub fn git(repo: &Repo, arguments: &[&str]) -> Run {
-    let mut git = Command::new("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
-    Run::of(git.args(arguments).current_dir(repo.root()))
-}
-
-pub fn committed(repo: Repo) -> Repo {
-    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
-        git(&repo, arguments).expect_status(0);
-    }
-    repo
-}
-
 fn example() -> Repo {
-    committed(Repo::copy_of("examples/acme"))
+    Repo::copy_of("examples/acme").committed()
 }
 
 fn diff(repo: &Repo) -> Value {
@@ -38,9 +23,9 @@ fn moving_and_reformatting_are_no_change() {
     std::fs::rename(repo.path(WIDGETS), repo.path("jobs/moved.yaml")).unwrap();
     repo.replace("jobs/moved.yaml", "timeout: 2h", "timeout: 120m # as before");
     repo.replace("jobs/moved.yaml", "cpu: \"1\"", "cpu: 1000m");
-    let status = git(&repo, &["status", "--porcelain"]).stdout;
+    let status = repo.git(&["status", "--porcelain"]).stdout;
     assert_eq!(repo.run(&["diff", "HEAD"]).expect_status(0).stdout, "No change in effect since HEAD\n");
-    assert_eq!(git(&repo, &["status", "--porcelain"]).stdout, status);
+    assert_eq!(repo.git(&["status", "--porcelain"]).stdout, status);
 }
 
 #[test]
@@ -91,7 +76,7 @@ fn what_a_build_takes_with_it() {
         object("Build", "app", "{retention: {atBuildDeletion: false}}")
             + &object("BuildRun", "app-1", "{build: {name: app}}"),
     );
-    let repo = committed(repo);
+    let repo = repo.committed();
     repo.replace("builds.yaml", "false", "true");
     let change = &diff(&repo)["builds"][0];
     assert_eq!((&change["build"], &change["runs_now_deleted"]), (&json!("app"), &json!(["app-1"])));
@@ -104,7 +89,7 @@ fn markdown_fits_a_comment_and_keeps_text_as_text() {
             .map(|n| periodic(&format!("job-{n}"), &format!("annotations: {{note: '{note}{n}'}}")))
             .collect::<String>()
     };
-    let repo = committed(Repo::with_jobs(&format!("periodics:\n{}", jobs("old"))));
+    let repo = Repo::with_jobs(&format!("periodics:\n{}", jobs("old"))).committed();
     repo.write("jobs/a.yaml", format!("periodics:\n{}", jobs("``` @everyone <b>")));
     let markdown = repo.run(&["diff", "HEAD", "--format=markdown"]).expect_status(0).stdout;
     assert!(markdown.len() < 65_536 && markdown.contains("more do not fit"));
@@ -120,10 +105,10 @@ fn the_revision_may_have_another_layout_or_no_project_file() {
     let repo = Repo::with_jobs(&format!("periodics:\n{}", periodic("one", "")));
     let settings = repo.read("plimsoll.yaml");
     std::fs::remove_file(repo.path("plimsoll.yaml")).unwrap();
-    let repo = committed(repo);
+    let repo = repo.committed();
     repo.write("plimsoll.yaml", settings);
     assert_eq!(diff(&repo)["jobs"], json!([]));
-    let repo = committed(repo);
+    let repo = repo.committed();
     std::fs::rename(repo.path("jobs"), repo.path("ci")).unwrap();
     repo.replace("plimsoll.yaml", "jobs: jobs", "jobs: ci");
     assert_eq!(diff(&repo)["jobs"], json!([]));

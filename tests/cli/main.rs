@@ -3,7 +3,9 @@
 
 mod adoption;
 mod api_server;
+mod book;
 mod build;
+mod hooks;
 mod cases;
 mod check;
 mod clusters;

@@ -63,13 +63,32 @@ impl Repo {
 
     /// A copy of a folder of this project.
     pub fn copy_of(folder: &str) -> Self {
-        let (repo, from) = (Self::empty(), project_path(folder));
+        let repo = Self::empty();
+        repo.copy_in(folder, "");
+        repo
+    }
+
+    pub fn copy_in(&self, folder: &str, to: &str) {
+        let from = project_path(folder);
         for entry in ignore::WalkBuilder::new(&from).standard_filters(false).build().flatten() {
             if entry.path().is_file() {
-                repo.write(entry.path().strip_prefix(&from).unwrap(), fs::read(entry.path()).unwrap());
+                self.write(Path::new(to).join(entry.path().strip_prefix(&from).unwrap()), fs::read(entry.path()).unwrap());
             }
         }
-        repo
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Run {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
+        Run::of(git.args(arguments).current_dir(self.root()))
+    }
+
+    /// With all its files committed to git.
+    pub fn committed(self) -> Self {
+        for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
+            self.git(arguments).expect_status(0);
+        }
+        self
     }
 
     pub fn root(&self) -> &Path {
