@@ -14,7 +14,10 @@ fn commands(page: &Path) -> Vec<String> {
     let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
     let lines = blocks.flat_map(str::lines).map(|line| line.replace("cargo run --release --", "plimsoll"));
     // What follows a pipe is another project's program.
-    lines.filter(|line| line.starts_with("plimsoll ")).map(|line| line.split(" | ").next().unwrap().to_owned()).collect()
+    lines
+        .filter(|line| line.starts_with("plimsoll "))
+        .map(|line| line.split(" | ").next().unwrap().to_owned())
+        .collect()
 }
 
 /// The example, in git, with this project's `examples/` beside it for the commands that name them.
@@ -36,7 +39,8 @@ fn repository_for(command: &str) -> Repo {
 #[test]
 fn every_command_in_the_docs_works() {
     let book = fs::read_dir(project_path("book/src")).unwrap().map(|entry| entry.unwrap().path());
-    let pages: Vec<PathBuf> = book.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([project_path("README.md")]).collect();
+    let pages: Vec<PathBuf> =
+        book.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([project_path("README.md")]).collect();
     let all: Vec<String> = pages.iter().flat_map(|page| commands(page)).collect();
     assert!(all.len() > 20, "{all:?}");
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());

@@ -20,7 +20,11 @@ impl Workplace {
 
     fn run(&self, script: &str) -> Run {
         let mut shell = Command::new("sh");
-        shell.args(["-ec", script]).current_dir(self.repo.root()).env("PATH", &self.path).env("PRE_COMMIT_HOME", self.cache.root());
+        shell
+            .args(["-ec", script])
+            .current_dir(self.repo.root())
+            .env("PATH", &self.path)
+            .env("PRE_COMMIT_HOME", self.cache.root());
         // The hook's build of plimsoll then finds its dependencies compiled.
         Run::of(shell.env("CARGO_TARGET_DIR", project_path("target")))
     }
@@ -33,9 +37,11 @@ impl Workplace {
 #[test]
 #[ignore = "needs pre-commit"]
 fn three_commands_and_then_only_a_new_mistake_fails_the_commit() {
-    let work = Workplace::new(format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap()));
+    let work =
+        Workplace::new(format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap()));
     work.repo.replace(JOBS, "    always_run: true\n", "    always_run: true\n    old_mistake: 1\n");
-    work.run("rm plimsoll.yaml; plimsoll init --hook; plimsoll check --write-baseline; pre-commit install").expect_status(0);
+    work.run("rm plimsoll.yaml; plimsoll init --hook; plimsoll check --write-baseline; pre-commit install")
+        .expect_status(0);
     work.commit().expect_status(0);
     work.repo.replace(JOBS, "    always_run: true\n", "    always_run: true\n    new_mistake: 1\n");
     let refused = work.commit().expect_status(1).stderr;
@@ -46,9 +52,11 @@ fn three_commands_and_then_only_a_new_mistake_fails_the_commit() {
 #[ignore = "needs pre-commit, and builds the last commit of plimsoll"]
 fn the_published_hooks_generate_check_and_build() {
     let work = Workplace::new(std::env::var("PATH").unwrap());
-    let head = Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(project_path(""))).expect_status(0).stdout;
+    let head =
+        Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(project_path(""))).expect_status(0).stdout;
     let hooks = "[{id: plimsoll-generate}, {id: plimsoll-check}, {id: plimsoll-build}]";
-    let config = format!("repos:\n- repo: file://{}\n  rev: {}\n  hooks: {hooks}\n", env!("CARGO_MANIFEST_DIR"), head.trim());
+    let config =
+        format!("repos:\n- repo: file://{}\n  rev: {}\n  hooks: {hooks}\n", env!("CARGO_MANIFEST_DIR"), head.trim());
     work.repo.write(".pre-commit-config.yaml", config);
     work.run("pre-commit install").expect_status(0);
     work.commit().expect_status(0);

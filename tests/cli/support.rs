@@ -72,7 +72,10 @@ impl Repo {
         let from = project_path(folder);
         for entry in ignore::WalkBuilder::new(&from).standard_filters(false).build().flatten() {
             if entry.path().is_file() {
-                self.write(Path::new(to).join(entry.path().strip_prefix(&from).unwrap()), fs::read(entry.path()).unwrap());
+                self.write(
+                    Path::new(to).join(entry.path().strip_prefix(&from).unwrap()),
+                    fs::read(entry.path()).unwrap(),
+                );
             }
         }
     }
