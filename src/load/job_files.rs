@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::prowignore::{self, Prowignore};
 use super::reader::{InputFile, Reader, Role};
 use super::walk::{Ignore, Walk, is_yaml, walk};
-use crate::model::{Deferred, InRepoFile, JobFile, JobKind, Periodic, Postsubmit, Preset, Presubmit};
+use crate::model::{Deferred, InRepoFile, JobFile, JobKind, Periodic, PipelineRun, Postsubmit, Preset, Presubmit};
 use crate::yaml::{Coercion, Place};
 
 /// What one file defines.
@@ -76,9 +76,15 @@ impl JobDefinitions {
     ) {
         self.jobs.extend(jobs.iter().map(|job| {
             let (written, whole) = reader.decode(&job.at, coercion);
+            let whole = whole && has_whole_pipelines(reader, &job.at);
             Definition { at: job.at.clone(), repo: repo.to_owned(), whole, written: wrap(written) }
         }));
     }
+}
+
+fn has_whole_pipelines(reader: &mut Reader, job: &Place) -> bool {
+    let pipelines = [job.get("pipeline_run_spec"), job.get("tekton_pipeline_run_spec").get("v1beta1")];
+    pipelines.iter().filter(|at| at.exists()).all(|at| reader.decode::<PipelineRun>(at, Coercion::Off).1)
 }
 
 #[derive(Default)]

@@ -26,10 +26,13 @@ impl<'a> Queries<'a> {
         let mut leaders = FxHashMap::default();
         for (index, query) in all.iter().enumerate() {
             let lists = [&query.labels, &query.missing_labels, &query.included_branches, &query.excluded_branches];
+            // An empty list is not the same as none.
+            let written = ["labels", "missingLabels", "includedBranches", "excludedBranches"]
+                .map(|field| query.at.get(field).is_list());
             let tenants: BTreeSet<_> = query.targets().map(|target| tenant(config, target)).collect();
             let demands =
                 (lists.map(BTreeSet::from_iter), &query.author, &query.milestone, query.review_approved_required);
-            let leader = *leaders.entry((demands, tenants)).or_insert(index);
+            let leader = *leaders.entry((demands, written, tenants)).or_insert(index);
             queries.leaders.push(leader);
             for target in query.targets() {
                 queries.by_target.entry(target).or_default().push(index);

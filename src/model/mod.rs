@@ -19,6 +19,7 @@ mod scalars;
 mod settings;
 pub mod shape;
 pub mod shipwright;
+mod tekton;
 mod tide;
 
 pub use components::{Component, Flag};
@@ -33,6 +34,7 @@ pub use protection::*;
 pub use prowjob::*;
 pub use scalars::*;
 pub use settings::*;
+pub use tekton::PipelineRun;
 pub use tide::*;
 
 /// Go's `omitempty`.

@@ -2,12 +2,11 @@
 
 use crate::diagnostic::Severity;
 use crate::load::Role;
-use crate::resolve::Job;
 use crate::rules::Scope;
-use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::rules::{Context, Family, Findings, Prow, Rule};
 use crate::yaml::{Place, Step, UnknownField};
 
-pub static FAMILY: Family = Family { rules: &[&RETIRED_PLUGIN, &RETIRED_FIELD], checks: &[Check::Job(tekton)] };
+pub static FAMILY: Family = Family { rules: &[&RETIRED_PLUGIN, &RETIRED_FIELD], checks: &[] };
 
 static RETIRED_PLUGIN: Rule = Rule {
     name: "retired-plugin",
@@ -75,46 +74,25 @@ pub(super) fn report_plugin(cx: &Context<'_>, name: &str, at: &Place, out: &mut 
 
 /// Reports the field if it is a retired one.
 pub(super) fn report_field(role: Role, field: &UnknownField, prow: Prow, out: &mut Findings) -> bool {
-    let table = match role {
-        Role::Config | Role::SupplementalConfig => CONFIG_FIELDS,
-        Role::Plugins | Role::SupplementalPlugins => PLUGIN_FIELDS,
-        _ => return false,
-    };
     let steps = field.parent.iter().map(|step| if let Step::Key(key) = step { key.as_str() } else { "*" });
     let steps: Vec<&str> = steps.chain([field.name.as_str()]).collect();
+    let (table, steps) = match (role, steps.as_slice()) {
+        (_, [.., "pipeline_run_spec" | "v1beta1", name]) => (PIPELINE_FIELDS, std::slice::from_ref(name)),
+        (Role::Config | Role::SupplementalConfig, steps) => (CONFIG_FIELDS, steps),
+        (Role::Plugins | Role::SupplementalPlugins, steps) => (PLUGIN_FIELDS, steps),
+        _ => return false,
+    };
     let is_here = |retired: &&Retired| {
         retired.path.split('.').count() == steps.len()
             && retired
                 .path
                 .split('.')
-                .zip(&steps)
+                .zip(steps)
                 .all(|(wanted, step)| wanted == "*" || wanted.eq_ignore_ascii_case(step))
     };
-    table.iter().find(is_here).map(|retired| report(retired, &field.name, &field.at, prow, out)).is_some()
-}
-
-fn report(retired: &Retired, name: &str, at: &Place, prow: Prow, out: &mut Findings) {
-    out.add_as(
-        &RETIRED_FIELD,
-        prow,
-        at.key_span(),
-        format!("since {} Prow has no field `{name}` here, and ignores it", retired.since),
-    )
-    .help(format!("with a newer Prow, {}", retired.instead));
-}
-
-fn tekton(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    if job.pipeline().is_none() {
-        return;
-    }
-    let prow = match (cx.options.warnings.has("unknown-fields-all"), job.in_repo) {
-        (true, true) => Prow::Refuses,
-        (true, false) => Prow::Warns("unknown-fields-all"),
-        (false, _) => Prow::Passes,
-    };
-    for spec in [job.at.get("pipeline_run_spec"), job.at.path("tekton_pipeline_run_spec.v1beta1")] {
-        for field in PIPELINE_FIELDS.iter().filter(|field| spec.get(field.path).exists()) {
-            report(field, field.path, &spec.get(field.path), prow, out);
-        }
-    }
+    let Some(retired) = table.iter().find(is_here) else { return false };
+    let message = format!("since {} Prow has no field `{}` here, and ignores it", retired.since, field.name);
+    out.add_as(&RETIRED_FIELD, prow, field.at.key_span(), message)
+        .help(format!("with a newer Prow, {}", retired.instead));
+    true
 }

@@ -102,3 +102,32 @@ impl FromIterator<&'static str> for ProwWarnings {
         Self(names.into_iter().collect())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::rules;
+
+    #[test]
+    fn the_book_lists_the_rules_behind_each_warning() {
+        let page = include_str!("../../book/src/checkconfig.md");
+        let quoted = |cell: &'static str| cell.split('`').skip(1).step_by(2).collect::<BTreeSet<_>>();
+        let rows = page.split("## Warnings").nth(1).unwrap().split("\n## ").next().unwrap().lines();
+        let rows = rows.filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+        let table: BTreeMap<_, _> =
+            rows.map(|(warning, rest)| (warning, rest.split('|').collect::<Vec<_>>())).collect();
+        assert_eq!(BTreeSet::from_iter(table.keys().copied()), ProwWarnings::names().collect());
+        for (warning, cells) in table {
+            assert_eq!(cells[0].trim() == "yes", ProwWarnings::DEFAULT.contains(&warning), "{warning}");
+            let own: BTreeSet<_> =
+                rules::all().filter(|rule| rule.prow == Prow::Warns(warning)).map(|rule| rule.name).collect();
+            let listed = quoted(cells[1]);
+            assert!(listed.is_superset(&own), "{warning} has the rules {own:?}");
+            // Some rules report under more than one warning, or refuse as well.
+            let may_report = |name| rules::find(name).is_some_and(|rule| rule.prow != Prow::Passes);
+            assert!(if own.is_empty() { listed.iter().copied().all(may_report) } else { listed == own }, "{warning}");
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod check;
 mod clusters;
 mod diff;
 mod formats;
+mod checkconfig;
 mod generate;
 mod hooks;
 mod jobs;

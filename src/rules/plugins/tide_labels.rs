@@ -1,11 +1,11 @@
 //! The labels that Tide's queries look at, against the plugins that set them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{list_at, named_scopes, org_of, some_of};
 use crate::diagnostic::Severity;
-use crate::model::{Config, Plugins, TideQuery};
-use crate::resolve::repo::entry_applies;
+use crate::merge::Queries;
+use crate::model::{Plugins, TideQuery};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::source::Span;
 
@@ -93,15 +93,12 @@ impl Gate {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(config) = cx.known_plugins().filter(|_| cx.knows_config()) else { return };
-    let queries = &cx.config.tide.queries;
-    let mut scopes = named_scopes(config);
-    scopes.extend(config.external_plugins.keys().cloned());
-    let coverage = coverage(&cx.config, &scopes);
+    let coverage = coverage(cx, config);
     for gate in &GATES {
         // By the place to edit, which queries may share through an anchor.
         let (mut unset, mut ignored) = (Groups::new(), Groups::new());
         for (scope, covering) in &coverage {
-            let mut covering = covering.iter().map(|&index| &queries[index]);
+            let mut covering = covering.iter().copied();
             let looking = covering.clone().find(|query| gate.is_in(query));
             let (groups, query) = match (looking, covering.next(), gate.is_enabled(config, scope)) {
                 (Some(query), _, false) => (&mut unset, query),
@@ -148,45 +145,26 @@ fn report_ignored(
     }
 }
 
-/// The queries that cover each org and repository which a query or `more` names.
-fn coverage<'a>(config: &'a Config, more: &'a BTreeSet<String>) -> BTreeMap<&'a str, Vec<usize>> {
-    let queries = &config.tide.queries;
-    // Prow joins queries that differ only in where they apply, and then the exclusions of one hold for all.
-    let mut exclusions: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
-    let mut naming: BTreeMap<&str, Vec<usize>> = more.iter().map(|scope| (scope.as_str(), Vec::new())).collect();
-    let kinds: Vec<_> = queries.iter().map(|query| (!query.orgs.is_empty()).then(|| kind(config, query))).collect();
-    for (index, query) in queries.iter().enumerate() {
-        exclusions.entry(&kinds[index]).or_default().extend(query.excluded_repos.iter().map(String::as_str));
-        query.orgs.iter().chain(&query.repos).for_each(|scope| naming.entry(scope).or_default().push(index));
-        query.excluded_repos.iter().for_each(|scope| _ = naming.entry(scope).or_default());
-    }
-    let covering = |scope: &str, own: &[usize]| {
-        let of_org = scope.split_once('/').and_then(|(org, _)| naming.get(org)).into_iter().flatten();
-        let inherited = of_org.filter(|&&index| !exclusions[&kinds[index]].contains(scope));
-        own.iter().chain(inherited).copied().collect()
+/// The queries that checkconfig takes to cover each org and repository that is named somewhere.
+fn coverage<'a>(cx: &'a Context<'_>, config: &Plugins) -> Vec<(String, Vec<&'a TideQuery>)> {
+    let mut scopes = named_scopes(config);
+    scopes.extend(config.external_plugins.keys().cloned());
+    scopes.extend(
+        cx.config
+            .tide
+            .queries
+            .iter()
+            .flat_map(|query| [&query.orgs, &query.repos, &query.excluded_repos])
+            .flatten()
+            .cloned(),
+    );
+    let queries = Queries::new(&cx.config);
+    let covering = |scope: &String| {
+        let naming =
+            queries.naming(scope).filter(|(query, excluder)| excluder.is_none() || query.repos.contains(scope));
+        naming.map(|(query, _)| query).collect()
     };
-    naming.iter().map(|(scope, own)| (*scope, covering(scope, own))).collect()
-}
-
-/// What queries must share for Prow to join them. An empty list differs from none.
-fn kind<'a>(config: &'a Config, query: &'a TideQuery) -> impl Ord + 'a {
-    let list =
-        |field, values: &'a [String]| query.at.get(field).is_list().then(|| values.iter().collect::<BTreeSet<_>>());
-    let lists = [
-        list("labels", &query.labels),
-        list("missingLabels", &query.missing_labels),
-        list("includedBranches", &query.included_branches),
-        list("excludedBranches", &query.excluded_branches),
-    ];
-    let tenants: BTreeSet<_> = query.orgs.iter().chain(&query.repos).map(|scope| tenant(config, scope)).collect();
-    (lists, &query.author, &query.milestone, query.review_approved_required, tenants)
-}
-
-fn tenant<'a>(config: &'a Config, scope: &str) -> &'a str {
-    let entries = config.prowjob_default_entries.iter().flatten();
-    let applying = entries.filter(|entry| entry_applies((&entry.repo, &entry.cluster), scope, "*"));
-    let mut tenants = applying.filter_map(|entry| Some(entry.config.as_ref()?.tenant_id.as_str()));
-    tenants.rfind(|tenant| !tenant.is_empty()).unwrap_or("GlobalDefaultID")
+    scopes.into_iter().map(|scope| (scope.clone(), covering(&scope))).collect()
 }
 
 fn ok_to_test(cx: &Context<'_>, out: &mut Findings) {
