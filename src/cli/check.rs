@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use super::prow_flags::WarningFlags;
+use super::prow_flags::{WarningFlags, say_skipped};
 use crate::baseline::{self, Baseline};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::output::{counted, github, json, sarif, table, text};
@@ -61,6 +61,7 @@ enum Format {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let project = args.paths.open(args.dir.as_deref())?;
+    say_skipped(&options, console);
     let mut outcome = rules::run(&project, &options);
     outcome.diagnostics.retain(|diagnostic| args.notes || diagnostic.severity > Severity::Note);
 

@@ -62,6 +62,8 @@ fn checks_that_need_a_network_are_said_to_be_skipped() {
     assert!(app.stderr.contains("skipped validate-github-app-installation"), "{app:?}");
     assert!(app.stderr.contains("skipped the cluster names of validate-cluster-field"), "{app:?}");
 
+    assert!(repo.run(&["check", "--expensive-checks"]).stderr.contains("skipped verify-owners-presence"));
+
     repo.write("plugins.yaml", "plugins: {}\n");
     let owners = ["--plugin-config=plugins.yaml", "--warnings=verify-owners-presence", "--github-token-path=token"];
     assert!(checkconfig(&repo, &owners).expect_status(0).stderr.contains("skipped verify-owners-presence"));
