@@ -1,7 +1,6 @@
 //! A compiler and linter for the configuration of Prow, Kubernetes' CI.
 //!
 //! The interface is the command line, which [`run`] offers to other programs. The book describes it.
-#![allow(dead_code, unused_imports)]
 
 mod baseline;
 mod cli;

@@ -41,7 +41,7 @@ fn walk(path: &str, key: &str, before: &Value, after: &Value, changes: &mut Vec<
             return pairwise(path, key, before, after, changes);
         }
     } else if let (Some(old), Some(new)) = (fields(before), fields(after))
-        && (before.is_object() && after.is_object() || !key.is_empty() && !(old.is_empty() && new.is_empty()))
+        && (before.is_object() && after.is_object() || !(key.is_empty() || old.is_empty() && new.is_empty()))
     {
         for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let field = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };

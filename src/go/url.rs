@@ -24,15 +24,6 @@ pub fn parse(text: &str) -> Result<Url, String> {
     assemble(scheme, rest, has_host)
 }
 
-/// As `url.ParseRequestURI`: an absolute URL or an absolute path.
-pub fn parse_request_uri(text: &str) -> Result<Url, String> {
-    let (scheme, rest) = split_scheme(text)?;
-    if scheme.is_empty() && !rest.starts_with('/') && text != "*" {
-        return Err("it must start with a scheme such as `https://`, or with `/`".into());
-    }
-    assemble(scheme, rest, !scheme.is_empty())
-}
-
 /// The scheme, if any, and what follows it up to the query, which Go does not check.
 fn split_scheme(text: &str) -> Result<(&str, &str), String> {
     if text.bytes().any(|b| b.is_ascii_control()) {
@@ -138,6 +129,5 @@ mod tests {
         for text in ["git@example.org:a/b", "://a", "ssh://a:b/c", "gs://a b", "/100%", "http://a\n", "http://[a]"] {
             assert!(parse(text).is_err(), "{text}");
         }
-        assert!(parse_request_uri("example.org/a").is_err() && parse_request_uri("/a").is_ok());
     }
 }

@@ -140,10 +140,6 @@ impl Quantity {
         Ok(Self { nanos: if text.starts_with('-') { -nanos } else { nanos }, notation, spelling })
     }
 
-    pub fn nanos(&self) -> i128 {
-        self.nanos
-    }
-
     /// Thousandths, rounded away from zero.
     pub fn millis(&self) -> i128 {
         self.nanos / 1_000_000 + (self.nanos % 1_000_000).signum()
@@ -280,6 +276,6 @@ mod tests {
         assert!(quantity("1G") < quantity("1Gi"));
         assert_eq!((quantity("512Mi") * 3 + quantity("512Mi")).to_string(), "2Gi");
         assert_eq!(quantity("1100u").millis(), 2);
-        assert_eq!((quantity("1e99") + quantity("1")).nanos(), i128::MAX);
+        assert_eq!((quantity("1e99") + quantity("1")).nanos, i128::MAX);
     }
 }

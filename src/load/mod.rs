@@ -18,15 +18,13 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 pub use discover::{Layout, discover};
 pub use file::{Gzip, MAX_FILE_BYTES, read_bytes, read_source};
 pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Supplemental, git_top_level, relative_path};
 pub use job_files::{Definition, JobDefinitions, RepoKey, Written};
 pub use reader::{InputFile, Reader, Role};
 pub use snapshot::Snapshot;
-pub use walk::{Ignore, Walk, is_yaml, walk};
+pub use walk::{Ignore, is_yaml, walk};
 
 use crate::model::{Config, ConfigFile, Infrastructure, Plugins, Settings};
 use crate::yaml::Coercion;

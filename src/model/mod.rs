@@ -22,7 +22,7 @@ pub mod shipwright;
 mod tekton;
 mod tide;
 
-pub use components::{Component, Flag};
+pub use components::Component;
 pub use config::*;
 pub use deck::*;
 pub use decoration::*;

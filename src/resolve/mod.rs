@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use job::{Job, KUBERNETES_AGENT};
-pub use parts::{Origin, Part};
+pub use parts::Part;
 pub use project::Project;
 pub use row::JobRow;
 

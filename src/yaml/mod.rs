@@ -23,5 +23,5 @@ mod tree;
 pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField};
 pub use emit::to_string;
 pub use fault::{Fault, FaultKind};
-pub use parse::{Parsed, comments, parse, parse_all};
+pub use parse::{comments, parse, parse_all};
 pub use place::Place;

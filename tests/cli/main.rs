@@ -1,5 +1,4 @@
 //! Tests of the binary, as its users run it.
-#![allow(dead_code)]
 
 mod adoption;
 mod api_server;

@@ -5,7 +5,7 @@ mod handlers;
 
 use std::collections::BTreeMap;
 
-pub use chain::{Chain, Verdict};
+pub use chain::Chain;
 pub use handlers::{Availability, availability, declared};
 
 use super::jobs_in;

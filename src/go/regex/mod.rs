@@ -32,11 +32,6 @@ impl fmt::Display for RegexError {
 
 impl std::error::Error for RegexError {}
 
-/// The verdict of `regexp.Compile`.
-pub fn validate(pattern: &str) -> Result<(), RegexError> {
-    parse::parse(pattern).map(drop)
-}
-
 /// The pattern that matches exactly this text.
 pub fn quote_meta(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len());
@@ -146,7 +141,7 @@ mod tests {
         let patterns = r"\Qa(b\E \Qa( {name} a{,2} \057 [[a] [\w-.] (?P<a>x)(?<a>y) (?P<1st>a) \p{^Greek} (?ii) (?) []a]
             \p{greek} \p{Letter} \pN \x{D800} a{1000} (a{10}){100} a*? a*(?i)* ^*";
         for pattern in patterns.split_whitespace() {
-            assert_eq!(validate(pattern), Ok(()), "{pattern}");
+            assert_eq!(Regex::new(pattern).err(), None, "{pattern}");
         }
     }
 
@@ -155,23 +150,23 @@ mod tests {
         let patterns = r"a{1001} (a{50}){50} a** c++ (?x) (?u) \u00e9 (?P<a.b>x) \p{Script=Greek} \p{Alphabetic} \p{Grek}
             [[:letter:]] [a--b] (?=a) (?<!a) \1 \Z \C *.go a{3,2} (a a) [a a\ (?i-) \x{110000} (|*)";
         for pattern in patterns.split_whitespace() {
-            assert!(validate(pattern).is_err(), "{pattern}");
+            assert!(Regex::new(pattern).is_err(), "{pattern}");
         }
     }
 
     #[test]
     fn an_error_points_at_its_cause() {
-        assert_eq!(validate("^docs/**").unwrap_err().range, 6..8);
-        assert_eq!(validate("é(a(b)").unwrap_err().range, 2..3);
+        assert_eq!(Regex::new("^docs/**").unwrap_err().range, 6..8);
+        assert_eq!(Regex::new("é(a(b)").unwrap_err().range, 2..3);
     }
 
     #[test]
     fn nesting_and_size_are_bounded() {
         let nested = |depth| format!("{}a{}", "(".repeat(depth), ")".repeat(depth));
         assert!(Regex::new(&nested(999)).unwrap().is_match("a"));
-        assert!(validate(&nested(1000)).is_err());
-        assert!(validate(&"(".repeat(100_000)).is_err());
-        assert!(validate(&"a{1000}".repeat(4000)).is_err());
+        assert!(Regex::new(&nested(1000)).is_err());
+        assert!(Regex::new(&"(".repeat(100_000)).is_err());
+        assert!(Regex::new(&"a{1000}".repeat(4000)).is_err());
     }
 
     #[test]

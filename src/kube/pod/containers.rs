@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1 as core;
 
 use super::report::repeats;
-use super::{At, Container, Fault, Pod, Report, env, items, mounts, names, probes, resources, security};
+use super::{At, Container, Fault, Pod, Report, env, mounts, names, probes, resources, security};
 
 pub const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::{PodSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity as Written;
 
-use super::report::repeats;
 use super::{At, Container, Fault, Part, Pod, Report, Resource, items, names, text};
 use crate::kube::quantity::Quantity;
 
