@@ -167,7 +167,7 @@ impl<'a> References<'a> {
         let mut add = |kind, name, path| self.add(EdgeKind::DecoratedWith, kind, name, Site::Decoration(job, path));
         add(NodeKind::Secret, decoration.gcs_credentials_secret.as_deref(), "gcs_credentials_secret");
         add(NodeKind::Secret, decoration.s3_credentials_secret.as_deref(), "s3_credentials_secret");
-        let clones = decoration.skip_cloning != Some(true) && !(job.repo.is_empty() && job.extra_refs.is_empty());
+        let clones = job.clones_code();
         if let Some(images) = &decoration.utility_images {
             add(NodeKind::Image, clones.then_some(&images.clonerefs), "utility_images.clonerefs");
             add(NodeKind::Image, Some(&images.initupload), "utility_images.initupload");

@@ -1,5 +1,6 @@
 //! Looking for a Prow configuration in a tree that has no project file.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -47,20 +48,8 @@ pub struct Layout {
 
 impl Layout {
     pub fn into_inputs(self, root: PathBuf) -> Inputs {
-        let supplemental = |suffix: &str| Supplemental {
-            folders: self.supplemental.clone(),
-            spellings: Vec::new(),
-            suffix: suffix.into(),
-        };
-        Inputs {
-            root,
-            supplemental_config: supplemental(Supplemental::CONFIG_SUFFIX),
-            supplemental_plugins: supplemental(Supplemental::PLUGINS_SUFFIX),
-            config: Some(self.config),
-            plugins: self.plugins,
-            jobs: self.jobs,
-            in_repo: None,
-        }
+        let Self { config, plugins, jobs, supplemental, .. } = self;
+        Inputs { config: Some(config), plugins, jobs, ..Inputs::with_supplements(&root, supplemental) }
     }
 }
 
@@ -81,10 +70,10 @@ pub fn discover(folder: &Path) -> Result<Layout> {
         .filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
     let paths: Vec<PathBuf> =
         walk.build().flatten().map(|entry| entry.into_path()).filter(|path| is_yaml(path) && path.is_file()).collect();
-    let found: Vec<(PathBuf, Content)> =
-        paths.into_par_iter().filter_map(|path| classify(&path).map(|content| (path, content))).collect();
+    let found: Vec<(&PathBuf, Content)> =
+        paths.par_iter().filter_map(|path| classify(path).map(|content| (path, content))).collect();
     let all = |wanted: Content| -> Vec<PathBuf> {
-        found.iter().filter(|(_, content)| *content == wanted).map(|(path, _)| path.clone()).collect()
+        found.iter().filter(|(_, content)| *content == wanted).map(|(path, _)| PathBuf::clone(path)).collect()
     };
     let list = |paths: &[PathBuf]| -> String {
         paths.iter().take(20).map(|path| format!("\n  {}", relative_path(folder, path))).collect()
@@ -113,7 +102,7 @@ pub fn discover(folder: &Path) -> Result<Layout> {
     if plugins.len() > 1 {
         bail!("found several plugin configs:{}\npass --config-path and --plugin-config to choose", list(&plugins));
     }
-    let jobs = job_path(&job_files, &all(Content::Presets), &config);
+    let jobs = job_path(&job_files, &all(Content::Presets), &paths, &config);
     if jobs.is_none() && !job_files.is_empty() {
         bail!(
             "found job files with no folder of their own:{}\npass --config-path and --job-config-path to choose",
@@ -134,14 +123,12 @@ pub fn discover(folder: &Path) -> Result<Layout> {
     })
 }
 
-/// Goes by the keys that start a line, so that a file with a syntax error is still found, and then reported.
 fn classify(path: &Path) -> Option<Content> {
     let name = path.file_name()?.to_string_lossy();
     let (source, _) = read_source(path, &name, Gzip::Unpack).ok()?;
-    let top_level = source.text.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_alphabetic()));
-    let keys: Vec<&str> = top_level.filter_map(|line| Some(line.split_once(':')?.0)).collect();
-    let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(key));
-    let is_supplemental = name.ends_with("_prowconfig.yaml") || name.ends_with("_pluginconfig.yaml");
+    let keys = top_level_keys(&source);
+    let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(&key.as_str()));
+    let is_supplemental = name.ends_with(Supplemental::CONFIG_SUFFIX) || name.ends_with(Supplemental::PLUGINS_SUFFIX);
     let is_template = has(&["output"]) && has(JOB_KEYS);
     match () {
         () if has(&["apiVersion"]) && has(&["kind"]) => is_service_manifest(&source).then_some(Content::Manifest),
@@ -153,6 +140,20 @@ fn classify(path: &Path) -> Option<Content> {
         () if has(PLUGIN_KEYS) && name.contains("plugin") => Some(Content::Plugins),
         () => None,
     }
+}
+
+/// Those that start a line, so that a file with a syntax error is still found, and then reported.
+/// JSON and an indented document have none, and are parsed.
+fn top_level_keys(source: &Arc<Source>) -> Vec<String> {
+    let lines = source.text.lines().map(|line| line.trim_start_matches(['"', '\'']));
+    let starting = lines.filter(|line| line.starts_with(|first: char| first.is_ascii_alphabetic()));
+    let keys: Vec<String> = starting
+        .filter_map(|line| Some(line.split_once(':')?.0.trim_end_matches([' ', '"', '\'']).to_owned()))
+        .collect();
+    if !keys.is_empty() {
+        return keys;
+    }
+    yaml::parse(Arc::clone(source)).root.unwrap_or_default().entries().map(|(key, _)| key.to_owned()).collect()
 }
 
 /// Which cluster other objects are for cannot be told from the files.
@@ -177,13 +178,16 @@ fn supplemental_folder(file: &Path) -> Option<PathBuf> {
 }
 
 /// The folder that holds the job files and not the config; else the only job file.
-fn job_path(job_files: &[PathBuf], preset_files: &[PathBuf], config: &Path) -> Option<PathBuf> {
+fn job_path(job_files: &[PathBuf], preset_files: &[PathBuf], yaml_files: &[PathBuf], config: &Path) -> Option<PathBuf> {
     let folders = job_files.first()?.ancestors().skip(1).take_while(|folder| !config.starts_with(folder));
     let holding: Vec<&Path> = folders.filter(|folder| job_files.iter().all(|file| file.starts_with(folder))).collect();
-    // Presets often stand a level above the jobs, and a folder named for jobs is where the next ones will go.
-    let presets_in = |folder: &Path| preset_files.iter().filter(|file| file.starts_with(folder)).count();
+    let count = |files: &[PathBuf], folder: &Path| files.iter().filter(|file| file.starts_with(folder)).count();
     let named_jobs = |folder: &Path| folder.file_name().is_some_and(|name| name.to_string_lossy().contains("job"));
-    let best = holding.into_iter().rev().max_by_key(|folder| (presets_in(folder), named_jobs(folder)));
+    // Presets often stand a level above the jobs. The next jobs will go into a folder named for jobs, or else
+    // anywhere in the widest folder that holds nothing more.
+    let best = holding
+        .into_iter()
+        .max_by_key(|folder| (count(preset_files, folder), named_jobs(folder), Reverse(count(yaml_files, folder))));
     match (best, job_files) {
         (Some(folder), _) => Some(folder.to_owned()),
         (None, [only]) => Some(only.clone()),

@@ -39,16 +39,16 @@ fn read_limited(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
 
 /// The text of a file that is printed as `name`, and whether it was packed.
 pub fn read_source(path: &Path, name: &str, gzip: Gzip) -> Result<(Arc<Source>, bool), Fault> {
-    let unreadable = |message: String| refusal(Span::of_file(name), message, None);
-    let mut bytes = read_bytes(path).map_err(|error| unreadable(format!("cannot read `{name}`: {error}")))?;
+    let refusal = |message: String| Fault::new(FaultKind::Unreadable, Span::of_file(name), message);
+    let mut bytes = read_bytes(path).map_err(|error| Fault::unreadable(Span::of_file(name), name, error))?;
     let packed = bytes.starts_with(GZIP_MAGIC);
     if packed && gzip == Gzip::Refuse {
         let message = "this file is gzipped, but only `config.yaml` and job files may be".to_owned();
-        return Err(refusal(Span::of_file(name), message, Some("store it unpacked")));
+        return Err(refusal(message).with_help("store it unpacked"));
     }
     if packed {
         bytes = read_limited(MultiGzDecoder::new(bytes.as_slice()), 0)
-            .map_err(|error| unreadable(format!("cannot unpack `{name}`: {error}")))?;
+            .map_err(|error| refusal(format!("cannot unpack `{name}`: {error}")))?;
     }
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let source = Source::new(name, text);
@@ -57,11 +57,22 @@ pub fn read_source(path: &Path, name: &str, gzip: Gzip) -> Result<(Arc<Source>, 
         let message = format!("this is not valid {}, so Prow cannot read the file", encoding.name());
         // Whatever the file holds, it was not understood, and may be a Secret.
         source.mark_confidential();
-        return Err(refusal(Span::new(&source, at..at + 1), message, Some("save the file as UTF-8")));
+        let fault = Fault::new(FaultKind::Unreadable, Span::new(&source, at..at + 1), message);
+        return Err(fault.with_help("save the file as UTF-8"));
+    }
+    if declares_secret(&source.text) {
+        source.mark_confidential();
     }
     Ok((source, packed))
 }
 
-fn refusal(span: Span, message: String, help: Option<&str>) -> Fault {
-    Fault { kind: FaultKind::Unreadable, span, message, help: help.map(str::to_owned), labels: Vec::new() }
+/// Goes by the text, since a Secret may lie in any folder, in a document that is not read, or after a syntax error.
+fn declares_secret(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "ecret").any(|at| {
+        let (before, after) = (&text[..at], &text[at + "ecret".len()..]);
+        let key = before.strip_suffix('S').map(|it| it.trim_end_matches([' ', '\t', ':', '"', '\'']));
+        let is_whole_kind = !after.trim_start_matches("List").starts_with(char::is_alphanumeric);
+        // Kustomize's `secretGenerator` holds values too.
+        (key.is_some_and(|key| key.ends_with("kind")) && is_whole_kind) || after.starts_with("Generator:")
+    })
 }

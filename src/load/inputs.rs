@@ -54,24 +54,24 @@ impl Inputs {
     }
 
     pub fn from_settings(root: &Path, settings: &Settings) -> Self {
-        let folders: Vec<PathBuf> = settings.supplemental.iter().map(|folder| root.join(folder)).collect();
         let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
         Self {
-            root: root.to_owned(),
             config: path(&settings.config),
             plugins: settings.plugins.as_ref().and_then(path),
             jobs: settings.jobs.as_ref().and_then(path),
-            supplemental_config: Supplemental {
-                folders: folders.clone(),
-                spellings: Vec::new(),
-                suffix: Supplemental::CONFIG_SUFFIX.into(),
-            },
-            supplemental_plugins: Supplemental {
-                folders,
-                spellings: Vec::new(),
-                suffix: Supplemental::PLUGINS_SUFFIX.into(),
-            },
-            in_repo: None,
+            ..Self::with_supplements(root, settings.supplemental.iter().map(|folder| root.join(folder)).collect())
+        }
+    }
+
+    /// With folders that hold supplements of both kinds, under Prow's usual names.
+    pub(super) fn with_supplements(root: &Path, folders: Vec<PathBuf>) -> Self {
+        let named =
+            |suffix: &str| Supplemental { folders: folders.clone(), spellings: Vec::new(), suffix: suffix.into() };
+        Self {
+            root: root.to_owned(),
+            supplemental_config: named(Supplemental::CONFIG_SUFFIX),
+            supplemental_plugins: named(Supplemental::PLUGINS_SUFFIX),
+            ..Self::default()
         }
     }
 }

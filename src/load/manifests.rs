@@ -88,7 +88,7 @@ impl Finder<'_> {
             if path.is_dir() {
                 self.list_folder(&path, &name, claimed, &mut listing);
             } else if let Err(cause) = expect_file(&path) {
-                listing.faults.push(unreadable(named_at.span(), &name, &cause));
+                listing.faults.push(Fault::unreadable(named_at.span(), &name, &cause));
             } else {
                 listing.files.insert(name, path);
             }
@@ -112,7 +112,7 @@ impl Finder<'_> {
         for (path, cause) in found.errors {
             let name = relative_path(self.root, &path);
             if !is_other_input(&name) {
-                listing.faults.push(unreadable(Span::of_file(&name), &name, &cause));
+                listing.faults.push(Fault::unreadable(Span::of_file(&name), &name, &cause));
             }
         }
     }
@@ -122,11 +122,6 @@ impl Finder<'_> {
 fn expect_file(path: &Path) -> Result<(), String> {
     let metadata = path.metadata().map_err(|error| error.to_string())?;
     if metadata.is_file() { Ok(()) } else { Err("it is not a file".to_owned()) }
-}
-
-fn unreadable(span: Span, name: &str, cause: &str) -> Fault {
-    let message = format!("cannot read `{name}`: {cause}");
-    Fault { kind: FaultKind::Unreadable, span, message, help: None, labels: Vec::new() }
 }
 
 struct ManifestFile {
@@ -143,7 +138,8 @@ impl ManifestFile {
         };
         let (roots, faults) = yaml::parse_all(source.clone());
         let mut fault = faults.into_iter().find(|fault| fault.kind == FaultKind::Syntax);
-        if roots.iter().any(holds_secret) || (fault.is_some() && source.text.contains("Secret")) {
+        let may_hide_secret = fault.is_some() && source.text.contains("Secret");
+        if source.is_confidential() || may_hide_secret || roots.iter().any(holds_secret) {
             source.mark_confidential();
             // The parser's own words may quote a character.
             if let Some(fault) = &mut fault {
@@ -179,11 +175,15 @@ fn node_file<T>(
 
 fn read_statuses(root: &Path, path: &Path, named_at: &Place) -> Result<BTreeMap<String, Place>, Fault> {
     let name = relative_path(root, path);
-    expect_file(path).map_err(|cause| unreadable(named_at.span(), &name, &cause))?;
+    expect_file(path).map_err(|cause| Fault::unreadable(named_at.span(), &name, &cause))?;
     let (source, _) = read_source(path, &name, Gzip::Unpack)?;
     let at = yaml::parse(source).root.unwrap_or_default();
     if !at.is_map() || at.entries().any(|(_, status)| status.as_str().is_none()) {
-        return Err(unreadable(named_at.span(), &name, "it is not a JSON object with a status for each cluster"));
+        return Err(Fault::unreadable(
+            named_at.span(),
+            &name,
+            "it is not a JSON object with a status for each cluster",
+        ));
     }
     Ok(at.entries().map(|(alias, status)| (alias.to_owned(), status)).collect())
 }

@@ -42,13 +42,7 @@ impl InputFile {
     /// Stands for a file or folder that was named but cannot be read.
     pub fn unreadable(root: &Path, path: &Path, role: Role, cause: &str) -> Self {
         let mut file = Self::new(root, path, role);
-        file.faults.push(Fault {
-            kind: FaultKind::Unreadable,
-            span: Span::of_file(&file.name),
-            message: format!("cannot read `{}`: {cause}", file.name),
-            help: None,
-            labels: Vec::new(),
-        });
+        file.faults.push(Fault::unreadable(Span::of_file(&file.name), &file.name, cause));
         file
     }
 

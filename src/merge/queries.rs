@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Config, TideQuery};
+use crate::model::{Config, DEFAULT_TENANT, TideQuery};
 use crate::resolve::repo::entry_applies;
 
 /// Prow joins queries that ask for the same into one, so a repository that one of them excludes is lost to them all.
@@ -66,5 +66,5 @@ fn tenant<'a>(config: &'a Config, target: &str) -> &'a str {
     let entries = config.prowjob_default_entries.iter().flatten().rev();
     let applying = entries.filter(|entry| entry_applies((&entry.repo, &entry.cluster), target, "*"));
     let mut tenants = applying.filter_map(|entry| Some(entry.config.as_ref()?.tenant_id.as_str()));
-    tenants.find(|tenant| !tenant.is_empty()).unwrap_or("GlobalDefaultID")
+    tenants.find(|tenant| !tenant.is_empty()).unwrap_or(DEFAULT_TENANT)
 }

@@ -107,6 +107,8 @@ pub struct GitHubTeamSlug {
     pub org: String,
 }
 
+pub const DEFAULT_TENANT: &str = "GlobalDefaultID";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ProwJobDefault {

@@ -10,7 +10,7 @@ use super::origin::{Inside, Origins, PROW, Root};
 use super::utilities::{Attachment, Utilities};
 use super::{DecoratedPod, labels};
 use crate::kube::pod::{Container, Part, Pod, Resource};
-use crate::model::{DecorationConfig, JobKind, Preset, UtilityImages, UtilityResources};
+use crate::model::{DecorationConfig, Preset, UtilityImages, UtilityResources};
 use crate::resolve::Job;
 
 const CONTAINERS: &str = "spec.containers";
@@ -55,11 +55,6 @@ impl Utility {
             Self::Sidecar => (all.sidecar.as_ref()?, "resources.sidecar"),
         })
     }
-}
-
-/// Whether the pod of a decorated job has clonerefs.
-pub fn clones(job: &Job, config: &DecorationConfig) -> bool {
-    config.skip_cloning != Some(true) && (job.kind != JobKind::Periodic || !job.extra_refs.is_empty())
 }
 
 pub fn pod<'a>(
@@ -219,7 +214,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn add_utilities(&mut self, pod: &mut Pod<'a>, config: &'a DecorationConfig, all: &'a Utilities) {
-        let cloning = clones(self.job, config);
+        let cloning = self.job.clones_code();
         let code = cloning.then_some(&all.code);
         let censored = if config.censor_secrets == Some(true) { self.secret_mounts(pod) } else { Vec::new() };
         for container in &mut pod.containers {

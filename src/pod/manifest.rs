@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::{self as core, PodSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
 
-use super::assemble::{self, Utility};
+use super::assemble::Utility;
 use super::environment::{Environment, Process};
 use super::origin::PROW;
 use super::prowjob::Metadata;
@@ -84,7 +84,7 @@ impl<'a> DecoratedPod<'a> {
         all: &Utilities,
     ) -> serde_json::Result<()> {
         let own = self.spec.containers.len();
-        let cloning = assemble::clones(self.job, config);
+        let cloning = self.job.clones_code();
         let processes: Vec<_> = self.containers.iter().take(own).map(|test| Process::new(test, own == 1)).collect();
         for (container, process) in spec.containers.iter_mut().zip(&processes) {
             (container.command, container.args) = (Some(vec![format!("{TOOLS}/entrypoint")]), None);

@@ -3,6 +3,7 @@
 use k8s_openapi::api::core::v1::{KeyToPath, SecretVolumeSource, Volume, VolumeMount};
 
 use super::origin::{Inside, Root};
+use crate::go::glob;
 use crate::model::{DecorationConfig, SecretKey};
 
 pub const LOGS: &str = "/logs";
@@ -153,13 +154,5 @@ impl Attachment {
 
 /// Joins onto an absolute path and drops empty, `.` and `..` steps, as Go's `path.Join` does.
 pub fn join(folder: &str, rest: &str) -> String {
-    let mut steps = Vec::new();
-    for step in folder.split('/').chain(rest.split('/')) {
-        match step {
-            "" | "." => {}
-            ".." => drop(steps.pop()),
-            name => steps.push(name),
-        }
-    }
-    format!("/{}", steps.join("/"))
+    glob::clean(&format!("/{folder}/{rest}"))
 }

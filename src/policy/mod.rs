@@ -13,37 +13,17 @@ mod syntax;
 mod tests;
 mod types;
 
-use std::ops::Range;
-
 use cel::{ExecutionError, IdedExpr, Value};
 
 pub use blame::Culprit;
 pub use subject::Subject;
 
+pub use crate::diagnostic::Problem;
 use crate::model::shape::Shape;
 use crate::resolve::JobRow;
 
 /// The stack that a thread needs to compile and evaluate the deepest expression allowed, in an unoptimised build.
 pub const STACK_BYTES: usize = 64 << 20;
-
-/// Why an expression cannot be compiled.
-#[derive(Debug)]
-pub struct Problem {
-    /// Bytes of the expression's text.
-    pub range: Range<usize>,
-    pub message: String,
-    pub help: Option<String>,
-}
-
-impl Problem {
-    fn new(range: Range<usize>, message: impl Into<String>) -> Self {
-        Self { range, message: message.into(), help: None }
-    }
-
-    fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-}
 
 /// A compiled expression that is true or false of a job.
 pub struct Condition(IdedExpr);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::defaults::{Defaults, Inherit};
 use crate::go::regex::RegexCache;
 use crate::load::{Definition, Written};
-use crate::model::{Conditions, DecorationConfig, JenkinsSpec, JobBase, JobKind, Preset, Retry};
+use crate::model::{Conditions, DEFAULT_TENANT, DecorationConfig, JenkinsSpec, JobBase, JobKind, Preset, Retry};
 use crate::yaml::Place;
 
 pub const KUBERNETES_AGENT: &str = "kubernetes";
@@ -93,7 +93,7 @@ impl Job {
 
         let prowjob = base.prowjob_defaults.get_or_insert_default();
         prowjob.inherit(&defaults.prowjob);
-        or_else(&mut prowjob.tenant_id, "GlobalDefaultID");
+        or_else(&mut prowjob.tenant_id, DEFAULT_TENANT);
 
         let decorate = *base.decorate.get_or_insert(decorate_all_jobs);
         self.decoration = match (base.decoration_config.take(), decorate) {
@@ -160,6 +160,12 @@ impl Job {
 
     pub fn is_decorated(&self) -> bool {
         self.decorate == Some(true)
+    }
+
+    /// Whether the job's pod has clonerefs.
+    pub fn clones_code(&self) -> bool {
+        let has_refs = self.kind != JobKind::Periodic || !self.extra_refs.is_empty();
+        has_refs && self.decoration.as_ref().is_some_and(|config| config.skip_cloning != Some(true))
     }
 
     /// Whether plank starts the job, as a pod.

@@ -1,5 +1,6 @@
 //! What can be wrong with a YAML file.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -34,11 +35,15 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(super) fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
+    pub fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Self {
         Self { kind, span, message: message.into(), help: None, labels: Vec::new() }
     }
 
-    pub(super) fn with_help(mut self, help: impl Into<String>) -> Self {
+    pub fn unreadable(span: Span, name: &str, cause: impl Display) -> Self {
+        Self::new(FaultKind::Unreadable, span, format!("cannot read `{name}`: {cause}"))
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }

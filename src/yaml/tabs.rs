@@ -60,7 +60,7 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-        self.gap(end)
+        if flow_depth == 0 { self.gap(end) } else { Ok(()) }
     }
 
     fn token_ends(&mut self, end: usize, plain_indent: Option<usize>) {

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
+use super::parse::Parsed;
 use super::*;
 use crate::source::Source;
 
@@ -63,6 +64,7 @@ fn refusals_name_the_line_and_the_cause() {
         ("a: b\n\t\nd: e", 2, "tab"),
         ("a:\n- b: 1\n\tc: 2", 3, "tab"),
         ("a: |\n  \tb\n", 2, "tab"),
+        ("{\n\t\"a\": \"b\\/c\"\n}", 2, "escape"),
         ("a: [b?]", 1, "contain `?`"),
         ("a: [:80]", 1, "start with `:`"),
         ("{a\n: b}", 1, "same line"),

@@ -65,6 +65,23 @@ fn a_tree_without_a_project_file_is_searched() {
 }
 
 #[test]
+fn the_search_finds_jobs_in_any_spelling_and_leaves_room_for_more() {
+    for (file, text, folder) in [
+        ("jobs/org/cronjobs/a.yaml", "'periodics' : []\n", "jobs"),
+        ("ci/org/repo/a.yaml", "{\n  \"periodics\": []\n}\n", "ci"),
+        ("deploy/ci/a.yaml", "  periodics: []\n", "deploy/ci"),
+    ] {
+        let repo = Repo::empty();
+        repo.write("config.yaml", "pod_namespace: test-pods\n");
+        repo.write("deploy/values.yaml", "replicas: 1\n");
+        repo.write(file, text);
+        repo.run(&["init"]).expect_status(0);
+        let written = repo.read("plimsoll.yaml");
+        assert!(written.contains(&format!("\njobs: {folder}\n")), "{written}");
+    }
+}
+
+#[test]
 fn the_project_file_sets_levels_and_is_checked_itself() {
     let repo = Repo::with_jobs(&format!("periodics:\n{}", periodic("one", "colour: red")));
     repo.append("plimsoll.yaml", "rules:\n  unknown-field: off\n");

@@ -141,6 +141,7 @@ fn one_query_can_undo_another() {
         [&queries("orgs: [org], labels: [lgtm, qa]", only), "", "", ""],
         [&queries(all_but, only), "", "", "warning cancelled-query"],
         [&queries(all_but, &format!("{only}, missingLabels: [hold]")), "", "", ""],
+        [&queries(all_but, &format!("{only}, missingLabels: []")), "", "", ""],
     ]);
 }
 

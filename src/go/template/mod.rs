@@ -13,30 +13,11 @@ mod types;
 mod value;
 mod walk;
 
-use std::ops::Range;
-
 pub use ast::Template;
 pub use value::{Data, Known};
 pub use walk::{Cause, Fault, Reach};
 
-/// What is wrong with a part of a template.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// Bytes of the template's text.
-    pub range: Range<usize>,
-    pub message: String,
-    pub help: Option<String>,
-}
-
-impl Problem {
-    fn new(range: Range<usize>, message: impl Into<String>) -> Self {
-        Self { range, message: message.into(), help: None }
-    }
-
-    fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-}
+pub use crate::diagnostic::Problem;
 
 /// How Prow sets a template up before parsing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -50,6 +50,20 @@ fn the_service_cluster_does_not_get_the_files_of_jobs_or_build_clusters() {
 }
 
 #[test]
+fn a_secret_in_the_wrong_place_is_not_shown_either() {
+    for (file, text) in [
+        ("jobs/b.yaml", "presets: []\n---\nstringData: {token: hunter2}\nkind: Secret\n"),
+        ("jobs/b.yaml", r#"{"kind": "Secret", "data": {"token": "hunter2"}}"#),
+        ("cluster/kustomization.yaml", "secretGenerator:\n- literals: [token=hunter2\n"),
+    ] {
+        let repo = needs_account();
+        repo.write(file, text);
+        let shown = repo.run(&["check"]).stdout;
+        assert!(shown.contains(file) && !shown.contains("hunter2"), "{shown}");
+    }
+}
+
+#[test]
 fn no_output_shows_a_value_of_a_secret() {
     let secret = |rest: &str| format!("apiVersion: v1\nkind: Secret\nstringData: {{token: hunter2}}\n{rest}\n");
     let container = "env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: tokn}}}]";
