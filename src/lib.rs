@@ -14,6 +14,7 @@ mod go;
 mod graph;
 mod kube;
 mod load;
+mod mark;
 mod merge;
 mod model;
 mod output;

@@ -36,11 +36,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let project = args.paths.open(args.dir.as_deref())?;
-    let out = std::path::absolute(&args.out)?;
-    ensure!(
-        !is_among_jobs(&project, &out),
-        "--out is inside the job folder, where Prow would read the manifests as jobs"
-    );
+    let out = out_folder(&project, &args.out)?;
 
     let mut outcome = rules::run(&project, &Options::default());
     outcome.diagnostics.retain(|diagnostic| diagnostic.severity > Severity::Note);
@@ -91,6 +87,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn is_among_jobs(project: &Project, out: &Path) -> bool {
-    project.inputs.jobs.as_ref().is_some_and(|jobs| !relative_path(jobs, out).starts_with(".."))
+/// The absolute path of an `--out`.
+pub(super) fn out_folder(project: &Project, named: &Path) -> Result<PathBuf> {
+    let out = std::path::absolute(named)?;
+    ensure!(
+        project.inputs.jobs.as_ref().is_none_or(|jobs| Path::new(&relative_path(jobs, &out)).starts_with("..")),
+        "--out is inside the job folder, where Prow would read the manifests as jobs"
+    );
+    Ok(out)
 }

@@ -21,6 +21,7 @@ use crate::rules::{self, Outcome, Scope};
 pub struct Args {
     /// A folder in the repository [default: .]
     dir: Option<PathBuf>,
+    /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Show notes too

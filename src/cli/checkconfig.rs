@@ -11,7 +11,7 @@ use super::inputs::PathFlags;
 use super::prow_flags::{OWNERS_PRESENCE, WarningFlags, say_skipped};
 use crate::diagnostic::Severity;
 use crate::load::cluster_status::{self, Status as ClusterStatus};
-use crate::output::text;
+use crate::output::{printable, text};
 use crate::resolve::Project;
 use crate::rules::{self, Options, Scope};
 
@@ -75,5 +75,5 @@ fn say_unread(args: &Args, project: &Project, options: &Options, console: &Conso
         ClusterStatus::Missing => "has not been written",
         _ => return,
     };
-    console.say(&format!("skipped the cluster names of validate-cluster-field: `{location}` {cause}"));
+    console.say(&format!("skipped the cluster names of validate-cluster-field: `{}` {cause}", printable(location)));
 }

@@ -20,6 +20,7 @@ pub struct Args {
     revision: String,
     /// A folder in the repository [default: .]
     dir: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// In text, list every job and branch of a group

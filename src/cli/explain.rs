@@ -6,7 +6,7 @@ use super::Status;
 use super::console::Console;
 use crate::diagnostic::closest;
 use crate::output::table;
-use crate::rules::{self, Prow, Rule};
+use crate::rules::{self, Prow, ProwWarnings, Rule};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +39,9 @@ fn named(name: &str, all: &[&Rule]) -> Result<String> {
         .collect();
     match closest(name, all.iter().map(|rule| rule.name)) {
         _ if !texts.is_empty() => Ok(texts.join("\n")),
+        _ if ProwWarnings::names().any(|warning| warning == name) => {
+            bail!("`{name}` is a warning of checkconfig with no rule of its own: see the book's page on checkconfig")
+        }
         Some(meant) => bail!("there is no rule `{name}`: did you mean `{meant}`?"),
         None => bail!("there is no rule `{name}`; `plimsoll explain` lists them"),
     }

@@ -32,7 +32,8 @@ pub fn normalize(mut arguments: Vec<OsString>, cli: &Command) -> Vec<OsString> {
             flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()).any(|long| long == name)
         };
         let known = command.get_arguments().chain(cli.get_arguments()).find(is_named);
-        let needs_value = known.is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set());
+        let is_optional = |flag: &clap::Arg| flag.get_num_args().is_some_and(|count| count.min_values() == 0);
+        let needs_value = known.is_some_and(|flag| flag.get_action().takes_values() && !is_optional(flag));
         let bytes = word.as_encoded_bytes();
         let mut flag = OsString::from(if bytes.starts_with(b"--") || name.len() < 2 { "" } else { "-" });
         flag.push(&word);

@@ -6,17 +6,19 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Status;
-use super::console::Console;
+use super::console::{Console, paths};
 use super::inputs::PathFlags;
 use crate::model::JobKind;
-use crate::output::table;
+use crate::output::{Paths, table};
 use crate::resolve::Job;
+use crate::resolve::repo::is_within;
 use crate::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder in the repository [default: .]
     dir: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Only jobs with this name, in which `*` stands for any text (repeats)
@@ -57,7 +59,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let wanted = |job: &&Job| {
         let home = job.home_repo();
         (args.name.is_empty() || names.is_match(&job.name))
-            && allows(&args.repo, |repo| *repo == home || home.split('/').next() == Some(repo))
+            && allows(&args.repo, |repo| is_within(&home, repo))
             && allows(&args.kind, |kind| *kind == job.kind)
             && allows(&args.cluster, |cluster| *cluster == job.cluster)
     };
@@ -68,7 +70,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     }
     let each = |render: fn(&Job) -> Result<String>| jobs.par_iter().map(|job| render(job)).collect::<Result<Vec<_>>>();
     console.print(match args.format {
-        Format::Text => overview(&jobs),
+        Format::Text => overview(&jobs, &paths(&project.inputs.root)),
         Format::Yaml => each(|job| yaml::to_string(&job.row()))?.join("---\n"),
         Format::Jsonl => each(|job| Ok(serde_json::to_string(&job.row())? + "\n"))?.concat(),
     })?;
@@ -79,14 +81,14 @@ fn allows<T>(filter: &[T], matches: impl Fn(&T) -> bool) -> bool {
     filter.is_empty() || filter.iter().any(matches)
 }
 
-fn overview(jobs: &[&Job]) -> String {
+fn overview(jobs: &[&Job], paths: &Paths) -> String {
     let rows = jobs.iter().map(|job| {
         [
             job.name.clone(),
             job.kind.to_string(),
             job.home_repo().into_owned(),
             job.cluster.clone(),
-            job.name_at().span().to_string(),
+            paths.line(&job.name_at().span()),
         ]
     });
     table(["NAME", "TYPE", "REPO", "CLUSTER", "DEFINED AT"], rows)

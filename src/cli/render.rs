@@ -31,6 +31,7 @@ pub struct Args {
     /// What to make of the job
     #[arg(long = "as", value_enum, default_value_t, value_name = "KIND")]
     object: Object,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Write a YAML file for each job under this folder, and remove those of jobs that are gone
@@ -57,6 +58,7 @@ struct RunFlags {
     /// The name of the ProwJob and its pod [default: made from the job's]
     #[arg(long)]
     name: Option<String>,
+    /// The number of the run
     #[arg(long, default_value = "1", value_name = "ID")]
     build_id: String,
     /// The branch under test; also chooses among jobs of one name [default: one that the job runs on]
@@ -65,11 +67,13 @@ struct RunFlags {
     /// The commit of that branch
     #[arg(long, value_name = "SHA")]
     base_sha: Option<String>,
+    /// The pull request of a presubmit
     #[arg(long, default_value_t = 1, value_name = "NUMBER", value_parser = clap::value_parser!(i64).range(1..))]
     pull_number: i64,
     /// The head commit of the pull request
     #[arg(long, value_name = "SHA")]
     pull_sha: Option<String>,
+    /// The author of the pull request
     #[arg(long, value_name = "LOGIN")]
     pull_author: Option<String>,
     /// The branch that the pull request comes from

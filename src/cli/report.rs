@@ -14,6 +14,7 @@ use crate::rules::{self, Options};
 pub struct Args {
     /// A folder in the repository [default: .]
     dir: Option<PathBuf>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Only the jobs of this name, and what they depend on (repeats)

@@ -8,6 +8,7 @@ use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
 use crate::cluster::runtime::{Chain, classes_in_use};
+use crate::diagnostic::quoted;
 use crate::output::{printable, table};
 
 #[derive(clap::Args)]
@@ -19,6 +20,7 @@ pub struct Args {
     /// Follow this RuntimeClass (repeats) [default: those that the cluster's jobs name]
     #[arg(long, value_name = "NAME")]
     class: Vec<String>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -39,8 +41,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         if clusters.is_empty() {
             bail!("no cluster is described: add `{}` under `clusters` in plimsoll.yaml", args.cluster);
         }
-        let known: Vec<&str> = clusters.keys().map(String::as_str).collect();
-        bail!("plimsoll.yaml has no cluster `{}`; it has `{}`", args.cluster, known.join("`, `"));
+
+        bail!("plimsoll.yaml has no cluster `{}`; it has {}", args.cluster, quoted(clusters.keys()));
     };
     let classes = match args.class.as_slice() {
         [] => classes_in_use(&project, &args.cluster).into_keys().collect(),

@@ -27,6 +27,7 @@ pub struct Args {
     /// A label that it has; tells which are missing or in the way (repeats)
     #[arg(long)]
     label: Vec<String>,
+    /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -72,8 +73,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 fn text(pull: &PullRequest<'_>, account: &Account, paths: &Paths) -> String {
     let section = |title: &str, facts: &[Fact]| {
         let row = |fact: &Fact| {
-            let span = fact.at.as_ref().map(|at| at.span());
-            let at = span.map(|span| format!("{}:{}", paths.show(span.path()), span.position().line));
+            let at = fact.at.as_ref().map(|at| paths.line(&at.span()));
             [fact.subject.clone(), fact.says.clone(), at.unwrap_or_default()]
         };
         let rows = table([""; 3], facts.iter().map(row));

@@ -5,21 +5,22 @@ use std::path::{Path, PathBuf};
 use super::Entry;
 use crate::go::glob::Glob;
 use crate::load::{Ignore, relative_path, walk};
+use crate::mark::has_mark;
 
 pub fn files(root: &Path, pattern: &str) -> Result<Vec<Entry>, String> {
     let glob = Glob::new(pattern)?;
     let paths = walk(&start(root, pattern), Ignore::GitFolder).files;
     // Otherwise a wide glob would put the last build into the next.
-    let is_built =
-        |path: &Path| path.with_file_name("report.html").exists() && path.with_file_name("report.json").exists();
-    let outputs: Vec<&Path> = paths
-        .iter()
-        .filter(|path| path.ends_with("report.html") && is_built(path))
-        .filter_map(|path| path.parent())
-        .collect();
-    let inputs = paths.iter().filter(|path| !outputs.iter().any(|output| path.starts_with(output)));
-    let named = inputs.map(|path| (relative_path(root, path), path)).filter(|(name, _)| glob.matches(name));
-    Ok(named.filter_map(|(name, path)| entry(&name, path)).collect())
+    let reports =
+        paths.iter().filter(|path| path.ends_with("report.html") && path.with_file_name("report.json").exists());
+    let outputs: Vec<&Path> = reports.filter_map(|path| path.parent()).collect();
+    let is_built = |path: &Path| {
+        let mut names = outputs.iter().filter(|out| path.starts_with(out)).map(|out| (out, relative_path(out, path)));
+        names.any(|(out, name)| matches!(&*name, "report.html" | "report.json") || has_mark("build", out, &name))
+    };
+    let named = paths.iter().map(|path| (relative_path(root, path), path));
+    let inputs = named.filter(|(name, path)| glob.matches(name) && !is_built(path));
+    Ok(inputs.filter_map(|(name, path)| entry(&name, path)).collect())
 }
 
 /// As far as a glob has no wildcard.

@@ -7,8 +7,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::out_folder::{Files, marked};
+use super::out_folder::Files;
 use crate::delivery::{ConfigMap, Plan};
+use crate::mark::marked;
 use crate::yaml;
 
 /// A client-side apply copies the whole object into an annotation, and those are limited to 256 KiB. The margin is

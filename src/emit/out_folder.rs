@@ -1,29 +1,17 @@
 //! Bringing the folder of `build` or `render` up to date, without touching what others keep there.
-//!
-//! No list of files is kept, since it could be lost or go stale. A manifest's first line names its own path, and
-//! that is the proof that the command wrote it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::load::{Ignore, relative_path, walk};
+use crate::mark::has_mark;
 use crate::transaction::Transaction;
 
 /// Contents by path, with `/`, below the folder.
 pub type Files = BTreeMap<String, String>;
-
-fn mark(command: &str, name: &str) -> String {
-    format!("# {name}: written by `plimsoll {command}`. Do not edit.")
-}
-
-pub fn marked(command: &str, name: String, yaml: &str) -> (String, String) {
-    let text = format!("{}\n{yaml}", mark(command, &name));
-    (name, text)
-}
 
 /// How a folder differs from what it should hold.
 pub struct OutFolder<'a> {
@@ -70,17 +58,6 @@ impl<'a> OutFolder<'a> {
         self.obsolete.iter().for_each(|name| transaction.remove(name));
         transaction.commit().with_context(|| format!("{} is left as it was", self.folder.display()))
     }
-}
-
-fn has_mark(command: &str, folder: &Path, name: &str) -> bool {
-    let first_line = || -> io::Result<String> {
-        let mut line = String::new();
-        BufReader::new(File::open(folder.join(name))?.take(4096)).read_line(&mut line)?;
-        Ok(line)
-    };
-    name.ends_with(".yaml")
-        && !folder.join(name).is_symlink()
-        && first_line().is_ok_and(|line| line.trim_end() == mark(command, name))
 }
 
 /// The reports have no room for a comment, and are only ever replaced, not removed.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::files::{SECTIONS, Template, expect_list, is_given};
+use super::files::{SECTIONS, Template, expect_list};
 use super::fill::{Filler, Scope};
 use super::layers::{KINDS, Layers, without_nulls};
 use super::matrix::Cell;
@@ -142,7 +142,7 @@ impl Expansion<'_> {
 
     /// `types` or `repo` of an entry of `jobs`: its own, or else that of the defaults.
     fn inherited(&self, entry: &Entry, key: &str) -> Option<Place> {
-        self.template.parts("defaults").chain([entry.at.clone()]).map(|layer| layer.entry(key)).rfind(is_given)
+        self.template.parts("defaults").chain([entry.at.clone()]).map(|layer| layer.entry(key)).rfind(Place::has_value)
     }
 
     fn kinds(&mut self, entry: &Entry, scope: &Scope) -> Result<Vec<JobKind>> {

@@ -23,12 +23,8 @@ pub struct Template {
 
 impl Template {
     pub fn parts(&self, key: &str) -> impl DoubleEndedIterator<Item = Place> {
-        self.lineage.iter().map(move |root| root.entry(key)).filter(is_given)
+        self.lineage.iter().map(move |root| root.entry(key)).filter(Place::has_value)
     }
-}
-
-pub fn is_given(at: &Place) -> bool {
-    at.exists() && !at.is_null()
 }
 
 pub fn read_all(project: &Project, faults: &mut Vec<Diagnostic>) -> Vec<Template> {
@@ -60,12 +56,12 @@ fn read_template(project_root: &Path, path: &Path, named_at: &Place) -> Result<O
     let mut lineage = Vec::new();
     add_lineage(project_root, &root, &mut Vec::new(), &mut lineage)?;
     match SECTIONS.iter().map(|key| root.entry(key)).find(Place::exists) {
-        Some(section) if !is_given(&root.entry("output")) => Err(fault_with_help(
+        Some(section) if !root.entry("output").has_value() => Err(fault_with_help(
             section.key_span(),
             "this template has no `output`",
             "name the file to write, as in `output: jobs/generated/e2e.yaml`",
         )),
-        _ => Ok(is_given(&root.entry("output")).then_some(Template { root, lineage })),
+        _ => Ok(root.entry("output").has_value().then_some(Template { root, lineage })),
     }
 }
 
@@ -91,8 +87,11 @@ fn of_yaml(Fault { span, message, help, labels, .. }: Fault) -> Box<Diagnostic> 
 fn add_lineage(project_root: &Path, root: &Place, open: &mut Vec<String>, lineage: &mut Vec<Place>) -> Result<()> {
     open.push(root.source().path.clone());
     let extends = root.entry("extends");
-    let names =
-        if extends.is_list() { extends.items().collect() } else { Vec::from_iter(Some(extends).filter(is_given)) };
+    let names = if extends.is_list() {
+        extends.items().collect()
+    } else {
+        Vec::from_iter(Some(extends).filter(Place::has_value))
+    };
     for at in names {
         let path = project_root.join(at.as_str().ok_or_else(|| fault(&at, "`extends` takes the paths of files"))?);
         let name = relative_path(project_root, &path);
@@ -135,9 +134,9 @@ fn check_outline(root: &Place) -> Result<()> {
 }
 
 pub fn expect_map(at: &Place, what: &str) -> Result<()> {
-    if at.is_map() || !is_given(at) { Ok(()) } else { Err(fault(at, format!("{what} must be a map"))) }
+    if at.is_map() || !at.has_value() { Ok(()) } else { Err(fault(at, format!("{what} must be a map"))) }
 }
 
 pub fn expect_list(at: &Place, what: &str) -> Result<()> {
-    if at.is_list() || !is_given(at) { Ok(()) } else { Err(fault(at, format!("{what} must be a list"))) }
+    if at.is_list() || !at.has_value() { Ok(()) } else { Err(fault(at, format!("{what} must be a list"))) }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::files::{Template, expect_map, is_given};
+use super::files::{Template, expect_map};
 use super::fill::{Filler, JOB, Scope};
 use super::node::{Node, Value};
 use super::{Result, fault, fault_with_help, unknown};
@@ -82,7 +82,7 @@ impl<'l> Layers<'l> {
         template.parts("defaults").try_for_each(|defaults| layers.add(defaults, Role::Defaults, filler, &scope))?;
         layers.add(entry.clone(), Role::Entry, filler, &scope)?;
 
-        let name_at = layers.found.iter().map(|layer| layer.entry("name")).rfind(is_given);
+        let name_at = layers.found.iter().map(|layer| layer.entry("name")).rfind(Place::has_value);
         let name_at = name_at.ok_or_else(|| fault(entry, "this job has no `name`"))?;
         let name = filler.fill_as_text(&name_at, &scope, "the name")?;
         let scope = with_job(&[&known[..], &[about("name", &name)]].concat());
@@ -103,7 +103,7 @@ impl<'l> Layers<'l> {
                 "put it on the job itself",
             ));
         }
-        if !is_given(&layer) || !filler.holds(&layer, scope)? {
+        if !layer.has_value() || !filler.holds(&layer, scope)? {
             return Ok(());
         }
         let uses = layer.entry("use");

@@ -31,7 +31,7 @@ use fill::Filler;
 use output::Output;
 
 pub const FAULT_RULE: &str = "invalid-job-template";
-pub const UNUSED_EXCLUSION_RULE: &str = "unused-exclusion";
+pub const UNUSED_EXCLUSION_RULE: &str = "unused-matrix-exclusion";
 
 /// Cells of a template's matrix, times those of a job's own.
 const MAX_CELLS: usize = 10_000;

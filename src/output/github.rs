@@ -14,9 +14,7 @@ fn annotation(diagnostic: &Diagnostic, paths: &Paths) -> String {
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let labels = labels
-        .iter()
-        .map(|label| format!("{}:{}: {}", paths.show(label.span.path()), label.span.position().line, label.message));
+    let labels = labels.iter().map(|label| format!("{}: {}", paths.line(&label.span), label.message));
     let lines = std::iter::once(message.clone()).chain(labels).chain(help.iter().map(|help| format!("help: {help}")));
     let text = lines.map(|line| data(&line)).collect::<Vec<_>>().join("%0A");
     let (file, position) = (property(&paths.show(span.path())), span.position());

@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::load::relative_path;
+use crate::source::Span;
 
 /// Prints paths as seen from the working directory, where a terminal or a CI system can follow them.
 #[derive(Default)]
@@ -30,6 +31,11 @@ impl Paths {
             Some((root, working_directory)) => relative_path(working_directory, &root.join(path)).into(),
             None => path.into(),
         }
+    }
+
+    /// `file:line`
+    pub fn line(&self, span: &Span) -> String {
+        format!("{}:{}", self.show(span.path()), span.position().line)
     }
 }
 

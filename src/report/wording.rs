@@ -2,6 +2,7 @@
 
 use super::Node;
 use super::details::{Deletion, Details, JobCounts, JobDetails, Load, Pool, WorstCase};
+use crate::diagnostic::quoted;
 use crate::graph::EdgeKind;
 use crate::output::counted;
 
@@ -21,7 +22,7 @@ fn job_facts(job: &JobDetails) -> Vec<String> {
     let mut lines = vec![format!("a {} that runs {}", job.kind, job.runs)];
     for (words, branches) in [("on", &job.branches), ("not on", &job.skip_branches)] {
         if !branches.is_empty() {
-            lines.push(format!("{words} the branches `{}`", branches.join("`, `")));
+            lines.push(format!("{words} the branches {}", quoted(branches)));
         }
     }
     if job.max_concurrency > 0 {

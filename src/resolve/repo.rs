@@ -1,6 +1,7 @@
 //! Repository names: `org/repo` on GitHub, a URL on Gerrit.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 pub fn is_gerrit(name: &str) -> bool {
     name.starts_with("https://") || name.starts_with("http://")
@@ -9,6 +10,18 @@ pub fn is_gerrit(name: &str) -> bool {
 pub fn without_scheme(name: &str) -> &str {
     let name = name.strip_prefix("https://").unwrap_or(name);
     name.strip_prefix("http://").unwrap_or(name)
+}
+
+/// Whether `name` is `scope` or lies below it, as a repository does in its org.
+pub fn is_within(name: &str, scope: &str) -> bool {
+    name.strip_prefix(scope.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The entry for `org/repo`, else for its org, else for `*`.
+pub fn scoped<'m, T>(entries: &'m BTreeMap<String, T>, repo: &str) -> Option<(&'m str, &'m T)> {
+    let org = repo.rsplit_once('/').map_or(repo, |(org, _)| org);
+    let (key, entry) = [repo, org, "*"].into_iter().find_map(|key| entries.get_key_value(key))?;
+    Some((key, entry))
 }
 
 /// Whether an entry of defaults, for a `repo` and a `cluster` that may be empty or `*`, covers a job.

@@ -134,7 +134,9 @@ fn keys(cx: &Context<'_>, map: &ConfigMap, has_updater: bool, out: &mut Findings
 }
 
 fn identity(map: &ConfigMap, out: &mut Findings) {
-    if let Err(problem) = names::dns_subdomain(&map.name) {
+    if map.name.is_empty() {
+        out.add(&INVALID_CONFIG_MAP, map.at.get("name"), "this entry names no ConfigMap").help("set `name`");
+    } else if let Err(problem) = names::dns_subdomain(&map.name) {
         let partition = map.at.get("partitioned_names").find(&map.name);
         let at = if partition.exists() { partition } else { map.at.get("name") };
         out.add(&INVALID_CONFIG_MAP, at, format!("`{}` is no valid name for a ConfigMap: {problem}", map.name));

@@ -6,8 +6,10 @@ use crate::diagnostic::Severity;
 use crate::generate::{Change, FAULT_RULE, UNUSED_EXCLUSION_RULE};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
-pub static FAMILY: Family =
-    Family { rules: &[&INVALID_JOB_TEMPLATE, &UNUSED_EXCLUSION, &STALE_OUTPUT], checks: &[Check::Project(check)] };
+pub static FAMILY: Family = Family {
+    rules: &[&INVALID_JOB_TEMPLATE, &UNUSED_MATRIX_EXCLUSION, &STALE_OUTPUT],
+    checks: &[Check::Project(check)],
+};
 
 static INVALID_JOB_TEMPLATE: Rule = Rule {
     name: FAULT_RULE,
@@ -17,7 +19,7 @@ static INVALID_JOB_TEMPLATE: Rule = Rule {
         writes nothing until every template is sound.",
 };
 
-static UNUSED_EXCLUSION: Rule = Rule {
+static UNUSED_MATRIX_EXCLUSION: Rule = Rule {
     name: UNUSED_EXCLUSION_RULE,
     level: Severity::Warning,
     prow: Prow::Passes,
@@ -37,7 +39,7 @@ const REGENERATE: &str = "run `plimsoll generate`; edits to generated files are 
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     for fault in &cx.generation().faults {
-        let rule = if fault.rule == FAULT_RULE { &INVALID_JOB_TEMPLATE } else { &UNUSED_EXCLUSION };
+        let rule = if fault.rule == FAULT_RULE { &INVALID_JOB_TEMPLATE } else { &UNUSED_MATRIX_EXCLUSION };
         out.add(rule, &fault.span, "").clone_from(fault);
     }
     let mut stale_by_template: BTreeMap<_, Vec<_>> = BTreeMap::new();

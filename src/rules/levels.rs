@@ -18,16 +18,18 @@ impl<'a> Levels<'a> {
 
     /// Gives each finding the project's level for it, and removes those that are off.
     pub fn apply(&self, diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.retain_mut(|found| {
-            match self.of(found.rule, found.span.path()).filter(|_| !found.refused_by_prow) {
-                Some(level) => level.severity().map(|severity| found.severity(severity)).is_some(),
-                None => true,
-            }
+        diagnostics.retain_mut(|found| match self.of(found) {
+            Some(level) => level.severity().map(|severity| found.severity(severity)).is_some(),
+            None => true,
         });
     }
 
     /// The last override that covers the file and names the rule wins.
-    fn of(&self, rule: &str, file: &str) -> Option<Level> {
+    pub fn of(&self, finding: &Diagnostic) -> Option<Level> {
+        if finding.refused_by_prow {
+            return None;
+        }
+        let (rule, file) = (finding.rule, finding.span.path());
         let naming = self.overrides.iter().rev().filter_map(|(paths, entry)| Some((paths, entry.rules.get(rule)?)));
         let mut covering = naming.filter(|(paths, _)| covers(paths, file)).map(|(_, level)| level);
         covering.next().or_else(|| self.settings.rules.get(rule)).copied()

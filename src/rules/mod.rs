@@ -3,6 +3,7 @@
 mod annotations;
 mod clusters;
 mod components;
+mod consequences;
 mod cron_slips;
 mod delivery;
 mod generated;

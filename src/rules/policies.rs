@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::{Check, Context, Family, Findings, Prow, Rule};
 use crate::diagnostic::Severity;
+use crate::load::Role;
 use crate::model::{Exception, Level, Policy};
 use crate::policy::{Condition, Engine, Problem, STACK_BYTES, Subject};
-use crate::resolve::Job;
+use crate::resolve::{Job, repo};
 
 pub static FAMILY: Family =
-    Family { rules: &[&POLICY_VIOLATION, &INVALID_POLICY, &UNUSED_EXCEPTION], checks: &[Check::Project(check)] };
+    Family { rules: &[&POLICY_VIOLATION, &INVALID_POLICY, &UNUSED_POLICY_EXCEPTION], checks: &[Check::Project(check)] };
 
 static POLICY_VIOLATION: Rule = Rule {
     name: "policy-violation",
@@ -30,8 +31,8 @@ static INVALID_POLICY: Rule = Rule {
         job. It then protects nothing, so this is an error whatever the policy's own level.",
 };
 
-static UNUSED_EXCEPTION: Rule = Rule {
-    name: "unused-exception",
+static UNUSED_POLICY_EXCEPTION: Rule = Rule {
+    name: "unused-policy-exception",
     level: Severity::Note,
     prow: Prow::Passes,
     explanation: "An exception to a policy excuses no job: the job is gone, or now keeps the policy. Remove it, \
@@ -73,8 +74,11 @@ enum Verdict {
 fn enforce(cx: &Context<'_>) -> Findings {
     let (engine, mut out) = (Engine::new(), Findings::default());
     names(&cx.settings.policies, &mut out);
-    let compiled: Vec<_> =
+    let mut compiled: Vec<_> =
         cx.settings.policies.iter().filter_map(|policy| compile(&engine, policy, &mut out)).collect();
+    // With a misspelt `when` or `except`, a policy would blame jobs that it is not meant for.
+    let unknown = || cx.files_of(Role::Settings).flat_map(|file| &file.unknown_fields);
+    compiled.retain(|it| !unknown().any(|field| it.policy.at.extent().contains(&field.at.key_span())));
     // Without the defaults, no row is what Prow would run.
     if !cx.knows_config() {
         return out;
@@ -189,10 +193,7 @@ impl Compiled<'_> {
 }
 
 fn covers(exception: &Exception, job: &Job) -> bool {
-    let is_within = |name: &str, scope: &str| {
-        let rest = name.strip_prefix(scope.trim_start_matches("./").trim_end_matches('/'));
-        scope.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
+    let is_within = |name, scope: &str| scope.is_empty() || repo::is_within(name, scope.trim_start_matches("./"));
     !exception.is_empty()
         && (exception.job.is_empty() || exception.job == job.name)
         && (exception.repo.is_empty() || !job.repo.is_empty() && is_within(&job.repo, &exception.repo))
@@ -232,7 +233,7 @@ fn unused_exceptions(cx: &Context<'_>, compiled: &Compiled<'_>, out: &mut Findin
         } else {
             "this exception matches no job"
         };
-        let finding = out.add(&UNUSED_EXCEPTION, &exception.at, message).help("remove it");
+        let finding = out.add(&UNUSED_POLICY_EXCEPTION, &exception.at, message).help("remove it");
         if !exception.reason.is_empty() {
             finding.label(exception.at.get("reason"), "why it was made");
         }

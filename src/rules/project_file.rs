@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use super::{Check, Context, Family, Findings, Prow, Rule, levels, unknown_fields};
 use crate::diagnostic::Severity;
 use crate::load::Role;
-use crate::model::shape::Shape;
-use crate::model::{Level, Settings};
+use crate::model::Level;
 use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_SETTING], checks: &[Check::Project(check)] };
+pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_PROJECT_SETTING], checks: &[Check::Project(check)] };
 
 static NO_CONFIG: Rule = Rule {
     name: "no-config",
@@ -18,8 +17,8 @@ static NO_CONFIG: Rule = Rule {
     explanation: "`plimsoll.yaml` does not name Prow's main configuration file. Set `config`.",
 };
 
-pub(super) static INVALID_SETTING: Rule = Rule {
-    name: "invalid-setting",
+pub(super) static INVALID_PROJECT_SETTING: Rule = Rule {
+    name: "invalid-project-setting",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "`plimsoll.yaml` has an unknown key, names an unknown rule, or lowers the level of what Prow itself \
@@ -30,20 +29,24 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(file) = cx.files_of(Role::Settings).next() else { return };
     if cx.inputs.config.is_none() && file.is_whole() {
         out.add(&NO_CONFIG, file.root.get("config"), "the project file names no Prow config")
-            .help("add `config: PATH`, with the path of Prow's `config.yaml`");
+            .help("set `config` to the path of Prow's `config.yaml`");
     }
     for field in &file.unknown_fields {
-        out.add(&INVALID_SETTING, field.at.key_span(), format!("the project file has no key `{}` here", field.name))
-            .help = unknown_fields::advice(&Shape::of::<Settings>(), field);
+        out.add(
+            &INVALID_PROJECT_SETTING,
+            field.at.key_span(),
+            format!("the project file has no key `{}` here", field.name),
+        )
+        .help = unknown_fields::advice(file.role, field);
     }
     check_levels(&cx.settings.rules, &cx.settings.at, out);
     for (index, entry) in cx.settings.overrides.iter().enumerate() {
         let at = cx.settings.at.get("overrides").item(index);
         check_levels(&entry.rules, &at, out);
         if let Err(error) = levels::matcher(&entry.paths) {
-            out.add(&INVALID_SETTING, at.get("paths"), error.to_string());
+            out.add(&INVALID_PROJECT_SETTING, at.get("paths"), error.to_string());
         } else if entry.paths.is_empty() {
-            out.add(&INVALID_SETTING, at, "this override covers no file").help("add `paths`");
+            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").help("add `paths`");
         }
     }
 }
@@ -53,12 +56,16 @@ fn check_levels(levels: &BTreeMap<String, Level>, owner: &Place, out: &mut Findi
         let at = owner.get("rules").entry(name).key_span();
         match super::find(name) {
             None => {
-                out.add(&INVALID_SETTING, at, format!("there is no rule `{name}`"))
+                out.add(&INVALID_PROJECT_SETTING, at, format!("there is no rule `{name}`"))
                     .suggest(name, super::all().map(|rule| rule.name));
             }
             Some(rule) if rule.prow == Prow::Refuses && *level != Level::Error => {
-                out.add(&INVALID_SETTING, at, format!("`{name}` stays an error, because Prow refuses what it finds"))
-                    .help("remove this line");
+                out.add(
+                    &INVALID_PROJECT_SETTING,
+                    at,
+                    format!("`{name}` stays an error, because Prow refuses what it finds"),
+                )
+                .help("remove this line");
             }
             Some(_) => {}
         }

@@ -1,6 +1,8 @@
 //! Queues, and the other limits on how many jobs run and for how long.
 
-use crate::diagnostic::Severity;
+use std::collections::BTreeMap;
+
+use crate::diagnostic::{Severity, closest};
 use crate::graph::NodeKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
@@ -83,13 +85,33 @@ fn capacity_at(cx: &Context<'_>, queue: &str) -> Place {
     cx.config_at("plank.job_queue_capacities").entry(queue)
 }
 
+/// Gives the queues that the jobs were probably meant for.
+fn undefined<'a>(cx: &'a Context<'_>, out: &mut Findings) -> Vec<&'a str> {
+    let queues = &cx.config.plank.job_queue_capacities;
+    let mut users: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
+    for job in cx.jobs.iter().chain(&cx.broken_jobs) {
+        if !job.job_queue_name.is_empty() && !queues.contains_key(&job.job_queue_name) {
+            users.entry(&job.job_queue_name).or_default().push(job.at.get("job_queue_name"));
+        }
+    }
+    let report = |(queue, places)| {
+        let names = || queues.keys().map(String::as_str);
+        out.add_first(&UNDEFINED_QUEUE, places, format!("there is no queue `{queue}`"))
+            .help("define it in `plank.job_queue_capacities`")
+            .suggest(queue, names());
+        closest(queue, names())
+    };
+    users.into_iter().filter_map(report).collect()
+}
+
 fn capacities(cx: &Context<'_>, out: &mut Findings) {
     let plank = &cx.config.plank;
+    let meant = if cx.knows_config() { undefined(cx, out) } else { Vec::new() };
     for (queue, &capacity) in &plank.job_queue_capacities {
         let at = capacity_at(cx, queue);
         let graph = cx.graph();
         let user = graph.find(NodeKind::Queue, queue).and_then(|node| graph.dependents(node).next());
-        if user.is_none() && cx.knows_every_job() {
+        if user.is_none() && cx.knows_every_job() && !meant.contains(&queue.as_str()) {
             out.add(&UNUSED_QUEUE, at.key_span(), format!("no job is in the queue `{queue}`"))
                 .help(format!("set `job_queue_name: {queue}` on its jobs, or remove it"));
         } else if capacity == 0 {
@@ -112,16 +134,8 @@ fn capacities(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn queue(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    let (queue, queues) = (&job.job_queue_name, &cx.config.plank.job_queue_capacities);
-    if queue.is_empty() || !cx.knows_config() {
-        return;
-    }
-    let at = job.at.get("job_queue_name");
-    if !queues.contains_key(queue) {
-        out.add(&UNDEFINED_QUEUE, at, format!("there is no queue `{queue}`"))
-            .help("define it in `plank.job_queue_capacities`")
-            .suggest(queue, queues.keys().map(String::as_str));
-    } else if !job.runs_in_pod() {
+    if !job.runs_in_pod() && cx.config.plank.job_queue_capacities.contains_key(&job.job_queue_name) {
+        let at = job.at.get("job_queue_name");
         out.add(&IGNORED_QUEUE, at, format!("jobs of the agent `{}` do not wait in queues", job.agent))
             .label(job.at.get("agent"), "the agent")
             .help("limit it with `max_concurrency` instead");

@@ -103,8 +103,7 @@ pub fn unreadable(project: &Project, path: &Path, message: String) -> Diagnostic
     Findings::default().add(&UNREADABLE_FILE, span, message).clone()
 }
 
-/// Reports what the YAML reader found in any file.
-pub(super) fn report_fault(fault: &Fault, prow_reads_it: bool, at: Span, out: &mut Findings) {
+fn report_fault(fault: &Fault, at: Span, out: &mut Findings) {
     let rule = match fault.kind {
         FaultKind::Unreadable => &UNREADABLE_FILE,
         FaultKind::Syntax => &YAML_SYNTAX,
@@ -114,7 +113,7 @@ pub(super) fn report_fault(fault: &Fault, prow_reads_it: bool, at: Span, out: &m
         FaultKind::IgnoredDocument => &IGNORED_DOCUMENT,
         FaultKind::Coerced => &ALTERED_SCALAR,
     };
-    let finding = out.add_as(rule, if prow_reads_it { rule.prow } else { Prow::Passes }, at, &fault.message);
+    let finding = out.add(rule, at, &fault.message);
     finding.help.clone_from(&fault.help);
     finding.labels.clone_from(&fault.labels);
 }
@@ -124,7 +123,7 @@ fn faults(cx: &Context<'_>, out: &mut Findings) {
     for file in cx.files.iter().filter(is_loaded) {
         for fault in &file.faults {
             let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
-            report_fault(fault, true, named_at.unwrap_or_else(|| fault.span.clone()), out);
+            report_fault(fault, named_at.unwrap_or_else(|| fault.span.clone()), out);
         }
     }
 }

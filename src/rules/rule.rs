@@ -1,5 +1,6 @@
 //! What a rule is made of, what it gets, and how it reports.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
@@ -106,6 +107,26 @@ pub struct Findings {
 impl Findings {
     pub fn add(&mut self, rule: &Rule, at: impl Into<Span>, message: impl Into<String>) -> &mut Diagnostic {
         self.add_as(rule, rule.prow, at, message)
+    }
+
+    /// One finding for a mistake that shows in many places: at the first, with labels on the next few.
+    pub fn add_first(
+        &mut self,
+        rule: &Rule,
+        places: impl IntoIterator<Item = impl Into<Span>>,
+        message: String,
+    ) -> &mut Diagnostic {
+        const MOST_LABELS: usize = 3;
+        let mut places: BTreeSet<Span> = places.into_iter().map(Into::into).collect();
+        let finding = self.add(rule, places.pop_first().unwrap_or_default(), message);
+        let unlabelled = places.len().saturating_sub(MOST_LABELS);
+        for (number, at) in (1..=MOST_LABELS).zip(places) {
+            match number == MOST_LABELS && unlabelled > 0 {
+                true => finding.label(at, format!("also here, and in {unlabelled} more")),
+                false => finding.label(at, "also here"),
+            };
+        }
+        finding
     }
 
     /// For a rule whose findings checkconfig does not treat all alike.

@@ -1,11 +1,13 @@
 //! Running the selected rules, and putting their findings in order.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::levels::Levels;
 use super::rule::Finding;
-use super::{Check, Context, FAMILIES, Findings, Options, Prow, Scope, reading, suppressions};
+use super::{Check, Context, FAMILIES, Findings, Options, Prow, Scope, consequences, suppressions};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Role;
 use crate::resolve::{Job, Project};
@@ -44,24 +46,28 @@ pub fn run(project: &Project, options: &Options) -> Outcome {
         found.retain(|finding| !plugin_files.contains(finding.diagnostic.span.path()));
     }
     let refused = found.iter().any(|finding| finding.prow == Prow::Refuses);
-    drop_consequences_of_bad_values(&mut found);
+
     let mut diagnostics: Vec<_> = found.into_iter().map(|finding| weigh(finding, options.scope)).collect();
+    let levels = Levels::new(&project.settings);
+    consequences::remove(project, &levels, &mut diagnostics);
     sort_and_dedup(&mut diagnostics);
     if !diagnostics.is_empty() && !project.settings.templates.is_empty() {
         diagnostics = cx.generation().trace(project, diagnostics);
     }
     if options.scope == Scope::Everything {
         suppressions::apply(&cx, &mut diagnostics);
-        Levels::new(&project.settings).apply(&mut diagnostics);
+        levels.apply(&mut diagnostics);
     }
     sort_and_dedup(&mut diagnostics);
     Outcome { diagnostics, refused }
 }
 
 fn sort_and_dedup(diagnostics: &mut Vec<Diagnostic>) {
-    diagnostics.sort_by(|a, b| {
-        (&a.span, a.rule, &a.message, b.severity, &a.labels).cmp(&(&b.span, b.rule, &b.message, a.severity, &b.labels))
-    });
+    // Every field counts, so that the one that is kept does not depend on the order of threads.
+    fn rank(it: &Diagnostic) -> impl Ord + '_ {
+        (&it.span, it.rule, &it.message, Reverse((it.severity, it.refused_by_prow)), &it.labels, &it.help)
+    }
+    diagnostics.sort_by(|a, b| rank(a).cmp(&rank(b)));
     diagnostics.dedup_by(|a, b| (&a.span, a.rule, &a.message) == (&b.span, b.rule, &b.message));
 }
 
@@ -107,16 +113,6 @@ fn check_job(cx: &Context<'_>, checks: &[&Check], job: &Job, whole: bool, out: &
     // checkconfig's warnings do not look at in-repo jobs.
     if job.in_repo && cx.options.scope == Scope::Checkconfig {
         out.found.extract_if(known.., |finding| finding.prow != Prow::Refuses).for_each(drop);
-    }
-}
-
-/// A value that could not be decoded was taken as empty; what a rule says of that empty value is noise.
-fn drop_consequences_of_bad_values(found: &mut Vec<Finding>) {
-    let is_bad_value = |finding: &Finding| finding.diagnostic.rule == reading::INVALID_VALUE.name;
-    let bad_values = found.iter().filter(|finding| is_bad_value(finding));
-    let lines: FxHashSet<_> = bad_values.map(|finding| finding.diagnostic.span.clone()).collect();
-    if !lines.is_empty() {
-        found.retain(|finding| is_bad_value(finding) || !lines.contains(&finding.diagnostic.span));
     }
 }
 

@@ -68,7 +68,10 @@ pub(super) fn apply(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
         !silenced
     });
     // With a file unread, rules keep quiet that otherwise would not.
-    if cx.files.iter().all(|file| file.is_whole()) {
+    if cx.files.iter().all(|file| file.is_whole())
+        && cx.infrastructure.faults.is_empty()
+        && !cx.generation().has_errors()
+    {
         let is_on = |rule: &Rule| cx.options.wants(rule.prow);
         for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.rule)) {
             out.add(

@@ -1,17 +1,17 @@
 //! Keys that Prow drops because it has no such field, with where they were meant to go.
 
-use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 use super::{Check, Context, Family, Findings, Prow, Rule, retired};
 use crate::diagnostic::{Severity, closest};
 use crate::load::{InputFile, Role};
 use crate::model::shape::{Layout, Shape};
-use crate::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins};
+use crate::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins, Settings};
 use crate::yaml::{Step, UnknownField};
 
 pub static FAMILY: Family = Family { rules: &[&UNKNOWN_FIELD], checks: &[Check::Project(check)] };
 
-static UNKNOWN_FIELD: Rule = Rule {
+pub(super) static UNKNOWN_FIELD: Rule = Rule {
     name: "unknown-field",
     level: Severity::Warning,
     prow: Prow::Warns("unknown-fields"),
@@ -21,30 +21,19 @@ static UNKNOWN_FIELD: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    let main = LazyCell::new(Shape::of::<ConfigFile>);
-    let config = LazyCell::new(Shape::of::<Config>);
-    let jobs = LazyCell::new(Shape::of::<JobFile>);
-    let in_repo = LazyCell::new(Shape::of::<InRepoFile>);
-    let plugins = LazyCell::new(Shape::of::<Plugins>);
-    for file in &cx.files {
+    for file in cx.files.iter().filter(|file| file.role != Role::Settings) {
         for field in &file.unknown_fields {
             if retired::report_field(file.role, field, stance(cx, file, field), out) {
                 continue;
             }
-            let shape: &Shape = match file.role {
-                Role::Config => &main,
-                Role::SupplementalConfig => &config,
-                Role::Jobs => &jobs,
-                Role::InRepo => &in_repo,
-                Role::Plugins | Role::SupplementalPlugins => &plugins,
-                Role::Settings => continue,
-            };
+
             let is_top_level = field.parent.is_empty();
-            let in_main_file = || is_top_level && main.at(&[]).is_some_and(|root| root.field(&field.name).is_some());
+            let in_main_file =
+                || is_top_level && shape(Role::Config).at(&[]).is_some_and(|root| root.field(&field.name).is_some());
             let help = match file.role {
                 Role::Jobs if in_main_file() => Some("this belongs in Prow's `config.yaml`".to_owned()),
                 Role::InRepo if in_main_file() => Some("this belongs in Prow's central configuration".to_owned()),
-                _ => advice(shape, field),
+                role => advice(role, field),
             };
             let message = format!("Prow has no field `{}` here, and ignores it", field.name);
             let finding = out.add_as(&UNKNOWN_FIELD, stance(cx, file, field), field.at.key_span(), message);
@@ -76,13 +65,36 @@ fn holds_anchors(field: &UnknownField) -> bool {
     anchors.any(|name| !name.is_empty() && file[extent.range().end..].contains(&format!("*{name}")))
 }
 
-pub(super) fn advice(shape: &Shape, field: &UnknownField) -> Option<String> {
+fn shape(role: Role) -> &'static Shape {
+    static MAIN: LazyLock<Shape> = LazyLock::new(Shape::of::<ConfigFile>);
+    static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
+    static JOBS: LazyLock<Shape> = LazyLock::new(Shape::of::<JobFile>);
+    static IN_REPO: LazyLock<Shape> = LazyLock::new(Shape::of::<InRepoFile>);
+    static PLUGINS: LazyLock<Shape> = LazyLock::new(Shape::of::<Plugins>);
+    static SETTINGS: LazyLock<Shape> = LazyLock::new(Shape::of::<Settings>);
+    match role {
+        Role::Config => &MAIN,
+        Role::SupplementalConfig => &CONFIG,
+        Role::Jobs => &JOBS,
+        Role::InRepo => &IN_REPO,
+        Role::Plugins | Role::SupplementalPlugins => &PLUGINS,
+        Role::Settings => &SETTINGS,
+    }
+}
+
+/// The field of the same mapping that this key is a slip for.
+pub(super) fn meant(role: Role, field: &UnknownField) -> Option<&'static str> {
+    closest(&field.name, shape(role).at(&field.parent)?.fields().map(|(known, _)| known))
+}
+
+pub(super) fn advice(role: Role, field: &UnknownField) -> Option<String> {
+    let shape = shape(role);
     let here = shape.at(&field.parent)?;
     let name = field.name.as_str();
     if name == "<<" {
         return Some("remove the quotes: only a bare `<<` merges".to_owned());
     }
-    let misspelt = closest(name, here.fields().map(|(known, _)| known)).map(|known| format!("did you mean `{known}`?"));
+    let misspelt = meant(role, field).map(|known| format!("did you mean `{known}`?"));
     let other_job_type = || in_other_job_type(shape, field);
     let deeper = |levels| below(here, name, levels).map(|path| format!("this belongs under `{path}`"));
     other_job_type()

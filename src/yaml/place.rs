@@ -91,6 +91,11 @@ impl Place {
         self.exists
     }
 
+    /// Written, and not null.
+    pub fn has_value(&self) -> bool {
+        self.exists && !self.is_null()
+    }
+
     /// Written, but with no value.
     pub fn is_null(&self) -> bool {
         self.kind() == Some(Kind::Null)

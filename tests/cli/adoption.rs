@@ -21,7 +21,7 @@ fn the_last_override_that_covers_a_file_sets_the_level() {
     );
     assert_eq!(repo.findings(), ["jobs/a.yaml:3 error unknown-field", "jobs/legacy/c.yaml:3 warning unknown-field"]);
     repo.append("plimsoll.yaml", "- {paths: ['{a'], rules: {invalid-cron: off}}\n");
-    assert_eq!(repo.findings()[2..], ["plimsoll.yaml:7 error invalid-setting"; 2]);
+    assert_eq!(repo.findings()[2..], ["plimsoll.yaml:7 error invalid-project-setting"; 2]);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn comments_that_silence_nothing_are_reported() {
 
 #[test]
 fn checkconfig_takes_no_notice_of_comments() {
-    let repo = repo_with(&[("one", "path_alias: a # plimsoll: ignore[periodic-clone-option]")]);
+    let repo = repo_with(&[("one", "path_alias: a # plimsoll: ignore[ignored-clone-option]")]);
     repo.run(&["check", "--strict"]).expect_status(0);
     repo.run(&["checkconfig", "--strict", "--config-path=config.yaml", "--job-config-path=jobs"]).expect_status(1);
 }
@@ -118,4 +118,11 @@ fn init_finds_the_inputs_and_overwrites_nothing() {
     assert!(repo.read(".pre-commit-config.yaml").contains("plimsoll check --strict"));
     repo.run(&["check", "--strict"]).expect_status(0);
     repo.run(&["init"]).expect_status(2);
+}
+
+#[test]
+fn a_flag_is_not_the_name_of_a_baseline() {
+    let repo = Repo::copy_of("examples/acme");
+    repo.run(&["check", "--write-baseline", "--strict"]).expect_status(0);
+    assert!(repo.path("plimsoll-baseline.json").exists());
 }

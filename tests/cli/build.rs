@@ -113,6 +113,14 @@ fn check_fails_exactly_when_the_output_is_stale() {
 }
 
 #[test]
+fn a_build_among_the_inputs_neither_hides_them_nor_becomes_one() {
+    let repo = with_updater("    '**/*.{yaml,json}': {name: all}\n");
+    repo.run(&["build", "--out", "."]).expect_status(0);
+    repo.run(&["build", "--out", ".", "--check"]).expect_status(0);
+    assert!(repo.read("default/prow/all.yaml").contains("plugins.yaml:"));
+}
+
+#[test]
 fn only_its_own_stale_files_are_removed() {
     let repo =
         with_updater("    config.yaml: {name: config, clusters: {old: [prow]}}\n    '**/*.yaml.txt': {name: texts}\n");

@@ -90,8 +90,8 @@ fn the_project_file_sets_levels_and_is_checked_itself() {
     assert_eq!(
         repo.findings(),
         [
-            "plimsoll.yaml:5 error invalid-setting",
-            "plimsoll.yaml:6 error invalid-setting",
+            "plimsoll.yaml:5 error invalid-project-setting",
+            "plimsoll.yaml:6 error invalid-project-setting",
             "plimsoll.yaml:7 error unreadable-file"
         ]
     );

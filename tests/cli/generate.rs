@@ -91,7 +91,7 @@ fn stale_output_is_reported_and_then_put_right() {
 
     repo.replace(TEMPLATE, "[main, release-1.2]", "[main]");
     let expected =
-        [format!("{RELEASE}:1 error stale-generated-jobs"), format!("{TEMPLATE}:6 warning unused-exclusion")];
+        [format!("{RELEASE}:1 error stale-generated-jobs"), format!("{TEMPLATE}:6 warning unused-matrix-exclusion")];
     assert_eq!(repo.findings(), expected);
     repo.run(&["generate", "--check"]).expect_status(1);
     assert_eq!(repo.run(&["generate"]).expect_status(0).stdout, format!("removed {RELEASE}\n"));
@@ -137,7 +137,7 @@ fn one_mistake_is_one_finding_at_the_template_with_its_cell() {
         ["templates/e2e.yaml:9 error undefined-queue", "templates/e2e.yaml:10 warning unknown-field"]
     );
     let finding = &repo.run(&["check", "--format", "json"]).json()["diagnostics"][0];
-    assert_eq!(finding["message"], "there is no queue `q-main` (for branch=main, kubernetes=1.34, and 2 more)");
+    assert_eq!(finding["message"], "there is no queue `q-main` (for branch=main, kubernetes=1.34, and 1 more)");
     let labels: Vec<_> =
         finding["labels"].as_array().unwrap().iter().map(|label| json!([label["file"], label["line"]])).collect();
     assert!(labels.contains(&json!([TEMPLATE, 3])) && labels.iter().any(|label| label[0] == MAIN), "{labels:?}");

@@ -41,3 +41,10 @@ fn only_what_prow_refuses_stops_the_listing() {
     let run = repo.run(&["jobs"]).expect_status(1);
     assert!(run.stdout.is_empty() && run.stderr.contains("jobs/a.yaml:4"), "{run:?}");
 }
+
+#[test]
+fn a_bad_gerrit_pattern_stops_every_command() {
+    let repo = Repo::copy_of("examples/acme");
+    repo.append("prow/config.yaml", "gerrit: {allowed_presubmit_trigger_re: '('}\n");
+    assert!(repo.run(&["jobs"]).expect_status(1).stderr.contains("invalid-regex"));
+}

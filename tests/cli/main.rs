@@ -8,6 +8,7 @@ mod cases;
 mod check;
 mod checkconfig;
 mod clusters;
+mod consequences;
 mod diff;
 mod formats;
 mod generate;

@@ -75,7 +75,10 @@ fn the_schema_of_the_example_refuses_an_unknown_team() {
     let repo = Repo::copy_of("examples/acme");
     repo.replace(WIDGETS, "team: docs", "team: dcos");
     let run = repo.run(&["check"]).expect_status(1);
-    assert!(run.stdout.contains("schema-violation") && run.stdout.contains("did you mean `docs`?"), "{run:?}");
+    assert!(
+        run.stdout.contains("annotation-schema-violation") && run.stdout.contains("did you mean `docs`?"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -136,8 +139,8 @@ fn exceptions_excuse_jobs_and_idle_ones_are_noted() {
         found(&with_policies(&format!("- name: p\n  require: job.hidden\n{except}"))),
         [
             "error policy-violation: - name: two",
-            "note unused-exception: - job: gone",
-            "note unused-exception: - {job: two, file: job}",
+            "note unused-policy-exception: - job: gone",
+            "note unused-policy-exception: - {job: two, file: job}",
         ]
     );
 }

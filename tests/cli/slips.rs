@@ -56,8 +56,8 @@ fn known_annotations() {
 fn annotation_schemas() {
     let repo = periodics(&[
         "annotations: {retries: '3', owner: a@b.example, remote: a, endless: a}",
-        "annotations: {retries: '9'} #! schema-violation",
-        "annotations: {owner: nobody} #! schema-violation",
+        "annotations: {retries: '9'} #! annotation-schema-violation",
+        "annotations: {owner: nobody} #! annotation-schema-violation",
         "annotations: {retires: '1'} #! misspelt-annotation",
     ]);
     repo.append(
@@ -68,26 +68,26 @@ fn annotation_schemas() {
   endless: {$ref: '#'}
   remote:
     anyOf:
-    - $ref: https://schemas.invalid/a.json #! invalid-schema
-    - $ref: other.json #! invalid-schema
+    - $ref: https://schemas.invalid/a.json #! invalid-annotation-schema
+    - $ref: other.json #! invalid-annotation-schema
   dangling:
     type: string
-    $ref: '#/$defs/gone' #! invalid-schema
+    $ref: '#/$defs/gone' #! invalid-annotation-schema
   keyword:
-    maxlength: 3 #! invalid-schema
+    maxlength: 3 #! invalid-annotation-schema
   wrong-type:
     title: a
-    type: text #! invalid-schema
+    type: text #! invalid-annotation-schema
   wrong-pattern:
     title: a
-    pattern: '(' #! invalid-schema
+    pattern: '(' #! invalid-annotation-schema
   wrong-format:
     title: a
-    format: mail #! invalid-schema
+    format: mail #! invalid-annotation-schema
   wrong-draft:
     title: a
-    $schema: https://schemas.invalid/draft #! invalid-schema
-  no-schema: string #! invalid-schema
+    $schema: https://schemas.invalid/draft #! invalid-annotation-schema
+  no-schema: string #! invalid-annotation-schema
 ",
     );
     assert_marks(&repo);

@@ -2,20 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::select::fingerprint;
-use crate::emit::{Files, OutFolder, marked};
+use crate::cli::build::out_folder;
+use crate::emit::{Files, OutFolder};
+use crate::mark::marked;
 use crate::resolve::{Job, Project, repo};
 
 /// Gives a line that says what it did.
 pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -> Result<String> {
-    if let Some(folder) = &project.inputs.jobs
-        && std::path::absolute(out)?.starts_with(folder)
-    {
-        bail!("{} is in the job folder, where Prow would read the manifests as jobs", out.display());
-    }
+    out_folder(project, out)?;
     let files: Files =
         file_names(jobs).into_iter().zip(texts).map(|(name, text)| marked("render", name, &text)).collect();
     let folder = OutFolder::compare("render", out, &files);

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::{Args, Object};
 use crate::diagnostic::closest;
 use crate::output::table;
+use crate::resolve::repo::is_within;
 use crate::resolve::{Job, Project};
 
 pub fn all<'a>(project: &'a Project, args: &Args) -> Result<Vec<&'a Job>> {
@@ -37,9 +38,7 @@ pub fn one<'a>(project: &'a Project, name: &str, args: &Args) -> Result<&'a Job>
 }
 
 fn passes_filters(job: &Job, args: &Args) -> bool {
-    let is_in = |scope: &String| {
-        job.home_repo().strip_prefix(scope).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
+    let is_in = |scope: &String| is_within(&job.home_repo(), scope);
     args.kind.is_none_or(|kind| kind == job.kind) && args.repo.as_ref().is_none_or(is_in)
 }
 

@@ -9,18 +9,19 @@ use crate::diagnostic::Severity;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&SCHEMA_VIOLATION, &INVALID_SCHEMA], checks: &[Check::Project(check)] };
+pub static FAMILY: Family =
+    Family { rules: &[&ANNOTATION_SCHEMA_VIOLATION, &INVALID_ANNOTATION_SCHEMA], checks: &[Check::Project(check)] };
 
-static SCHEMA_VIOLATION: Rule = Rule {
-    name: "schema-violation",
+static ANNOTATION_SCHEMA_VIOLATION: Rule = Rule {
+    name: "annotation-schema-violation",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "An annotation's value does not fit the JSON Schema that `plimsoll.yaml` gives for its key. The \
         value is checked as text, and read as JSON where the schema asks for another type.",
 };
 
-static INVALID_SCHEMA: Rule = Rule {
-    name: "invalid-schema",
+static INVALID_ANNOTATION_SCHEMA: Rule = Rule {
+    name: "invalid-annotation-schema",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "A JSON Schema under `annotations` in `plimsoll.yaml` cannot be used, so it checks nothing. It \
@@ -48,7 +49,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             let Some(value) = job.annotations.get(key) else { continue };
             let Some(fault) = faults.entry(value).or_insert_with(|| fault(&validator, value)) else { continue };
             let message = format!("`{key}` does not fit its schema: {}", fault.message);
-            let finding = out.add(&SCHEMA_VIOLATION, job.at.get("annotations").entry(key), message);
+            let finding = out.add(&ANNOTATION_SCHEMA_VIOLATION, job.at.get("annotations").entry(key), message);
             let keyword = follow(&schema_at, &fault.keyword);
             finding.label(keyword.key_span(), "required here");
             finding.help = schema["description"].as_str().map(|text| text.trim().to_owned());
@@ -70,7 +71,7 @@ fn compile(schema: &Value, at: &Place, out: &mut Findings) -> Option<Validator> 
             ValidationErrorKind::Referencing(_) => unresolved(at, at).unwrap_or_else(|| at.entry("$schema")),
             _ => follow(at, error.instance_path().as_str()),
         };
-        out.add(&INVALID_SCHEMA, place, format!("this is no valid JSON Schema: {error}"));
+        out.add(&INVALID_ANNOTATION_SCHEMA, place, format!("this is no valid JSON Schema: {error}"));
     };
     options.build(schema).map_err(report).ok()
 }
@@ -97,11 +98,15 @@ fn check_keywords(schema: &Place, out: &mut Findings) -> bool {
     let mut usable = true;
     for (keyword, value) in schema.entries() {
         if let Some(target) = value.as_str().filter(|target| is_in(REFERENCES, keyword) && !target.starts_with('#')) {
-            out.add(&INVALID_SCHEMA, &value, format!("`{target}` is outside this schema, and is never fetched"))
-                .help("copy it under `$defs` and refer to `#/$defs/NAME`, or share it with a YAML anchor");
+            out.add(
+                &INVALID_ANNOTATION_SCHEMA,
+                &value,
+                format!("`{target}` is outside this schema, and is never fetched"),
+            )
+            .help("copy it under `$defs` and refer to `#/$defs/NAME`, or share it with a YAML anchor");
             usable = false;
         } else if !keyword.starts_with("x-") && !known().any(|known| known == keyword) {
-            out.add(&INVALID_SCHEMA, value.key_span(), format!("JSON Schema has no keyword `{keyword}`"))
+            out.add(&INVALID_ANNOTATION_SCHEMA, value.key_span(), format!("JSON Schema has no keyword `{keyword}`"))
                 .help("start a keyword of your own with `x-`")
                 .suggest(keyword, known());
             usable = false;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::report_once;
 use crate::cluster::destination;
 use crate::diagnostic::Severity;
 use crate::load::{InputFile, Role};
@@ -46,8 +45,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     for (alias, jobs) in aliases {
         let places = || jobs.iter().map(|job| named_at(cx, job, alias));
         if let Some(clusters) = cx.settings.clusters.as_ref().filter(|clusters| !clusters.contains_key(alias)) {
-            report_once(
-                out,
+            out.add_first(
                 &UNKNOWN_CLUSTER,
                 places(),
                 format!("there is no cluster `{alias}`, so jobs sent there end in error"),
@@ -62,7 +60,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             Some(status) => check_status(alias, status, places(), out),
             None => {
                 let message = format!("plank's status file has no cluster `{alias}`, so jobs sent there end in error");
-                report_once(out, &UNKNOWN_CLUSTER, places(), message)
+                out.add_first(&UNKNOWN_CLUSTER, places(), message)
                     .help("give plank a kubeconfig for it, then refresh the status file")
                     .suggest(alias, statuses.keys().map(String::as_str));
             }
@@ -94,7 +92,7 @@ fn check_status(alias: &str, status: &Place, places: impl Iterator<Item = Place>
         ),
         _ => ("plank writes no such status", "take a fresh copy of the file"),
     };
-    report_once(out, &UNREACHABLE_CLUSTER, places, format!("the cluster `{alias}` has the status `{text}`: {effect}"))
+    out.add_first(&UNREACHABLE_CLUSTER, places, format!("the cluster `{alias}` has the status `{text}`: {effect}"))
         .label(status, "its status")
         .help(help);
 }

@@ -3,7 +3,7 @@
 use crate::cluster::fit::{Needs, Obstacle, has_label};
 use crate::cluster::size::{Side, Size};
 use crate::cluster::{Placed, for_each_pod};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::model::objects::{Node, Object};
 use crate::pod::Author;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
@@ -80,9 +80,9 @@ fn report_selector(placed: &Placed, needs: &Needs, out: &mut Findings) {
     let own = pod.job.at.path("spec.nodeSelector");
     let unmet = needs.labels.iter().find(|(key, value)| !objects.nodes.iter().any(|node| has_label(node, key, value)));
     let Some((key, value)) = unmet else {
-        let labels: Vec<String> = needs.labels.iter().map(|(key, value)| format!("`{key}={value}`")).collect();
+        let labels = quoted(needs.labels.iter().map(|(key, value)| format!("{key}={value}")));
         let at = if own.exists() { own } else { pod.job.field_at("spec.runtimeClassName") };
-        out.add(&NO_MATCHING_NODE, at, format!("no node of `{alias}` has all of {}, {EFFECT}", labels.join(", ")))
+        out.add(&NO_MATCHING_NODE, at, format!("no node of `{alias}` has all of {labels}, {EFFECT}"))
             .help("each label is on some node, but not on the same one");
         return;
     };

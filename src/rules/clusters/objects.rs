@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::report_once;
 use crate::cluster::{Placed, for_each_pod};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, quoted};
 use crate::model::objects::{Keys, Listed, Objects};
 use crate::pod::{ObjectKind, Reference};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
@@ -12,7 +11,13 @@ use crate::source::Span;
 use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
-    rules: &[&MISSING_SECRET, &MISSING_CONFIG_MAP, &MISSING_KEY, &MISSING_SERVICE_ACCOUNT, &MISSING_PRIORITY_CLASS],
+    rules: &[
+        &MISSING_SECRET,
+        &MISSING_CONFIG_MAP,
+        &MISSING_DATA_KEY,
+        &MISSING_SERVICE_ACCOUNT,
+        &MISSING_PRIORITY_CLASS,
+    ],
     checks: &[Check::Project(check)],
 };
 
@@ -33,8 +38,8 @@ static MISSING_CONFIG_MAP: Rule = Rule {
         config updater. The pod stays Pending until plank gives up on it.",
 };
 
-static MISSING_KEY: Rule = Rule {
-    name: "missing-key",
+static MISSING_DATA_KEY: Rule = Rule {
+    name: "missing-data-key",
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A pod needs a key that its Secret or ConfigMap does not have, so it stays Pending until plank \
@@ -164,7 +169,7 @@ fn report(cx: &Context<'_>, missing: &Missing, Mentions { places, clusters }: Me
     let Some(cluster) = clusters.first().and_then(|alias| cx.infrastructure.clusters.get(alias)) else { return };
     let objects = &cluster.objects;
     let noun = if clusters.len() == 1 { "cluster" } else { "clusters" };
-    let clusters = format!("the {noun} `{}`", Vec::from_iter(clusters).join("`, `"));
+    let clusters = format!("the {noun} {}", quoted(clusters));
     let (pending, refused) = ("and without it the pod stays Pending", "so the API server refuses the pod");
     let (rule, noun, effect) = match kind {
         Kind::Secret => (&MISSING_SECRET, "Secret", pending),
@@ -175,10 +180,10 @@ fn report(cx: &Context<'_>, missing: &Missing, Mentions { places, clusters }: Me
     let keyed = if *kind == Kind::Secret { &objects.secrets } else { &objects.config_maps };
     if let Some(key) = key {
         let message = format!("the {noun} `{name}` in {clusters} has no key `{key}`, {effect}");
-        return advise_on_key(report_once(out, &MISSING_KEY, places, message), keyed, missing, key);
+        return advise_on_key(out.add_first(&MISSING_DATA_KEY, places, message), keyed, missing, key);
     }
     let scope = if *kind == Kind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
-    let finding = report_once(out, rule, places, format!("no manifest gives the {noun} `{name}` in {scope}, {effect}"));
+    let finding = out.add_first(rule, places, format!("no manifest gives the {noun} `{name}` in {scope}, {effect}"));
     finding.help(match kind {
         Kind::Secret => {
             "correct the name, or add the Secret to the cluster's manifests; it needs no data there".to_owned()

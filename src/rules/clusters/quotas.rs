@@ -2,7 +2,7 @@
 
 use crate::cluster::size::{Side, Size};
 use crate::cluster::{Placed, for_each_pod};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, quoted};
 use crate::kube::quantity::Quantity;
 use crate::model::objects::QuotaScope;
 use crate::pod::Author;
@@ -113,7 +113,7 @@ fn check_unset(
         let unset: Vec<&str> =
             needed.iter().filter(|(_, (side, name))| container.get(*side, name).is_none()).map(|it| it.0).collect();
         let Some(first) = unset.first() else { continue };
-        let demand = format!("{quota} needs `{}` on every container", unset.join("`, `"));
+        let demand = format!("{quota} needs {} on every container", quoted(&unset));
         let (origin, quota_at) = (container.container.spec.origin, hard_at().entry(first));
         if matches!(placed.pod.author(origin), Author::Prow) {
             out.add(&QUOTA_NEEDS_RESOURCES, quota_at, format!("{demand}, so the API server refuses pods for decoration's containers"))

@@ -1,6 +1,5 @@
 //! Breaks on the way from a job's `runtimeClassName` to a handler of containerd.
 
-use super::report_once;
 use crate::cluster::runtime::{self, Availability, content};
 use crate::diagnostic::Severity;
 use crate::model::Cluster;
@@ -111,7 +110,7 @@ fn check_class(usage: &Usage, out: &mut Findings) {
     let defined = &cluster.objects.runtime_classes;
     if defined.lacks("", class) {
         let message = format!("the cluster `{alias}` has no RuntimeClass `{class}`, so the API server refuses the pod");
-        let finding = report_once(out, &MISSING_RUNTIME_CLASS, usage.places(), message);
+        let finding = out.add_first(&MISSING_RUNTIME_CLASS, usage.places(), message);
         finding
             .help("correct the name, or add the class to the cluster's manifests")
             .suggest(class, defined.names_in(""));
@@ -126,7 +125,7 @@ fn check_class(usage: &Usage, out: &mut Findings) {
     {
         let message =
             format!("the edge node of `{alias}` has no RuntimeClass `{class}` in its store, so the pod stays Pending");
-        report_once(out, &CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
+        out.add_first(&CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
             .label(&file.named_at, "the store")
             .help(format!("have the class synced to the node; `plimsoll runtime {alias}` shows the whole chain"));
     }
@@ -159,7 +158,7 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
     let finding = match config.map(|config| runtime::availability(config, handler)) {
         Some(Availability::Absent) => {
             let message = format!("containerd in `{alias}` lacks {subject}, so the pod stays Pending");
-            let finding = report_once(out, &MISSING_RUNTIME_HANDLER, places(), message);
+            let finding = out.add_first(&MISSING_RUNTIME_HANDLER, places(), message);
             // A store that cannot be read may name another handler.
             if cluster.edge_store.as_ref().is_some_and(|store| store.content.is_err()) {
                 finding.severity(Severity::Warning);
@@ -168,10 +167,9 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
         }
         Some(Availability::Doubtful(why)) => {
             let message = format!("containerd in `{alias}` may lack {subject}: {why}");
-            report_once(out, &MISSING_RUNTIME_HANDLER, places(), message).severity(Severity::Warning)
+            out.add_first(&MISSING_RUNTIME_HANDLER, places(), message).severity(Severity::Warning)
         }
-        _ if outdated.is_some() => report_once(
-            out,
+        _ if outdated.is_some() => out.add_first(
             &STALE_EDGE_CLASS,
             places(),
             format!("the edge node of `{alias}` runs `{class}` with the handler `{handler}`"),

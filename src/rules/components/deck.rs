@@ -3,7 +3,7 @@
 use super::general::{CONFLICTING_SETTINGS, report_both_forms, report_negative};
 use crate::diagnostic::Severity;
 use crate::model::RerunAuthConfig;
-use crate::rules::jobs::triggers::{INVALID_REGEX, check_regex};
+use crate::rules::jobs::triggers::{check_regex, check_regex_key};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
@@ -16,8 +16,8 @@ static INVALID_RERUN_AUTH: Rule = Rule {
     name: "invalid-rerun-auth",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "An entry of Deck's rerun permissions is empty, or allows anyone and also lists who is \
-        allowed.",
+    explanation: "A job's `rerun_auth_config`, or an entry of Deck's rerun permissions, allows anyone and also lists \
+        who is allowed. Prow also crashes on an empty entry of Deck's.",
 };
 
 fn spyglass(cx: &Context<'_>, out: &mut Findings) {
@@ -30,13 +30,7 @@ fn spyglass(cx: &Context<'_>, out: &mut Findings) {
         }
     }
     for (pattern, _) in spyglass.viewers.iter().filter(|(_, viewers)| !viewers.is_empty()) {
-        if let Err(error) = cx.regexes.get(pattern) {
-            out.add(
-                &INVALID_REGEX,
-                at.get("viewers").entry(pattern).key_span(),
-                format!("invalid regex: {}", error.message),
-            );
-        }
+        check_regex_key(cx, pattern, &at.get("viewers").entry(pattern), out);
     }
     let by_scope = [
         ("gcs_browser_prefixes", &spyglass.gcs_browser_prefixes),
@@ -57,7 +51,10 @@ fn spyglass(cx: &Context<'_>, out: &mut Findings) {
 
 fn buckets(cx: &Context<'_>, out: &mut Findings) {
     let deck = &cx.config.deck;
-    if !deck.additional_allowed_buckets.is_empty() && deck.skip_storage_path_validation != Some(false) {
+    if !deck.additional_allowed_buckets.is_empty()
+        && deck.skip_storage_path_validation != Some(false)
+        && cx.knows_config()
+    {
         let at = cx.config_at("deck.additional_allowed_buckets").key_span();
         out.add(&CONFLICTING_SETTINGS, at, "buckets are allowed here, but Deck is not set to check buckets")
             .help("set `skip_storage_path_validation: false`, or remove the list");
@@ -70,19 +67,19 @@ fn rerun_auth(cx: &Context<'_>, out: &mut Findings) {
         report_both_forms(&at, "rerun_auth_configs", "default_rerun_auth_configs", out);
     }
     for (scope, auth) in &deck.rerun_auth_configs {
-        permission(auth, &at.get("rerun_auth_configs").entry(scope), out);
+        check_permission(auth, &at.get("rerun_auth_configs").entry(scope), out);
     }
     for (index, entry) in deck.default_rerun_auth_configs.iter().enumerate() {
         let at = at.get("default_rerun_auth_configs").item(index);
         match entry.as_ref().map(|entry| &entry.rerun_auth_configs) {
             None => _ = out.add(&INVALID_RERUN_AUTH, at, "Prow crashes on this empty entry").help("remove it"),
-            Some(Some(auth)) => permission(auth, &at.get("rerun_auth_configs"), out),
+            Some(Some(auth)) => check_permission(auth, &at.get("rerun_auth_configs"), out),
             Some(None) => {}
         }
     }
 }
 
-fn permission(auth: &RerunAuthConfig, at: &Place, out: &mut Findings) {
+pub(in crate::rules) fn check_permission(auth: &RerunAuthConfig, at: &Place, out: &mut Findings) {
     if auth.is_contradictory() {
         out.add(
             &INVALID_RERUN_AUTH,

@@ -4,9 +4,10 @@ use std::time::UNIX_EPOCH;
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::go::url;
 use crate::load::relative_path;
+use crate::rules::jobs::triggers::check_regex;
 use crate::rules::reading::UNREADABLE_FILE;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::source::Span;
@@ -24,6 +25,7 @@ pub static FAMILY: Family = Family {
         Check::Project(log_level),
         Check::Project(urls),
         Check::Project(reporters),
+        Check::Project(gerrit),
         Check::Project(pubsub),
         Check::Project(webhooks),
         Check::Project(version_file),
@@ -38,7 +40,7 @@ static INVALID_COMPONENT_SETTING: Rule = Rule {
         unknown log level, a type of job that GitHub is never told of, a token date in the future.",
 };
 
-pub(super) static CONFLICTING_SETTINGS: Rule = Rule {
+pub(in crate::rules) static CONFLICTING_SETTINGS: Rule = Rule {
     name: "conflicting-settings",
     level: Severity::Error,
     prow: Prow::Refuses,
@@ -71,14 +73,14 @@ static DUPLICATE_WEBHOOK: Rule = Rule {
 
 const LOG_LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fatal", "panic"];
 
-pub(super) fn report_negative(value: i64, section: &Place, field: &str, default: &str, out: &mut Findings) {
+pub(in crate::rules) fn report_negative(value: i64, section: &Place, field: &str, default: &str, out: &mut Findings) {
     if value < 0 {
         out.add(&INVALID_COMPONENT_SETTING, section.get(field), format!("`{field}` cannot be negative"))
             .help(format!("leave it out for {default}"));
     }
 }
 
-pub(super) fn report_both_forms(section: &Place, older: &str, newer: &str, out: &mut Findings) {
+pub(in crate::rules) fn report_both_forms(section: &Place, older: &str, newer: &str, out: &mut Findings) {
     out.add(
         &CONFLICTING_SETTINGS,
         section.get(older).key_span(),
@@ -94,7 +96,7 @@ fn log_level(cx: &Context<'_>, out: &mut Findings) {
     let lower: String = level.chars().filter_map(|letter| letter.to_lowercase().next()).collect();
     if !level.is_empty() && !LOG_LEVELS.contains(&lower.as_str()) {
         out.add(&INVALID_COMPONENT_SETTING, cx.config_at("log_level"), format!("there is no log level `{level}`"))
-            .help(format!("use one of {}", LOG_LEVELS.join(", ")))
+            .help(format!("use one of {}", quoted(LOG_LEVELS)))
             .suggest(level, LOG_LEVELS);
     }
 }
@@ -134,6 +136,11 @@ fn reporters(cx: &Context<'_>, out: &mut Findings) {
         out.add(&MISSING_SLACK_CHANNEL, at, format!("the Slack reporter for `{scope}` has no channel"))
             .help("set `channel`");
     }
+}
+
+fn gerrit(cx: &Context<'_>, out: &mut Findings) {
+    let at = cx.config_at("gerrit.allowed_presubmit_trigger_re");
+    check_regex(cx, &cx.config.gerrit.allowed_presubmit_trigger_re, &at, out);
 }
 
 fn pubsub(cx: &Context<'_>, out: &mut Findings) {

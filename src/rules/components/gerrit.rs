@@ -2,7 +2,6 @@
 
 use crate::diagnostic::Severity;
 use crate::model::JobKind;
-use crate::rules::jobs::triggers::report_regex;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
 pub static FAMILY: Family = Family { rules: &[&DISALLOWED_RERUN_COMMAND], checks: &[Check::Project(check)] };
@@ -21,10 +20,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     if pattern.is_empty() {
         return;
     }
-    let allowed = match cx.regexes.get(pattern) {
-        Ok(allowed) => allowed,
-        Err(error) => return report_regex(&at, &error, out),
-    };
+    let Ok(allowed) = cx.regexes.get(pattern) else { return };
     for job in cx.jobs.iter().filter(|job| job.kind == JobKind::Presubmit && !allowed.is_match(&job.rerun_command)) {
         let prow = if job.in_repo { Prow::Refuses } else { Prow::AlwaysWarns };
         let message = format!("`{}` is not among the comments that may start a job", job.rerun_command);

@@ -1,9 +1,7 @@
 //! Fields that do not go with a job's agent.
 
-use crate::diagnostic::Severity;
-use crate::diagnostic::closest;
-use crate::resolve::Job;
-use crate::resolve::KUBERNETES_AGENT;
+use crate::diagnostic::{Severity, closest};
+use crate::resolve::{Job, KUBERNETES_AGENT};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
 pub static FAMILY: Family = Family {
@@ -79,16 +77,12 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     } else if agent == TEKTON_AGENT && job.pipeline().is_none() {
         out.add(&AGENT_MISMATCH, job.at.get("agent"), "this Tekton job has no pipeline to run")
             .help("add `pipeline_run_spec`");
-    } else if job.runs_in_pod() && !job.is_decorated() && job.decoration.is_none() && cx.knows_config() {
-        out.add(&UNDECORATED_JOB, job.name_at(), "this job is not decorated: no code is cloned, no logs are uploaded")
-            .help("set `decorate: true`");
-    } else if job.runs_in_pod() && !job.is_decorated() && job.decoration.is_some() {
-        out.add(
-            &UNDECORATED_JOB,
-            job.name_at(),
-            "this job has a `decoration_config`, but gets none of plank's defaults",
-        )
-        .help("set `decorate: true`");
+    } else if job.runs_in_pod() && !job.is_decorated() && cx.knows_config() {
+        let message = match job.decoration {
+            Some(_) => "this job has a `decoration_config`, but gets none of plank's defaults",
+            None => "this job is not decorated: no code is cloned, no logs are uploaded",
+        };
+        out.add(&UNDECORATED_JOB, job.name_at(), message).help("set `decorate: true`");
     }
 }
 

@@ -1,15 +1,18 @@
 //! What Prow needs of a job's decoration config, after plank's defaults.
 
-use crate::diagnostic::Severity;
+use std::collections::BTreeMap;
+
+use crate::diagnostic::{Severity, quoted};
 use crate::go::{media_type, url};
 use crate::model::{DecorationConfig, GcsConfiguration};
 use crate::resolve::Job;
+use crate::rules::components::general::report_both_forms;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
-    rules: &[&INCOMPLETE_DECORATION, &INVALID_DECORATION, &INVALID_DEFAULTS],
-    checks: &[Check::Job(check), Check::Project(defaults)],
+    rules: &[&INCOMPLETE_DECORATION, &INVALID_DECORATION, &EMPTY_DEFAULTS_ENTRY],
+    checks: &[Check::Job(check), Check::Project(uncovered), Check::Project(defaults)],
 };
 
 static INCOMPLETE_DECORATION: Rule = Rule {
@@ -29,19 +32,15 @@ static INVALID_DECORATION: Rule = Rule {
         strategy, a bad media type, or both an OAuth token and SSH keys.",
 };
 
-static INVALID_DEFAULTS: Rule = Rule {
-    name: "invalid-defaults",
+static EMPTY_DEFAULTS_ENTRY: Rule = Rule {
+    name: "empty-defaults-entry",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Plank's decoration defaults are given in both forms, or a list of defaults has an empty item, \
-        on which Prow's loader crashes.",
+    explanation: "A list of decoration or ProwJob defaults has an empty item, on which Prow's loader crashes.",
 };
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    let Some(decoration) = job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config())
-    else {
-        return;
-    };
+    let Some(decoration) = judged(cx, job) else { return };
     let missing = missing_settings(decoration);
     if let Some((first, _)) = missing.first() {
         report_missing(job, first, &missing, out);
@@ -57,6 +56,10 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
             .label(other, "the other credential")
             .help("keep one of them");
     }
+}
+
+fn judged<'a>(cx: &Context<'_>, job: &'a Job) -> Option<&'a DecorationConfig> {
+    job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config())
 }
 
 fn at(job: &Job, path: &str) -> Place {
@@ -90,7 +93,7 @@ fn missing_settings(decoration: &DecorationConfig) -> Vec<(&'static str, &'stati
 }
 
 fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut Findings) {
-    let list = missing.iter().map(|(_, path)| format!("`{path}`")).collect::<Vec<_>>().join(", ");
+    let list = quoted(missing.iter().map(|(_, path)| path));
     if !job.is_decorated() {
         let message = format!("without `decorate: true` this gets no defaults, and so lacks {list}");
         out.add(&INCOMPLETE_DECORATION, job.at.get("decoration_config"), message).help("set `decorate: true`");
@@ -99,23 +102,29 @@ fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut 
     // The widest entry that has the section is the place where one edit mends every job.
     let layers = job.decoration_layers();
     let with_section = layers.iter().map(|layer| layer.get(section)).find(Place::exists);
-    match with_section.or_else(|| layers.first().cloned()) {
-        Some(defaults) => out
-            .add(&INCOMPLETE_DECORATION, defaults, format!("these decoration defaults lack {list}"))
+    if let Some(defaults) = with_section.or_else(|| layers.first().cloned()) {
+        out.add(&INCOMPLETE_DECORATION, defaults, format!("these decoration defaults lack {list}"))
             .label(job.name_at(), "a job that needs it")
-            .help("add it here, or in the job's `decoration_config`"),
-        None => out
-            .add(
-                &INCOMPLETE_DECORATION,
-                job.field_at("decorate"),
-                format!("no decoration defaults cover this job, so it lacks {list}"),
-            )
-            .help(format!(
-                "add an entry to `plank.default_decoration_config_entries` that covers repo `{}` and cluster `{}`",
-                Some(job.home_repo()).filter(|repo| !repo.is_empty()).unwrap_or("*".into()),
-                job.cluster,
-            )),
-    };
+            .help("add it here, or in the job's `decoration_config`");
+    }
+}
+
+/// An entry that is missing from the defaults is one mistake, however many jobs it would cover.
+fn uncovered(cx: &Context<'_>, out: &mut Findings) {
+    let mut lacking: BTreeMap<_, Vec<&Job>> = BTreeMap::new();
+    for job in cx.jobs.iter().filter(|job| job.is_decorated() && job.decoration_layers().is_empty()) {
+        lacking.entry(judged(cx, job).map(missing_settings).unwrap_or_default()).or_default().push(job);
+    }
+    for (missing, jobs) in lacking.iter().filter(|(missing, _)| !missing.is_empty()) {
+        let Some(first) = jobs.iter().min_by_key(|job| job.field_at("decorate").span()) else { continue };
+        let list = quoted(missing.iter().map(|(_, path)| path));
+        let message = format!("no decoration defaults cover this job, so it lacks {list}");
+        out.add_first(&INCOMPLETE_DECORATION, jobs.iter().map(|job| job.field_at("decorate")), message).help(format!(
+            "add an entry to `plank.default_decoration_config_entries` that covers repo `{}` and cluster `{}`",
+            Some(first.home_repo()).filter(|repo| !repo.is_empty()).unwrap_or("*".into()),
+            first.cluster,
+        ));
+    }
 }
 
 fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
@@ -170,16 +179,15 @@ fn defaults(cx: &Context<'_>, out: &mut Findings) {
     let plank = &cx.config.plank;
     let entries_at = || cx.config_at("plank.default_decoration_config_entries");
     if !plank.default_decoration_configs.is_empty() && !plank.default_decoration_config_entries.is_empty() {
-        out.add(
-            &INVALID_DEFAULTS,
-            cx.config_at("plank.default_decoration_configs"),
-            "decoration defaults are given in two forms",
-        )
-        .label(entries_at(), "the other form")
-        .help("move these into the list of entries");
+        report_both_forms(
+            &cx.config_at("plank"),
+            "default_decoration_configs",
+            "default_decoration_config_entries",
+            out,
+        );
     }
     let mut empty_item = |at: Place| {
-        out.add(&INVALID_DEFAULTS, at, "Prow crashes on this empty entry").help("remove it");
+        out.add(&EMPTY_DEFAULTS_ENTRY, at, "Prow crashes on this empty entry").help("remove it");
     };
     for (index, _) in plank.default_decoration_config_entries.iter().enumerate().filter(|(_, entry)| entry.is_none()) {
         empty_item(entries_at().item(index));

@@ -3,10 +3,11 @@
 use crate::diagnostic::Severity;
 use crate::kube::names;
 use crate::resolve::Job;
+use crate::rules::components::deck::check_permission;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 
 pub static FAMILY: Family = Family {
-    rules: &[&INVALID_LABEL, &INVALID_ANNOTATION_KEY, &MISSING_ANNOTATION, &CONTRADICTORY_JOB_RERUN_AUTH],
+    rules: &[&INVALID_LABEL, &INVALID_ANNOTATION_KEY, &MISSING_ANNOTATION],
     checks: &[Check::JobAsWritten(labels), Check::Job(annotations), Check::Job(rerun_auth)],
 };
 
@@ -30,14 +31,6 @@ static MISSING_ANNOTATION: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Warns("required-job-annotations"),
     explanation: "A job lacks an annotation that `--required-job-annotations` asks for.",
-};
-
-static CONTRADICTORY_JOB_RERUN_AUTH: Rule = Rule {
-    name: "contradictory-job-rerun-auth",
-    level: Severity::Error,
-    prow: Prow::Refuses,
-    explanation: "A job's `rerun_auth_config` allows anyone, and also lists who is allowed. Keep one of the \
-        two.",
 };
 
 const RESERVED_LABELS: [&str; 3] = ["created-by-prow", "prow.k8s.io/type", "prow.k8s.io/id"];
@@ -76,9 +69,7 @@ fn annotations(cx: &Context<'_>, job: &Job, out: &mut Findings) {
 
 fn rerun_auth(_: &Context<'_>, job: &Job, out: &mut Findings) {
     // Prow does not get this far with a job that has no containers.
-    if !job.containers().is_empty() && job.rerun_auth_config.as_ref().is_some_and(|auth| auth.is_contradictory()) {
-        let at = job.at.path("rerun_auth_config.allow_anyone");
-        out.add(&CONTRADICTORY_JOB_RERUN_AUTH, at, "anyone may rerun this job, yet there is also a list of who may")
-            .help("remove `allow_anyone`, or the users, teams and orgs");
+    if let Some(auth) = job.rerun_auth_config.as_ref().filter(|_| !job.containers().is_empty()) {
+        check_permission(auth, &job.at.get("rerun_auth_config"), out);
     }
 }

@@ -27,7 +27,8 @@ const MAX_LABEL_LENGTH: usize = 63;
 
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if let Some(problem) = problem(job) {
-        out.add(&INVALID_JOB_NAME, job.name_at(), problem).help("give it a name of letters, digits, `-`, `.` and `_`");
+        out.add(&INVALID_JOB_NAME, job.name_at(), problem)
+            .help("give it a `name` of letters, digits, `-`, `.` and `_`");
     } else if job.runs_in_pod() && job.name.len() > MAX_LABEL_LENGTH {
         let message =
             format!("this name has {} characters, and is cut to {MAX_LABEL_LENGTH} in labels", job.name.len());

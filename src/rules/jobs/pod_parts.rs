@@ -3,11 +3,9 @@
 use k8s_openapi::api::core::v1::Toleration;
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Diagnostic;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::JobKind;
-use crate::resolve::Job;
-use crate::resolve::Part;
+use crate::resolve::{Job, Part};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
@@ -50,13 +48,13 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     }
     for container in 0..job.containers().len() {
-        variables(job, container, out);
+        variables(cx, job, container, out);
     }
     let mut volumes = FxHashMap::default();
     for volume in job.volumes() {
         let name = volume.value.name.as_str();
         if let Some(first) = volumes.insert(name, volume) {
-            duplicate(job, &format!("volume `{name}`"), first, volume, out);
+            duplicate(cx, job, &format!("volume `{name}`"), first, volume, out);
         } else if is_reserved_volume(job, name) {
             blame(
                 &RESERVED_IN_POD,
@@ -74,7 +72,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         for mount in job.mounts(container) {
             let (name, path) = (mount.value.name.as_str(), mount.value.mount_path.as_str());
             if let Some(first) = mounts.insert(name, mount).filter(|_| mount.preset().is_some()) {
-                duplicate(job, &format!("a mount of `{name}`"), first, mount, out);
+                duplicate(cx, job, &format!("a mount of `{name}`"), first, mount, out);
             } else if UTILITY_MOUNTS.contains(&name) {
                 // A volume of that name is reported already.
                 if !volumes.contains_key(name) {
@@ -98,15 +96,15 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
             }
         }
     }
-    tolerations(job, out);
+    tolerations(cx, job, out);
 }
 
-fn variables(job: &Job, container: usize, out: &mut Findings) {
+fn variables(cx: &Context<'_>, job: &Job, container: usize, out: &mut Findings) {
     let mut seen = FxHashMap::with_capacity_and_hasher(28, Default::default());
     for variable in job.env(container) {
         let name = variable.value.name.as_str();
         if let Some(first) = seen.insert(name, variable) {
-            duplicate(job, &format!("variable `{name}`"), first, variable, out);
+            duplicate(cx, job, &format!("variable `{name}`"), first, variable, out);
         } else if JOB_VARIABLES.contains(&name)
             || (job.kind != JobKind::Periodic && REPO_VARIABLES.contains(&name))
             || (job.kind == JobKind::Presubmit && PULL_VARIABLES.contains(&name))
@@ -125,7 +123,7 @@ pub fn is_reserved_volume(job: &Job, name: &str) -> bool {
     UTILITY_MOUNTS.contains(&name) || CREDENTIAL_VOLUMES.contains(&name) || is_clone_secret
 }
 
-fn tolerations(job: &Job, out: &mut Findings) {
+fn tolerations(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     fn meaning(toleration: &Toleration) -> ([&str; 4], Option<i64>) {
         let Toleration { key, operator, value, effect, toleration_seconds } = toleration;
         ([key, operator, value, effect].map(|text| text.as_deref().unwrap_or("")), *toleration_seconds)
@@ -135,7 +133,7 @@ fn tolerations(job: &Job, out: &mut Findings) {
         if let Some(first) =
             seen.insert(meaning(toleration.value), toleration).filter(|_| toleration.preset().is_some())
         {
-            duplicate(job, "this toleration", first, toleration, out);
+            duplicate(cx, job, "this toleration", first, toleration, out);
         }
     }
 }
@@ -156,7 +154,7 @@ fn blame<'a, T>(
     finding
 }
 
-fn duplicate<T>(job: &Job, what: &str, first: Part<'_, T>, second: Part<'_, T>, out: &mut Findings) {
+fn duplicate<T>(cx: &Context<'_>, job: &Job, what: &str, first: Part<'_, T>, second: Part<'_, T>, out: &mut Findings) {
     let name_at = |part: Part<'_, T>| -> Place { part.at().get("name") };
     match (first.preset(), second.preset()) {
         (None, Some(preset)) => out
@@ -168,6 +166,11 @@ fn duplicate<T>(job: &Job, what: &str, first: Part<'_, T>, second: Part<'_, T>, 
             .label(name_at(second), "the preset defines it here")
             .help("a job cannot override a preset: remove this, or the preset's label"),
         (Some(one), Some(other)) if !std::ptr::eq(one, other) => {
+            // `duplicate-preset` tells of a preset that was pasted twice.
+            let shares_label = one.labels.keys().any(|key| other.labels.contains_key(key));
+            if shares_label && cx.inputs.jobs.is_some() && !job.in_repo {
+                return;
+            }
             let message = format!("{what} is defined by both preset `{}` and preset `{}`", one.name(), other.name());
             // A job that chose both is to blame. If either applies to every job, the presets are.
             if one.labels.is_empty() || other.labels.is_empty() {

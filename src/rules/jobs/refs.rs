@@ -8,7 +8,7 @@ use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
-    rules: &[&DUPLICATE_REF, &INVALID_CLONE_URI, &PERIODIC_CLONE_OPTION],
+    rules: &[&DUPLICATE_REF, &INVALID_CLONE_URI, &IGNORED_CLONE_OPTION],
     checks: &[Check::Job(duplicate_refs), Check::Job(clone_uris), Check::JobAsWritten(periodic_clone_options)],
 };
 
@@ -29,8 +29,8 @@ static INVALID_CLONE_URI: Rule = Rule {
         for not HTTP.",
 };
 
-static PERIODIC_CLONE_OPTION: Rule = Rule {
-    name: "periodic-clone-option",
+static IGNORED_CLONE_OPTION: Rule = Rule {
+    name: "ignored-clone-option",
     level: Severity::Warning,
     prow: Prow::Warns("periodic-default-clone-config"),
     explanation: "A periodic sets `clone_depth`, `clone_uri` or `path_alias`. These are about a job's own \
@@ -102,7 +102,7 @@ fn periodic_clone_options(_: &Context<'_>, job: &Job, out: &mut Findings) {
         ("path_alias", !job.path_alias.is_empty()),
     ];
     for (field, _) in options.into_iter().filter(|(_, is_set)| *is_set) {
-        out.add(&PERIODIC_CLONE_OPTION, job.at.get(field).key_span(), format!("`{field}` has no effect on a periodic"))
+        out.add(&IGNORED_CLONE_OPTION, job.at.get(field).key_span(), format!("`{field}` has no effect on a periodic"))
             .help("move it to the entry of `extra_refs` that it is meant for");
     }
 }

@@ -26,11 +26,11 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     }
     let versioned = job.at.path("tekton_pipeline_run_spec.v1beta1");
-    let pipeline = if versioned.exists() && !versioned.is_null() { versioned } else { job.at.get("pipeline_run_spec") };
+    let pipeline = if versioned.has_value() { versioned } else { job.at.get("pipeline_run_spec") };
     let mut used = BTreeSet::new();
     for task in pipeline.path("pipelineSpec.tasks").items() {
         let reference = task.get("taskRef");
-        if !reference.exists() || reference.is_null() {
+        if !reference.has_value() {
             out.add(&INVALID_PIPELINE, task, "Prow crashes on a task that has no `taskRef`")
                 .help("refer to a Task, or put the whole pipeline behind a `pipelineRef`");
             continue;

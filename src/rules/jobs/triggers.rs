@@ -5,6 +5,7 @@ use crate::go::regex::RegexError;
 use crate::model::JobKind;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::source::Span;
 use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
@@ -12,7 +13,7 @@ pub static FAMILY: Family = Family {
     checks: &[Check::JobAsWritten(regexes), Check::JobAsWritten(conditions), Check::Job(trigger)],
 };
 
-pub(in crate::rules) static INVALID_REGEX: Rule = Rule {
+static INVALID_REGEX: Rule = Rule {
     name: "invalid-regex",
     level: Severity::Error,
     prow: Prow::Refuses,
@@ -38,10 +39,20 @@ static TRIGGER_MISMATCH: Rule = Rule {
 };
 
 pub(in crate::rules) fn report_regex(at: &Place, error: &RegexError, out: &mut Findings) {
-    let finding =
-        out.add(&INVALID_REGEX, at.span_within(error.range.clone()), format!("invalid regex: {}", error.message));
-    if at.text().is_some_and(|pattern| pattern.starts_with('*') || pattern.contains("**")) {
+    invalid_regex(at.span_within(error.range.clone()), at.text().unwrap_or(""), error, out);
+}
+
+fn invalid_regex(at: Span, pattern: &str, error: &RegexError, out: &mut Findings) {
+    let finding = out.add(&INVALID_REGEX, at, format!("invalid regex: {}", error.message));
+    if pattern.starts_with('*') || pattern.contains("**") {
         finding.help("this is a regex, not a glob: `.*` matches any text, and `\\.` a dot");
+    }
+}
+
+/// For a pattern that is the key of the entry `at`.
+pub(in crate::rules) fn check_regex_key(cx: &Context<'_>, pattern: &str, at: &Place, out: &mut Findings) {
+    if let Err(error) = cx.regexes.get(pattern) {
+        invalid_regex(at.key_span(), pattern, &error, out);
     }
 }
 

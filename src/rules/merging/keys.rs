@@ -17,7 +17,7 @@ pub static FAMILY: Family = Family {
     ],
 };
 
-static PATTERN_AS_NAME: Rule = Rule {
+pub(in crate::rules) static PATTERN_AS_NAME: Rule = Rule {
     name: "pattern-as-name",
     level: Severity::Warning,
     prow: Prow::Passes,
@@ -27,7 +27,7 @@ static PATTERN_AS_NAME: Rule = Rule {
         `merge_method` are regexes.",
 };
 
-static MALFORMED_REPO_NAME: Rule = Rule {
+pub(in crate::rules) static MALFORMED_REPO_NAME: Rule = Rule {
     name: "malformed-repo-name",
     level: Severity::Warning,
     prow: Prow::Passes,

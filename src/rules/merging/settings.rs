@@ -1,11 +1,13 @@
 //! Values under `tide` and `branch-protection` with which Prow does not load.
 
 use crate::diagnostic::Severity;
+use crate::rules::components::general::CONFLICTING_SETTINGS;
+use crate::rules::jobs::triggers::check_regex_key;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
-    rules: &[&INVALID_TIDE_SETTING, &INVALID_MERGE_METHOD, &INCLUDE_AND_EXCLUDE],
+    rules: &[&INVALID_TIDE_SETTING, &INVALID_MERGE_METHOD],
     checks: &[Check::Project(tide), Check::Project(merge_methods), Check::Project(branch_lists)],
 };
 
@@ -13,8 +15,8 @@ static INVALID_TIDE_SETTING: Rule = Rule {
     name: "invalid-tide-setting",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A setting of Tide has a value that Prow refuses: a negative `max_goroutines`, a URL given both \
-        alone and as a map, `pr_status_base_urls` without `*`, or an unknown `github_merge_blocks_policy`.",
+    explanation: "A setting of Tide has a value that Prow refuses: a negative `max_goroutines`, \
+        `pr_status_base_urls` without `*`, or an unknown `github_merge_blocks_policy`.",
 };
 
 static INVALID_MERGE_METHOD: Rule = Rule {
@@ -22,14 +24,7 @@ static INVALID_MERGE_METHOD: Rule = Rule {
     level: Severity::Error,
     prow: Prow::Refuses,
     explanation: "An entry of `tide.merge_method` is not `merge`, `rebase` or `squash`. That of an org or a \
-        repository may be empty; that of a branch may not, and its key must be a regex.",
-};
-
-static INCLUDE_AND_EXCLUDE: Rule = Rule {
-    name: "include-and-exclude",
-    level: Severity::Error,
-    prow: Prow::Refuses,
-    explanation: "The top level of `branch-protection` has both `include` and `exclude`. Keep one.",
+        repository may be empty; that of a branch may not.",
 };
 
 const MERGE_METHODS: [&str; 3] = ["merge", "rebase", "squash"];
@@ -47,7 +42,7 @@ fn tide(cx: &Context<'_>, out: &mut Findings) {
         ("pr_status_base_url", &tide.pr_status_base_url, "pr_status_base_urls", &tide.pr_status_base_urls),
     ];
     for (single, _, map, _) in urls.into_iter().filter(|(_, url, _, urls)| !url.is_empty() && !urls.is_empty()) {
-        out.add(&INVALID_TIDE_SETTING, at(single).key_span(), format!("`{single}` and `{map}` exclude each other"))
+        out.add(&CONFLICTING_SETTINGS, at(single).key_span(), format!("`{single}` and `{map}` exclude each other"))
             .label(at(map), "the map")
             .help(format!("move this URL into `{map}`, under the key `'*'`"));
     }
@@ -79,14 +74,7 @@ fn merge_methods(cx: &Context<'_>, out: &mut Findings) {
             merge_method(of_repo.one(), || at(&[org, repo]), out);
             for (pattern, method) in of_repo.each().into_iter().flatten() {
                 merge_method(Some(method.as_deref().unwrap_or("")), || at(&[org, repo, pattern]), out);
-                if let Err(error) = cx.regexes.get(pattern) {
-                    out.add(
-                        &INVALID_MERGE_METHOD,
-                        at(&[org, repo, pattern]).key_span(),
-                        format!("invalid regex: {error}"),
-                    )
-                    .help("a nested branch is a regex, not a glob: `.*` matches any text");
-                }
+                check_regex_key(cx, pattern, &at(&[org, repo, pattern]), out);
             }
         }
     }
@@ -108,7 +96,7 @@ fn branch_lists(cx: &Context<'_>, out: &mut Findings) {
     let policy = &cx.config.branch_protection.policy;
     if !policy.include.is_empty() && !policy.exclude.is_empty() {
         out.add(
-            &INCLUDE_AND_EXCLUDE,
+            &CONFLICTING_SETTINGS,
             cx.config_at("branch-protection.exclude").key_span(),
             "`exclude` and `include` exclude each other",
         )

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::enabled::settled;
 use super::{entry_at, list_at, named_scopes, org_of, some_of};
 use crate::diagnostic::Severity;
 use crate::resolve::repo::is_gerrit;
@@ -12,7 +13,7 @@ pub static FAMILY: Family = Family {
     checks: &[Check::Project(trigger), Check::Project(owners)],
 };
 
-static MISSING_TRIGGER_PLUGIN: Rule = Rule {
+pub(in crate::rules) static MISSING_TRIGGER_PLUGIN: Rule = Rule {
     name: "missing-trigger-plugin",
     level: Severity::Warning,
     prow: Prow::Warns("missing-trigger"),
@@ -32,7 +33,7 @@ static UNVERIFIED_OWNERS: Rule = Rule {
 const OWNERS_READERS: [&str; 4] = ["approve", "blunderbuss", "rifle", "owners-label"];
 
 fn trigger(cx: &Context<'_>, out: &mut Findings) {
-    let Some(config) = cx.known_plugins() else { return };
+    let Some(config) = settled(cx) else { return };
     let mut seen = BTreeSet::new();
     let mut by_org: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for key in &cx.repo_keys {
@@ -68,7 +69,7 @@ fn trigger(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn owners(cx: &Context<'_>, out: &mut Findings) {
-    let Some(config) = cx.known_plugins() else { return };
+    let Some(config) = settled(cx) else { return };
     let scopes = named_scopes(config);
     let mut unverified = BTreeMap::new();
     for scope in scopes.iter().filter(|scope| config.plugins.enabling("verify-owners", scope).is_none()) {

@@ -1,13 +1,13 @@
 //! Which plugins are enabled where.
 
 use super::{entry_at, list_at};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, closest};
+use crate::model::Plugins;
 use crate::model::plugins::{EnabledPlugins, OrgPlugins};
-use crate::rules::retired;
-use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
+use crate::rules::{Check, Context, Family, Findings, Prow, Rule, retired};
 
 pub static FAMILY: Family = Family {
-    rules: &[&UNKNOWN_PLUGIN, &DUPLICATE_PLUGIN, &CONFLICTING_PLUGINS, &INEFFECTIVE_EXCLUSION],
+    rules: &[&UNKNOWN_PLUGIN, &DUPLICATE_PLUGIN, &CONFLICTING_PLUGINS, &INEFFECTIVE_PLUGIN_EXCLUSION],
     checks: &[Check::Project(built_in), Check::Project(external)],
 };
 
@@ -33,8 +33,8 @@ static CONFLICTING_PLUGINS: Rule = Rule {
     explanation: "`blunderbuss` and `rifle` are both enabled for a repository. Each of them picks reviewers.",
 };
 
-static INEFFECTIVE_EXCLUSION: Rule = Rule {
-    name: "ineffective-exclusion",
+static INEFFECTIVE_PLUGIN_EXCLUSION: Rule = Rule {
+    name: "ineffective-plugin-exclusion",
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "An entry of `excluded_repos` excludes nothing, so the plugins stay on. The list counts only \
@@ -96,6 +96,12 @@ const KNOWN: &[&str] = &[
     "yuks",
 ];
 const KNOWN_EXTERNAL: [&str; 3] = ["cherrypicker", "needs-rebase", "refresh"];
+
+/// The plugins, unless one is misspelt: all that follows from its absence would be the same mistake again.
+pub(super) fn settled<'a>(cx: &'a Context<'_>) -> Option<&'a Plugins> {
+    let is_slip = |name: &String| !KNOWN.contains(&name.as_str()) && closest(name, KNOWN.iter().copied()).is_some();
+    cx.known_plugins().filter(|config| !config.plugins.0.values().flat_map(|entry| &entry.plugins).any(is_slip))
+}
 
 fn built_in(cx: &Context<'_>, out: &mut Findings) {
     let Some(config) = &cx.plugins else { return };
@@ -160,14 +166,18 @@ fn against_org(cx: &Context<'_>, all: &EnabledPlugins, scope: &str, entry: &OrgP
 fn exclusions(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findings) {
     let at = || entry_at(cx, scope).get("excluded_repos");
     if scope.contains('/') && !entry.excluded_repos.is_empty() {
-        out.add(&INEFFECTIVE_EXCLUSION, at().key_span(), format!("`{scope}` is no org, so this excludes nothing"))
-            .help("move the list to the org's entry, or remove it");
+        out.add(
+            &INEFFECTIVE_PLUGIN_EXCLUSION,
+            at().key_span(),
+            format!("`{scope}` is no org, so this excludes nothing"),
+        )
+        .help("move the list to the org's entry, or remove it");
         return;
     }
     for (index, repo) in entry.excluded_repos.iter().enumerate() {
         if let Some((_, name)) = repo.rsplit_once('/') {
             out.add(
-                &INEFFECTIVE_EXCLUSION,
+                &INEFFECTIVE_PLUGIN_EXCLUSION,
                 at().item(index),
                 format!("`{repo}` excludes nothing: names here have no org"),
             )

@@ -11,6 +11,7 @@ pub mod updater;
 use std::collections::BTreeSet;
 
 use super::Context;
+use crate::diagnostic::quoted;
 use crate::model::Plugins;
 use crate::yaml::Place;
 
@@ -42,9 +43,9 @@ fn some_of(scopes: &[&str]) -> String {
     let orgs: BTreeSet<&str> = scopes.iter().copied().filter(|scope| !scope.contains('/')).collect();
     let widest: Vec<_> =
         scopes.iter().filter(|scope| orgs.contains(**scope) || !orgs.contains(org_of(scope))).collect();
-    let shown: Vec<String> = widest.iter().take(SHOWN).map(|scope| format!("`{scope}`")).collect();
+    let shown = quoted(widest.iter().take(SHOWN));
     match widest.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::enabled::settled;
 use super::{org_of, some_of};
 use crate::diagnostic::Severity;
 use crate::model::Plugins;
@@ -105,7 +106,7 @@ fn repeated(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn not_enabled(cx: &Context<'_>, out: &mut Findings) {
-    let Some(config) = cx.known_plugins() else { return };
+    let Some(config) = settled(cx) else { return };
     let entries = config.plugins.0.iter();
     let somewhere_in_org: BTreeSet<(&str, &str)> =
         entries.flat_map(|(scope, entry)| entry.plugins.iter().map(|name| (org_of(scope), name.as_str()))).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::enabled::settled;
 use super::{list_at, named_scopes, org_of, some_of};
 use crate::diagnostic::Severity;
 use crate::merge::Queries;
@@ -92,7 +93,7 @@ impl Gate {
 }
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    let Some(config) = cx.known_plugins().filter(|_| cx.knows_config()) else { return };
+    let Some(config) = settled(cx).filter(|_| cx.knows_config()) else { return };
     let coverage = coverage(cx, config);
     for gate in &GATES {
         // By the place to edit, which queries may share through an anchor.

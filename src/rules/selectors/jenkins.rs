@@ -1,7 +1,7 @@
 //! The selectors that divide Jenkins jobs among operators.
 
 use super::{Labels, Written, labels_at, selector_flag};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::kube::selector::Selector;
 use crate::resolve::Job;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
@@ -113,11 +113,11 @@ fn check_job(job: &Job, operators: &[Written], configured: &[Written], out: &mut
             .help("add its Deployment to the manifests");
         return;
     }
-    let selectors: Vec<&str> = operators.iter().map(|operator| operator.text.as_str()).collect();
+
     out.add(
         &NO_JENKINS_OPERATOR,
         labels_at(job),
         format!("no Jenkins operator selects `{}`, so it never starts", job.name),
     )
-    .help(format!("label the job so that it matches one of `{}`", selectors.join("`, `")));
+    .help(format!("label the job so that it matches one of {}", quoted(operators.iter().map(|it| &it.text))));
 }

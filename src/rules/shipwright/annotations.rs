@@ -8,24 +8,24 @@ use crate::yaml::Place;
 
 pub static FAMILY: Family = Family {
     rules: &[
-        &BUILD_ANNOTATION_NOT_TEXT,
-        &BUILD_RUN_DELETION_VALUE,
+        &UNQUOTED_BUILD_ANNOTATION,
+        &INVALID_DELETION_ANNOTATION,
         &IGNORED_BUILD_ANNOTATION,
-        &VERIFY_REPOSITORY_VALUE,
+        &INVALID_VERIFY_ANNOTATION,
     ],
     checks: &[Check::Project(check)],
 };
 
-static BUILD_ANNOTATION_NOT_TEXT: Rule = Rule {
-    name: "build-annotation-not-text",
+static UNQUOTED_BUILD_ANNOTATION: Rule = Rule {
+    name: "unquoted-build-annotation",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "An annotation of a Build or a BuildRun is not a string, so kubectl and the API server refuse \
         the object. A bare `true`, `no` or `1` is no string: quote it.",
 };
 
-static BUILD_RUN_DELETION_VALUE: Rule = Rule {
-    name: "build-run-deletion-value",
+static INVALID_DELETION_ANNOTATION: Rule = Rule {
+    name: "invalid-deletion-annotation",
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "The annotation `build.shipwright.io/build-run-deletion` is neither `\"true\"` nor `\"false\"`. \
@@ -42,8 +42,8 @@ static IGNORED_BUILD_ANNOTATION: Rule = Rule {
         which has `spec.retention.atBuildDeletion` instead.",
 };
 
-static VERIFY_REPOSITORY_VALUE: Rule = Rule {
-    name: "verify-repository-value",
+static INVALID_VERIFY_ANNOTATION: Rule = Rule {
+    name: "invalid-verify-annotation",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "The annotation `build.shipwright.io/verify.repository` is not `\"true\"`, `\"false\"` or \
@@ -76,7 +76,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 fn text<'a>(key: &str, at: &'a Place, out: &mut Findings) -> Option<&'a str> {
     if at.as_str().is_none() && !at.is_null() {
         out.add(
-            &BUILD_ANNOTATION_NOT_TEXT,
+            &UNQUOTED_BUILD_ANNOTATION,
             at,
             format!("the value of `{key}` is not a string, so Kubernetes refuses the object"),
         )
@@ -95,7 +95,7 @@ fn check_on_build(build: &Object<Build>, key: &str, value: &str, at: &Place, out
     match (key, build.version) {
         (DELETION_ANNOTATION, Version::Alpha) if !is_boolean => {
             out.add(
-                &BUILD_RUN_DELETION_VALUE,
+                &INVALID_DELETION_ANNOTATION,
                 at,
                 format!("Shipwright reads `{value}` as false, so the BuildRuns outlive this Build"),
             )
@@ -110,7 +110,7 @@ fn check_on_build(build: &Object<Build>, key: &str, value: &str, at: &Place, out
                 true => (Severity::Error, "so Shipwright does not register this Build"),
                 false => (Severity::Warning, "though Shipwright reads it only for a Git source with no clone secret"),
             };
-            out.add(&VERIFY_REPOSITORY_VALUE, at, format!("`verify.repository` cannot be `{value}`, {effect}"))
+            out.add(&INVALID_VERIFY_ANNOTATION, at, format!("`verify.repository` cannot be `{value}`, {effect}"))
                 .severity(severity)
                 .help("write exactly `\"true\"` or `\"false\"`");
         }
@@ -141,7 +141,7 @@ fn replacement(annotation: &str, version: Version) -> String {
 
 fn clones_anonymously(build: &Object<Build>) -> bool {
     let source = build.spec.at.get("source");
-    let has = |path: &str| source.path(path).exists() && !source.path(path).is_null();
+    let has = |path: &str| source.path(path).has_value();
     match build.version {
         Version::Beta => source.get("type").text() == Some("Git") && has("git") && !has("git.cloneSecret"),
         Version::Alpha => {

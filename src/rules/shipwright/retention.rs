@@ -1,6 +1,6 @@
 //! How long BuildRuns are kept, and may take.
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::go::duration::Duration;
 use crate::model::shipwright::{DELETION_ANNOTATION, Version};
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
@@ -47,13 +47,13 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 fn check_spec(spec: &Place, fields: &[&str], version: Version, out: &mut Findings) {
     check_duration("timeout", &spec.get("timeout"), out);
     let retention = spec.get("retention");
-    if retention.exists() && !retention.is_null() && !retention.is_map() {
+    if retention.has_value() && !retention.is_map() {
         out.add(
             &INVALID_BUILD_RETENTION,
             &retention,
             "`retention` must be a map, so the API server refuses this object",
         )
-        .help(format!("its fields are `{}`", fields.join("`, `")));
+        .help(format!("its fields are {}", quoted(fields)));
     }
     for (field, at) in retention.entries().filter(|(_, at)| !at.is_null()) {
         match field {
@@ -106,7 +106,7 @@ fn check_limit(field: &str, at: &Place, version: Version, out: &mut Findings) {
 
 fn check_duration(field: &str, at: &Place, out: &mut Findings) {
     let why = match at.as_str().map(Duration::parse) {
-        _ if !at.exists() || at.is_null() => return,
+        _ if !at.has_value() => return,
         Some(Ok(_)) => return,
         Some(Err(why)) => why,
         None => "it must be a string with a unit".to_owned(),

@@ -65,7 +65,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             let is_for_presets = key.starts_with("preset-");
             match near {
                 Some(near) if is_for_presets || selected_by(&by_key, near, value).is_some() => {
-                    no_preset(job, key, out).help(format!("did you mean `{near}`?"));
+                    no_preset(&[job], key, out).help(format!("did you mean `{near}`?"));
                     meant.insert(near);
                 }
                 None if is_for_presets => undefined.entry(key).or_default().push(job),
@@ -77,25 +77,17 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     unused(cx, &meant, out);
 }
 
-fn no_preset<'a>(job: &Job, key: &str, out: &'a mut Findings) -> &'a mut Diagnostic {
-    out.add(
-        &UNMATCHED_PRESET_LABEL,
-        job.at.get("labels").entry(key).key_span(),
-        format!("no preset has the label `{key}`"),
-    )
+fn no_preset<'a>(jobs: &[&Job], key: &str, out: &'a mut Findings) -> &'a mut Diagnostic {
+    let places = jobs.iter().map(|job| job.at.get("labels").entry(key).key_span());
+    out.add_first(&UNMATCHED_PRESET_LABEL, places, format!("no preset has the label `{key}`"))
 }
 
 /// A preset that was removed is one mistake, however many jobs still ask for it.
 fn missing_preset(key: &str, jobs: &[&Job], out: &mut Findings) {
-    let Some((first, others)) = jobs.split_first() else { return };
-    let finding = no_preset(first, key, out);
-    finding.help(match jobs.len() {
+    no_preset(jobs, key, out).help(match jobs.len() {
         1 => "define the preset, or remove the label".to_owned(),
         count => format!("define the preset, or remove the label from the {count} jobs that carry it"),
     });
-    for job in others.iter().take(2) {
-        finding.label(job.at.get("labels").entry(key).key_span(), "also here");
-    }
 }
 
 fn selected_by<'a>(by_key: &ByKey<'a>, key: &str, value: &str) -> Option<&'a Preset> {

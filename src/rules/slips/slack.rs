@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::model::{JobKind, SlackReporter, SlackReporterConfig};
 use crate::resolve::Job;
+use crate::resolve::repo::scoped;
 use crate::rules::{Check, Context, Family, Findings, Prow, Rule};
 use crate::yaml::Place;
 
@@ -39,8 +40,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let Some(slack) = job.reporter_config.as_ref().and_then(|config| config.slack.as_ref()) else { continue };
         let at = job.at.path("reporter_config.slack");
         unknown(states(slack), STATES, "state", &at.get("job_states_to_report"), out);
-        if cx.knows_config() && !is_switched_off(slack) && *slack != SlackReporterConfig::default() {
-            let entry = entry_for(cx, job);
+        if cx.knows_config() && !is_muted(slack) && *slack != SlackReporterConfig::default() {
+            let entry = scoped(&cx.config.slack_reporter_configs, &job.home_repo());
             accounted_for.extend(entry.map(|(key, _)| key));
             silent_job(cx, job, slack, entry, out);
         }
@@ -50,7 +51,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         unknown(states(&entry.slack), STATES, "state", &at.get("job_states_to_report"), out);
         unknown(&entry.job_types_to_report, TYPES, "type", &at.get("job_types_to_report"), out);
         let lacks_states = !entry.job_types_to_report.is_empty() && entry.slack.job_states_to_report.is_none();
-        if lacks_states && !is_switched_off(&entry.slack) && !accounted_for.contains(key) && cx.knows_every_job() {
+        if lacks_states && !is_muted(&entry.slack) && !accounted_for.contains(key.as_str()) && cx.knows_every_job() {
             out.add(&SILENT_SLACK_REPORT, at.key_span(), "this entry lists no states, so it reports nothing")
                 .help("add `job_states_to_report: [failure, error]`");
         }
@@ -61,14 +62,8 @@ fn states(slack: &SlackReporterConfig) -> &[String] {
     slack.job_states_to_report.as_deref().unwrap_or_default()
 }
 
-fn is_switched_off(slack: &SlackReporterConfig) -> bool {
+pub(in crate::rules) fn is_muted(slack: &SlackReporterConfig) -> bool {
     slack.report.map_or_else(|| slack.job_states_to_report.as_ref().is_some_and(Vec::is_empty), |report| !report)
-}
-
-fn entry_for<'a>(cx: &'a Context<'_>, job: &Job) -> Option<(&'a String, &'a SlackReporter)> {
-    let repo = job.home_repo();
-    let org = repo.rsplit_once('/').map_or("", |(org, _)| org);
-    [&repo, org, "*"].into_iter().find_map(|key| cx.config.slack_reporter_configs.get_key_value(key))
 }
 
 fn entry_at(cx: &Context<'_>, key: &str) -> Place {
@@ -81,10 +76,9 @@ fn unknown(values: &[String], known: &[&str], what: &str, list: &Place, out: &mu
         let finding = out.add(&UNKNOWN_SLACK_FILTER, list.item(index), message);
         let stem = value.get(..4).map(str::to_lowercase);
         let meant = known.iter().find(|known| stem.as_ref().is_some_and(|stem| known.starts_with(stem)));
-        finding.help(meant.map_or_else(
-            || format!("write one of `{}`", known.join("`, `")),
-            |meant| format!("did you mean `{meant}`?"),
-        ));
+        finding.help(
+            meant.map_or_else(|| format!("write one of {}", quoted(known)), |meant| format!("did you mean `{meant}`?")),
+        );
     }
 }
 
@@ -92,7 +86,7 @@ fn silent_job(
     cx: &Context<'_>,
     job: &Job,
     slack: &SlackReporterConfig,
-    entry: Option<(&String, &SlackReporter)>,
+    entry: Option<(&str, &SlackReporter)>,
     out: &mut Findings,
 ) {
     let at = job.at.path("reporter_config.slack").key_span();

@@ -42,10 +42,6 @@ pub fn of(file: &InputFile) -> Vec<Claim> {
     claims.0
 }
 
-fn has_value(at: &Place) -> bool {
-    at.exists() && !at.is_null()
-}
-
 /// In some maps, `*` stands for every repository.
 fn unless_all(key: &str) -> Option<&str> {
     (key != "*").then_some(key)
@@ -77,7 +73,7 @@ impl Claims {
         self.each_listed(&root.path("tide.queries"), "repos");
 
         let protection = root.get("branch-protection");
-        for switch in PROTECTION_SWITCHES.iter().filter(|switch| has_value(&protection.get(switch))) {
+        for switch in PROTECTION_SWITCHES.iter().filter(|switch| protection.get(switch).has_value()) {
             self.add(None, Some(format!("`{switch}`")), &protection.get(switch));
         }
         self.policy(None, "all orgs", &protection);
@@ -95,7 +91,7 @@ impl Claims {
     }
 
     fn policy(&mut self, scope: Option<&str>, subject: &str, at: &Place) {
-        let is_set = |field: &Place| has_value(field) && (!field.is_list() || field.items().next().is_some());
+        let is_set = |field: &Place| field.has_value() && (!field.is_list() || field.items().next().is_some());
         if let Some(field) = POLICY_FIELDS.iter().map(|field| at.get(field)).find(is_set) {
             self.add(scope, Some(format!("the protection of {subject}")), &field);
         }
@@ -119,11 +115,11 @@ impl Claims {
         }
 
         let bugzilla = root.get("bugzilla");
-        if has_value(&bugzilla.get("default")) {
+        if bugzilla.get("default").has_value() {
             self.add(None, Some("`bugzilla.default`".to_owned()), &bugzilla.get("default"));
         }
         for (org, at) in bugzilla.get("orgs").entries() {
-            if has_value(&at.get("default")) {
+            if at.get("default").has_value() {
                 self.add(Some(org), Some(format!("`bugzilla` for `{org}`")), &at.get("default"));
             }
             for (name, at) in at.get("repos").entries() {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::claims;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, quoted};
 use crate::load::Role;
 use crate::model::shape::{Layout, Shape};
 use crate::model::{Config, Plugins};
@@ -92,7 +92,7 @@ fn sections(at: &Place, layout: Layout<'_>, prefix: &str, mergeable: &[&str], ou
                 value.key_span(),
                 format!("`{prefix}{key}` cannot be set in a supplemental file"),
             )
-            .help(format!("move it to the main file; only `{}` can be split", mergeable.join("`, `")));
+            .help(format!("move it to the main file; only {} can be split", quoted(mergeable)));
         }
     }
 }

@@ -12,12 +12,12 @@ use run::Run;
 use sites::{AtLoad, Site};
 
 pub static FAMILY: Family = Family {
-    rules: &[&TEMPLATE_SYNTAX, &FAILS_AT_LOAD, &TEMPLATE_FAILS, &TEMPLATE_SLIP],
+    rules: &[&GO_TEMPLATE_SYNTAX, &FAILS_AT_LOAD, &GO_TEMPLATE_FAILS, &GO_TEMPLATE_SLIP],
     checks: &[Check::Project(check)],
 };
 
-static TEMPLATE_SYNTAX: Rule = Rule {
-    name: "template-syntax",
+static GO_TEMPLATE_SYNTAX: Rule = Rule {
+    name: "go-template-syntax",
     level: Severity::Error,
     prow: Prow::Refuses,
     explanation: "A Go template does not parse. Prow refuses most of them at load. A job's own Slack template, a \
@@ -25,7 +25,7 @@ static TEMPLATE_SYNTAX: Rule = Rule {
 };
 
 static FAILS_AT_LOAD: Rule = Rule {
-    name: "template-fails-at-load",
+    name: "go-template-fails-at-load",
     level: Severity::Error,
     prow: Prow::Refuses,
     explanation: "A template in `slack_reporter_configs` fails on an empty ProwJob. Prow tries it on one at load, \
@@ -33,8 +33,8 @@ static FAILS_AT_LOAD: Rule = Rule {
         job has them.",
 };
 
-static TEMPLATE_FAILS: Rule = Rule {
-    name: "template-fails",
+static GO_TEMPLATE_FAILS: Rule = Rule {
+    name: "go-template-fails",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "A Go template fails when it is executed: it names a field that its data lacks, calls something \
@@ -43,8 +43,8 @@ static TEMPLATE_FAILS: Rule = Rule {
         branch that no job takes.",
 };
 
-static TEMPLATE_SLIP: Rule = Rule {
-    name: "template-slip",
+static GO_TEMPLATE_SLIP: Rule = Rule {
+    name: "go-template-slip",
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A Go template runs, but not as meant: it compares a job's type or state with a value that does \
@@ -75,12 +75,12 @@ fn check_site(site: &Site<'_>, out: &mut Findings) {
         Ok(template) => template,
         Err(problem) if purpose.at_load == AtLoad::Nothing => {
             let message = format!("the {} does not parse, so {}: {}", purpose.name, purpose.loss, problem.message);
-            add(out, &TEMPLATE_SYNTAX, Prow::Passes, site, &problem, message).severity(purpose.severity);
+            add(out, &GO_TEMPLATE_SYNTAX, Prow::Passes, site, &problem, message).severity(purpose.severity);
             return;
         }
         Err(problem) => {
             let message = format!("the {} does not parse: {}", purpose.name, problem.message);
-            add(out, &TEMPLATE_SYNTAX, Prow::Refuses, site, &problem, message);
+            add(out, &GO_TEMPLATE_SYNTAX, Prow::Refuses, site, &problem, message);
             return;
         }
     };
@@ -111,12 +111,14 @@ fn check_site(site: &Site<'_>, out: &mut Findings) {
 fn report<'o>(out: &'o mut Findings, site: &Site<'_>, fault: &Fault, run: &Run) -> &'o mut Diagnostic {
     let (problem, purpose) = (&fault.problem, site.purpose);
     let (rule, severity, effect) = match &fault.cause {
-        Cause::Pointless => (&TEMPLATE_SLIP, Severity::Warning, String::new()),
+        Cause::Pointless => (&GO_TEMPLATE_SLIP, Severity::Warning, String::new()),
         Cause::Invalid if fault.reach == Reach::Never => {
-            (&TEMPLATE_FAILS, Severity::Warning, ", in a branch that is not taken so far".into())
+            (&GO_TEMPLATE_FAILS, Severity::Warning, ", in a branch that is not taken so far".into())
         }
-        Cause::Invalid => (&TEMPLATE_FAILS, purpose.severity, format!(", so {}", purpose.loss)),
-        Cause::Absent(path) => (&TEMPLATE_FAILS, purpose.severity, format!("{}, so {}", run.when(path), purpose.loss)),
+        Cause::Invalid => (&GO_TEMPLATE_FAILS, purpose.severity, format!(", so {}", purpose.loss)),
+        Cause::Absent(path) => {
+            (&GO_TEMPLATE_FAILS, purpose.severity, format!("{}, so {}", run.when(path), purpose.loss))
+        }
     };
     let finding =
         add(out, rule, Prow::Passes, site, problem, format!("{}{effect}", problem.message)).severity(severity);

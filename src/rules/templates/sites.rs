@@ -7,7 +7,9 @@ use crate::diagnostic::Severity;
 use crate::go::template::Dialect;
 use crate::kube::selector::Selector;
 use crate::model::{Controller, JobKind, SlackReporterConfig};
+use crate::resolve::repo::scoped;
 use crate::resolve::{Job, Project};
+use crate::rules::slips::slack::is_muted;
 use crate::yaml::Place;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -241,13 +243,6 @@ impl<'p> Sites<'p> {
     }
 }
 
-/// The entry for `org/repo`, else for its org, else for `*`.
-fn scoped<'m, T>(entries: &'m BTreeMap<String, T>, repo: &str) -> Option<(&'m str, &'m T)> {
-    let org = repo.rsplit_once('/').map_or(repo, |(org, _)| org);
-    let (key, entry) = [repo, org, "*"].into_iter().find_map(|key| entries.get_key_value(key))?;
-    Some((key, entry))
-}
-
 /// With a prefix, a decorated job's URL is made from its place in the bucket, and the template is not used.
 fn has_url_prefix(project: &Project, job: &Job) -> bool {
     let Some(decoration) = &job.decoration else { return false };
@@ -265,10 +260,6 @@ fn selected<'p>(jobs: &'p [Job], agent: &str, selector: &str) -> Vec<&'p Job> {
 
 fn own_slack(job: &Job) -> Option<&SlackReporterConfig> {
     job.reporter_config.as_ref()?.slack.as_ref()
-}
-
-fn is_muted(own: &SlackReporterConfig) -> bool {
-    !own.report.unwrap_or_else(|| own.job_states_to_report.as_ref().is_none_or(|states| !states.is_empty()))
 }
 
 /// The types and states in which crier tells Slack of a job.

@@ -42,7 +42,7 @@ fn keys_are_known_only_where_the_manifest_tells_them_all() {
         );
         assert_eq!(
             repo.findings(),
-            Vec::from_iter(is_missing.then_some("jobs/a.yaml:3 warning missing-key")),
+            Vec::from_iter(is_missing.then_some("jobs/a.yaml:3 warning missing-data-key")),
             "{fields}"
         );
     }

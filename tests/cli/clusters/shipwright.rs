@@ -59,8 +59,8 @@ fn annotations_are_judged_by_what_reads_them() {
     );
     assert_eq!(annotated("build.shipwright.io/referenced.secret: 'true'", ""), NOTHING);
     let verify = "build.shipwright.io/verify.repository: 'yes'";
-    assert_eq!(annotated(verify, ""), ["1 error verify-repository-value"]);
-    assert_eq!(annotated(verify, "credentials: {name: c}"), ["1 warning verify-repository-value"]);
+    assert_eq!(annotated(verify, ""), ["1 error invalid-verify-annotation"]);
+    assert_eq!(annotated(verify, "credentials: {name: c}"), ["1 warning invalid-verify-annotation"]);
 }
 
 #[test]
