@@ -153,6 +153,13 @@ macro_rules! areas {
         fn $area() {
             run_area(&stringify!($area).replace('_', "-"));
         })+
+
+        #[test]
+        fn every_folder_is_run() {
+            let folders = case_files("").into_iter().filter(|path| path.is_dir());
+            let names: Vec<_> = folders.map(|path| path.file_name().unwrap().to_string_lossy().replace('-', "_")).collect();
+            assert_eq!(names, [$(stringify!($area)),+]);
+        }
     };
 }
 
@@ -169,11 +176,13 @@ areas! {
     prow_config,
     queues,
     regex,
+    reported,
     runtimeclass,
     scheduling,
     selectors,
     shipwright,
     supplemental,
+    templates,
     tide_config,
     yaml,
 }
