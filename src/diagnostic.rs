@@ -98,8 +98,14 @@ impl Problem {
     }
 }
 
+/// Nobody types a longer one, and a distance takes the square of the length.
+const LONGEST_NAME: usize = 512;
+
 /// The candidate within a typing slip of `written`. Case and separators do not count as distance.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if written.len() > LONGEST_NAME {
+        return None;
+    }
     let letters = |text: &str| text.to_lowercase().replace(['-', '_'], "");
     let wanted = letters(written);
     let tolerance = match wanted.len() {

@@ -6,6 +6,9 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// In a longer line, columns are counted from the nearest block, not from the start.
+const BLOCK_BYTES: usize = 1024;
+
 /// The decoded text of one input file.
 #[derive(Default)]
 pub struct Source {
@@ -13,6 +16,7 @@ pub struct Source {
     pub path: String,
     pub text: String,
     line_starts: OnceLock<Vec<u32>>,
+    characters_before_blocks: OnceLock<Vec<usize>>,
     confidential: OnceLock<()>,
 }
 
@@ -50,7 +54,24 @@ impl Source {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_starts().partition_point(|&start| start as usize <= offset);
         let start = self.line_starts()[line - 1] as usize;
-        Position { line, column: self.text[start..offset].chars().count() + 1 }
+        let before = match &self.text[start..offset] {
+            short if short.len() <= BLOCK_BYTES => short.chars().count(),
+            _ => self.characters_before(offset) - self.characters_before(start),
+        };
+        Position { line, column: before + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let block_start = |block: usize| self.text.floor_char_boundary(block * BLOCK_BYTES);
+        let totals = self.characters_before_blocks.get_or_init(|| {
+            let mut totals = vec![0];
+            for block in 0..self.text.len() / BLOCK_BYTES {
+                totals.push(totals[block] + self.text[block_start(block)..block_start(block + 1)].chars().count());
+            }
+            totals
+        });
+        let block = offset / BLOCK_BYTES;
+        totals[block] + self.text[block_start(block)..offset].chars().count()
     }
 
     /// The bytes of a line (from 1), without its line break. Empty past the end of the file.
@@ -166,6 +187,14 @@ mod tests {
         assert_eq!(source.position(7), Position { line: 3, column: 1 });
         assert_eq!(&source.text[source.line_range(1)], "a");
         assert_eq!(&source.text[source.line_range(9)], "");
+    }
+
+    #[test]
+    fn columns_of_a_long_line_count_characters() {
+        let source = Source::new("a.yaml", format!("é\n{}", "€".repeat(2000)));
+        for index in 0..=2000 {
+            assert_eq!(source.position(3 + 3 * index), Position { line: 2, column: index + 1 });
+        }
     }
 
     #[test]

@@ -12,6 +12,7 @@ mod help;
 mod init;
 mod inputs;
 mod jobs;
+mod process;
 mod prow_flags;
 mod render;
 mod report;
@@ -90,12 +91,14 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
-            let _ = usage.print();
-            return ExitCode::from(if usage.use_stderr() { COULD_NOT_RUN } else { 0 });
+            let is_lost = usage.print().is_err_and(|error| error.kind() != std::io::ErrorKind::BrokenPipe);
+            return ExitCode::from(if usage.use_stderr() || is_lost { COULD_NOT_RUN } else { 0 });
         }
     };
     let console = Console::new(cli.color);
-    let result = match cli.command {
+    process::report_only_where_panics_are();
+    process::fit_threads_to_address_space();
+    let result = process::catch_bugs(|| match cli.command {
         Command::Check(args) => check::run(&args, &console),
         Command::Build(args) => build::run(&args, &console),
         Command::Checkconfig(args) => checkconfig::run(&args, &console),
@@ -110,7 +113,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Explain(args) => explain::run(&args, &console),
         Command::Schema { name } => help::schema(name, &console),
         Command::Completions { shell } => help::completions(shell, &console),
-    };
+    });
     match result {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::FAILURE,

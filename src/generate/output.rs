@@ -194,9 +194,11 @@ fn state_of(path: &Path, text: &str) -> std::result::Result<State, String> {
     if !path.is_file() {
         return Err("it is not a file".into());
     }
-    match read_bytes(path).map_err(|error| error.to_string())? {
-        content if content == text.as_bytes() => Ok(State::Current),
-        content if is_generated(&content) => Ok(State::Stale),
+    let bytes = read_bytes(path).map_err(|error| error.to_string())?;
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        // Git may have checked it out with other line ends.
+        content if content.lines().eq(text.lines()) => Ok(State::Current),
+        content if is_generated(content.as_bytes()) => Ok(State::Stale),
         _ => Err("it is not marked as generated".into()),
     }
 }

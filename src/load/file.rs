@@ -23,9 +23,14 @@ pub enum Gzip {
 }
 
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    read_limited(file, size)
+    let metadata = path.metadata()?;
+    // Opening a pipe waits for a writer, possibly for ever. One from the shell has a writer.
+    let is_from_shell =
+        || ["/dev/stdin", "/dev/null", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
+    if !metadata.is_file() && !metadata.is_dir() && !is_from_shell() {
+        return Err(io::Error::other("it is a pipe or a device, not a file"));
+    }
+    read_limited(File::open(path)?, metadata.len())
 }
 
 fn read_limited(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
@@ -60,7 +65,8 @@ pub fn read_source(path: &Path, name: &str, gzip: Gzip) -> Result<(Arc<Source>, 
         let fault = Fault::new(FaultKind::Unreadable, Span::new(&source, at..at + 1), message);
         return Err(fault.with_help("save the file as UTF-8"));
     }
-    if declares_secret(&source.text) {
+    // No text has a NUL, so a file with one was not understood either.
+    if declares_secret(&source.text) || memchr::memchr(0, source.text.as_bytes()).is_some() {
         source.mark_confidential();
     }
     Ok((source, packed))

@@ -12,6 +12,9 @@ use super::walk::{Ignore, Walk, is_yaml, walk};
 use crate::model::{Deferred, InRepoFile, JobFile, JobKind, Periodic, PipelineRun, Postsubmit, Preset, Presubmit};
 use crate::yaml::{Coercion, Place};
 
+/// Room for more jobs is made only as they prove to be within the limits.
+const EXPECTED_JOBS: usize = 4096;
+
 /// What one file defines.
 #[derive(Default)]
 pub struct JobDefinitions {
@@ -62,7 +65,8 @@ impl JobDefinitions {
     }
 
     fn add_presets(&mut self, reader: &mut Reader, presets: &[Deferred<Preset>], coercion: Coercion) {
-        let decoded = presets.iter().map(|preset| reader.decode(&preset.at, coercion));
+        let decoded =
+            presets.iter().map_while(|preset| (!reader.is_exhausted()).then(|| reader.decode(&preset.at, coercion)));
         self.presets.extend(decoded.filter_map(|(preset, whole)| whole.then_some(preset)));
     }
 
@@ -74,11 +78,16 @@ impl JobDefinitions {
         coercion: Coercion,
         wrap: fn(T) -> Written,
     ) {
-        self.jobs.extend(jobs.iter().map(|job| {
+        self.jobs.reserve(jobs.len().min(EXPECTED_JOBS));
+        for job in jobs {
             let (written, whole) = reader.decode(&job.at, coercion);
             let whole = whole && has_whole_pipelines(reader, &job.at);
-            Definition { at: job.at.clone(), repo: repo.to_owned(), whole, written: wrap(written) }
-        }));
+            if reader.is_exhausted() {
+                *self = Self::default();
+                return;
+            }
+            self.jobs.push(Definition { at: job.at.clone(), repo: repo.to_owned(), whole, written: wrap(written) });
+        }
     }
 }
 

@@ -142,7 +142,7 @@ impl ManifestFile {
         if source.is_confidential() || may_hide_secret || roots.iter().any(holds_secret) {
             source.mark_confidential();
             // The parser's own words may quote a character.
-            if let Some(fault) = &mut fault {
+            if let Some(fault) = fault.as_mut().filter(|it| it.message.contains(['`', '\'', ':'])) {
                 fault.message = "this is not valid YAML".to_owned();
                 fault.help = Some("check the quotes and the indentation here".to_owned());
             }

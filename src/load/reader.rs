@@ -110,7 +110,15 @@ impl Reader {
         value
     }
 
+    pub fn is_exhausted(&self) -> bool {
+        self.decoder.is_exhausted()
+    }
+
     pub fn finish(mut self) -> InputFile {
+        if self.is_exhausted() {
+            self.file.faults = self.decoder.faults.pop().into_iter().collect();
+            return self.file;
+        }
         self.file.faults.append(&mut self.decoder.faults);
         self.file.unknown_fields = self.decoder.unknown;
         self.file

@@ -43,7 +43,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     if cx.settings.policies.is_empty() {
         return;
     }
-    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+    match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES).build() {
         Ok(pool) => out.found.append(&mut pool.install(|| enforce(cx)).found),
         Err(cause) => {
             out.add(

@@ -86,7 +86,7 @@ pub(super) fn apply(cx: &Context<'_>, found: &mut Vec<Diagnostic>) {
 }
 
 fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Suppression> {
-    let mut suppressions = Vec::new();
+    let (mut suppressions, jobs) = (Vec::new(), jobs_in(cx, source));
     for comment in yaml::comments(source) {
         // Another tool's directive may come first, in the same comment.
         let Some(directive) = comment.text().split('#').find_map(|part| part.trim_start().strip_prefix(PREFIX)) else {
@@ -101,7 +101,7 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
             }
             continue;
         };
-        let covers = covered(cx, &comment);
+        let covers = covered(&jobs, &comment);
         for name in names.split(',').map(str::trim) {
             let start = name.as_ptr().addr() - source.text.as_ptr().addr();
             let at = Span::new(source, start..start + name.len());
@@ -117,8 +117,17 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
     suppressions
 }
 
+/// The name and the extent of each job that spells out its own name, in the order of the file.
+fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
+    let jobs = cx.jobs.iter().chain(&cx.broken_jobs).filter(|job| Arc::ptr_eq(job.at.source(), source));
+    let mut jobs: Vec<_> =
+        jobs.map(|job| (job.name_at().span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
+    jobs.sort();
+    jobs
+}
+
 /// The line that a comment ends or stands above, with all that is nested under it. On a job's name, the whole job.
-fn covered(cx: &Context<'_>, comment: &Span) -> Span {
+fn covered(jobs: &[(Span, Span)], comment: &Span) -> Span {
     let source = comment.source();
     let lines = (comment.position().line..).map(|number| source.line_range(number));
     let mut code = lines.take_while(|line| line.start < source.text.len()).filter_map(|line| {
@@ -130,10 +139,9 @@ fn covered(cx: &Context<'_>, comment: &Span) -> Span {
     let nested =
         code.take_while(|(depth, starts_item, _)| *depth > indent || (*depth == indent && *starts_item && !is_item));
     let first_line = Span::new(source, first.clone());
-    let mut jobs = cx.jobs.iter().chain(&cx.broken_jobs).filter(|job| Arc::ptr_eq(job.at.source(), source));
-    match jobs.find(|job| first_line.contains(&job.name_at().span()) && job.at.extent().contains(&job.name_at().span()))
-    {
-        Some(job) => job.at.extent(),
+    let next = jobs.partition_point(|(name, _)| name.range().start < first.start);
+    match jobs.get(next).filter(|(name, _)| first_line.contains(name)) {
+        Some((_, job)) => job.clone(),
         None => Span::new(source, first.start..nested.last().map_or(first.end, |(_, _, line)| line.end)),
     }
 }

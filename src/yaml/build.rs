@@ -268,6 +268,10 @@ impl<'a> Builder<'a> {
 
     /// Puts a finished node into the collection around it.
     fn attach(&mut self, finished: Anchored, anchor: usize) -> Result<(), Refusal> {
+        if self.expansion.total.nodes > limits::NODES {
+            let message = format!("the document has over {} keys and values, which is plimsoll's limit", limits::NODES);
+            return Err(Refusal::new(self.document.written(finished.node).range(), message, "split the file"));
+        }
         if anchor != 0 {
             self.anchors.insert(anchor, finished);
         }

@@ -1,7 +1,13 @@
 //! Bounds that keep any file from exhausting the stack, the memory or the clock.
 
-/// Offsets are 32 bits wide, and a document's tables are a few times the size of its text.
-pub const FILE_BYTES: usize = 256 << 20;
+/// Keys and values of one document, counted through aliases. Each takes ten times the bytes of the shortest text.
+pub const NODES: u64 = 4_000_000;
+
+/// Documents in one file of manifests.
+pub const DOCUMENTS: usize = 100_000;
+
+/// The structs that one file is decoded into. `{}` may stand for a volume, which takes 2 KB.
+pub const DECODED_BYTES: usize = 256 << 20;
 
 /// Levels of maps and lists, counted through aliases. Decoding recurses once for each.
 pub const DEPTH: usize = 128;

@@ -77,10 +77,6 @@ struct Reading {
 
 fn read(source: &Arc<Source>, scope: Scope) -> Reading {
     let text = source.text.as_str();
-    if text.len() > limits::FILE_BYTES {
-        let message = format!("the file is over {} MiB, which is plimsoll's limit", limits::FILE_BYTES >> 20);
-        return Reading { refusal: Some(Refusal::new(0..0, message, "split it")), ..Reading::default() };
-    }
     let mut input = Input::new(text);
     let mut reading = loop {
         let mut reading = Reading::default();
@@ -130,6 +126,11 @@ fn build(source: &Arc<Source>, input: &Input<'_>, scope: Scope, reading: &mut Re
             reading.roots.push(root);
             reading.faults.extend(faults);
             if scope == Scope::FirstDocument {
+                break;
+            }
+            if reading.roots.len() > limits::DOCUMENTS {
+                let message = format!("the file has over {} documents, which is plimsoll's limit", limits::DOCUMENTS);
+                reading.refusal = Some(Refusal::new(0..0, message, "split it"));
                 break;
             }
         }

@@ -21,6 +21,10 @@ pub fn characters(text: &str) -> Result<(), Refusal> {
     let Some((at, character)) = text.char_indices().find(|&(_, character)| is_refused(character)) else {
         return Ok(());
     };
+    if character == '\0' {
+        let message = "Prow does not read NUL bytes, such as those of UTF-16 without a byte order mark";
+        return Err(Refusal::new(at..at + 1, message, "save the file as UTF-8"));
+    }
     let code = u32::from(character);
     Err(Refusal::new(
         at..at + character.len_utf8(),

@@ -10,6 +10,7 @@ use super::{events, limits, strict};
 use crate::source::Source;
 
 const QUOTE_IT: &str = "if this is text, put it in quotes";
+const ODD_SPACE: &str = "a non-breaking or wide space is no space to YAML";
 const ALIGN_IT: &str = "line it up with the other keys or items of its level";
 
 pub fn explain(source: &Source, kind: &ErrorKind, at: usize, open_bracket: Option<usize>) -> Refusal {
@@ -133,7 +134,7 @@ fn lookalike(source: &Source, at: usize) -> Option<Refusal> {
         let (message, help) = match character {
             '‘' | '’' | '“' | '”' if line.contains(&at) => ("a curly quote does not quote", "use `\"` or `'`"),
             '–' | '—' if before.is_empty() => ("a long dash does not start a list item", "use `-`"),
-            _ if character.is_whitespace() => ("a non-breaking or wide space is no space to YAML", "use plain spaces"),
+            _ if character.is_whitespace() => (ODD_SPACE, "use plain spaces"),
             _ => return None,
         };
         Some(Refusal::new(line.start + offset..line.start + offset + 1, message, help))
@@ -141,7 +142,7 @@ fn lookalike(source: &Source, at: usize) -> Option<Refusal> {
 }
 
 pub fn tab(at: usize) -> Refusal {
-    Refusal::new(at..at + 1, "a tab cannot indent a line or follow the `-` of an item", "use spaces")
+    Refusal::new(at..at + 1, "a tab cannot indent a line or follow the dash of an item", "use spaces")
 }
 
 pub fn too_deep(range: Range<usize>) -> Refusal {
@@ -150,6 +151,9 @@ pub fn too_deep(range: Range<usize>) -> Refusal {
 }
 
 pub fn unknown_alias(name: &str, range: Range<usize>) -> Refusal {
+    if name.contains(char::is_whitespace) {
+        return Refusal::new(range, ODD_SPACE, "use plain spaces");
+    }
     if !name.chars().all(strict::is_name_character) {
         return Refusal::new(range, "unquoted text cannot start with `*`, which marks an alias", "put it in quotes");
     }

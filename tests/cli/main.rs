@@ -14,12 +14,15 @@ mod formats;
 mod generate;
 mod hooks;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod limits;
 mod merging;
 mod patterns;
 mod pods;
 mod policies;
 mod render;
 mod report;
+mod saved_files;
 mod slips;
 mod support;
 mod tide;

@@ -8,6 +8,8 @@ use crate::go::regex::{Outcome, Regex, search};
 
 /// How many alternatives of one choice are examined.
 const MAX_ALTERNATIVES: usize = 200;
+/// Matching a sample against its pattern may take the square of its length.
+const MAX_SAMPLE_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub struct Alternative<'a> {
@@ -140,6 +142,7 @@ impl Sample {
     }
 
     fn push(&mut self, c: Option<char>) {
+        let c = c.filter(|_| self.text.len() < MAX_SAMPLE_BYTES);
         self.is_sound &= c.is_some() && !self.at_end;
         self.text.extend(c);
     }
@@ -166,6 +169,12 @@ mod tests {
         let regex = Regex::new(pattern).unwrap();
         let all = Alternative::top(&regex).flat_map(|top| [vec![top.clone()], top.inner()].concat());
         all.filter(|one| one.obstacle(&one.sample(), &PATH).is_some()).map(|one| one.text().into()).collect()
+    }
+
+    #[test]
+    fn a_sample_of_a_huge_pattern_is_cut() {
+        let sample = Sample::through(&Regex::new(&"a{1000}".repeat(100)).unwrap(), &(0..0));
+        assert!(sample.text.len() == MAX_SAMPLE_BYTES && !sample.is_sound);
     }
 
     #[test]

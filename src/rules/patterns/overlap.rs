@@ -9,7 +9,7 @@ use super::branches::{Filter, Lists, lists};
 use super::named_branches::NamedBranches;
 use super::subject::BRANCH;
 use crate::diagnostic::Severity;
-use crate::go::regex::quote_meta;
+use crate::go::regex::{Outcome, quote_meta};
 use crate::model::JobKind;
 use crate::resolve::Job;
 use crate::rules::jobs::duplicates::prow_sees_overlap;
@@ -37,6 +37,8 @@ static POSSIBLE_OVERLAP: Rule = Rule {
 
 /// How many jobs of one name or context are compared pair by pair, for branches that nothing names.
 const MAX_COMPARED: usize = 32;
+/// After this many comparisons that used up their budget, no more branches are searched for.
+const MAX_UNDECIDED: usize = 4;
 
 /// A filter, with what is needed to compare it.
 struct Reach {
@@ -54,11 +56,13 @@ impl Reach {
     }
 
     /// A plain name stands for itself here: `main` and `dev` do not count as meeting on `maindev`.
-    fn invented_branch(&self, other: &Self) -> Option<String> {
+    fn invented_branch(&self, other: &Self, undecided: &mut usize) -> Option<String> {
         let mut examples = self.open.iter().chain(&other.open).flatten();
         examples.find(|name| self.filter.takes(name) && other.filter.takes(name)).cloned().or_else(|| {
-            self.open.as_ref().and(other.open.as_ref())?;
-            Filter::common_branch(&[&self.filter, &other.filter]).example()
+            self.open.as_ref().and(other.open.as_ref()).filter(|_| *undecided < MAX_UNDECIDED)?;
+            let outcome = Filter::common_branch(&[&self.filter, &other.filter]);
+            *undecided += usize::from(outcome == Outcome::Undecided);
+            outcome.example()
         })
     }
 }
@@ -67,6 +71,7 @@ struct Comparison<'a, 'c> {
     cx: &'a Context<'c>,
     reaches: FxHashMap<Lists<'a>, Option<Rc<Reach>>>,
     invented: FxHashMap<(Lists<'a>, Lists<'a>), Option<String>>,
+    undecided: usize,
     /// For the repository at hand: its named branches, and the indexes of those that each filter takes.
     names: Vec<String>,
     taken: FxHashMap<Lists<'a>, Vec<usize>>,
@@ -78,6 +83,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         cx,
         reaches: FxHashMap::default(),
         invented: FxHashMap::default(),
+        undecided: 0,
         names: Vec::new(),
         taken: FxHashMap::default(),
     };
@@ -139,7 +145,9 @@ impl<'a> Comparison<'a, '_> {
             for (other, other_reach) in
                 members[..index].iter().filter(|(_, other)| reach.open.is_some() || other.open.is_some())
             {
-                let invent = || reach.invented_branch(other_reach).filter(|_| !prow_sees_overlap(cx, job, other));
+                let undecided = &mut self.undecided;
+                let invent =
+                    || reach.invented_branch(other_reach, undecided).filter(|_| !prow_sees_overlap(cx, job, other));
                 if let Some(branch) = self.invented.entry((lists(job), lists(other))).or_insert_with(invent) {
                     let (wide, narrow) = wider_first(job, other, branch);
                     if reported.insert(wide) {

@@ -51,6 +51,7 @@ impl<'a> Value<'_, 'a> {
 pub struct Items<'r, 'a> {
     run: &'r mut Run<'a>,
     items: std::slice::Iter<'a, NodeId>,
+    unpaid: usize,
     mode: Mode,
 }
 
@@ -63,7 +64,7 @@ impl<'r, 'a> Items<'r, 'a> {
                 &[]
             }
         });
-        Self { run, items: items.iter(), mode: Mode { mistaken_for_job: false, ..mode } }
+        Self { run, items: items.iter(), unpaid: items.len(), mode: Mode { mistaken_for_job: false, ..mode } }
     }
 }
 
@@ -71,6 +72,11 @@ impl<'de> SeqAccess<'de> for Items<'_, '_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        // A list is paid for in advance, so that one too long is never allocated.
+        self.run.decoder.pay_for::<S::Value>(std::mem::take(&mut self.unpaid));
+        if self.run.decoder.is_exhausted() {
+            return Ok(None);
+        }
         match self.items.find(|&&item| !self.run.is_left_out(item)) {
             Some(&item) => self.run.descend(seed, item, self.mode, &[]).map(Some),
             None => Ok(None),
@@ -104,6 +110,9 @@ impl<'r, 'a> Entries<'r, 'a> {
 
     /// Moves to the next entry, and gives its key.
     fn advance(&mut self) -> Option<NodeId> {
+        if self.run.decoder.is_exhausted() {
+            return None;
+        }
         loop {
             self.current = *self.values.get(self.next)?;
             self.next += 1;
@@ -129,6 +138,7 @@ impl<'de> MapAccess<'de> for Entries<'_, '_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        self.run.decoder.pay_for::<(String, S::Value)>(1);
         self.run.descend(seed, self.current, self.value_mode(), &[])
     }
 

@@ -96,7 +96,8 @@ impl Run<'_> {
         if !self.document.source.is_confidential() {
             message = format!("{message}: {reason}");
         }
-        self.report(node, Fault::new(FaultKind::Value, locate::value(self.document, node), message));
+        let fault = Fault::new(FaultKind::Value, locate::value(self.document, node), message);
+        self.report(node, Fault { help: pasted(self.document.text(node)), ..fault });
     }
 
     pub(super) fn report_coercion(&mut self, node: NodeId, coerced: &str) {
@@ -141,6 +142,7 @@ impl Run<'_> {
         let text = self.document.text(node);
         let unquoted = scalar::resolve(text);
         let help = match (wanted, self.document.kind(node)) {
+            (_, Kind::String) if let Some(help) = pasted(text) => return Some(help),
             (STRING, Kind::Bool | Kind::Int | Kind::Float) => {
                 return Some(
                     self.shown(node).map_or("put it in quotes".into(), |it| format!("put it in quotes: `\"{it}\"`")),
@@ -177,4 +179,12 @@ impl Run<'_> {
             _ => "this item".into(),
         }
     }
+}
+
+/// Word processors and web pages put these in the place of YAML's own punctuation.
+fn pasted(text: &str) -> Option<String> {
+    if text.starts_with(['‘', '’', '“', '”']) {
+        return Some("a curly quote does not quote: use `\"`, or none".into());
+    }
+    text.contains('\u{a0}').then(|| "this holds a non-breaking space: use a plain one".into())
 }

@@ -63,20 +63,33 @@ pub struct Decoder {
     reported: FxHashSet<(NodeId, Option<FaultKind>)>,
     /// Values that their own type refused.
     left_out: Vec<NodeId>,
+    /// The size of all structs decoded so far.
+    spent: usize,
 }
 
 impl Decoder {
     /// Records each bad value and puts its zero value in its place, so that one run finds them all.
     pub fn decode<T: DeserializeOwned + Default>(&mut self, at: &Place, coercion: Coercion) -> T {
+        if self.is_exhausted() {
+            return T::default();
+        }
         self.reported.clear();
         self.left_out.clear();
+        self.pay_for::<T>(1);
+        let spent = self.spent;
         loop {
+            self.spent = spent;
             self.slots.clear();
             self.trail.clear();
             let mut run = Run { document: at.document(), start: at, decoder: self };
             let mode = Mode { coerces: coercion == Coercion::On, is_blank: !at.exists(), ..Mode::default() };
             // A type that returns an error cannot go on, so the pass is repeated without that value.
-            let error = match T::deserialize(Value::new(&mut run, at.node(), mode)) {
+            let decoded = T::deserialize(Value::new(&mut run, at.node(), mode));
+            if run.decoder.is_exhausted() {
+                self.faults.push(too_large(at));
+                return T::default();
+            }
+            let error = match decoded {
                 Ok(value) => return value,
                 Err(error) => error,
             };
@@ -90,6 +103,21 @@ impl Decoder {
             self.left_out.push(node);
         }
     }
+
+    fn pay_for<T>(&mut self, count: usize) {
+        self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
+    }
+
+    /// Whether the file is too large to decode. Its last fault then says so.
+    pub fn is_exhausted(&self) -> bool {
+        self.spent > limits::DECODED_BYTES
+    }
+}
+
+fn too_large(at: &Place) -> Fault {
+    let mebibytes = limits::DECODED_BYTES >> 20;
+    let message = format!("up to here, the file decodes to over {mebibytes} MiB, which is plimsoll's limit");
+    Fault::new(FaultKind::Value, at.span(), message).with_help("split the file, or use fewer aliases of large values")
 }
 
 /// One pass over one value.
