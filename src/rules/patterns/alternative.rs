@@ -111,6 +111,10 @@ impl Sample {
     }
 
     fn add(&mut self, node: &Node, via: &Range<usize>) {
+        if self.text.len() >= MAX_SAMPLE_BYTES {
+            self.is_sound = false;
+            return;
+        }
         match &node.kind {
             Kind::Char(set) => {
                 let is_bare_dot = matches!(set, CharSet::Dot { .. });
@@ -142,7 +146,6 @@ impl Sample {
     }
 
     fn push(&mut self, c: Option<char>) {
-        let c = c.filter(|_| self.text.len() < MAX_SAMPLE_BYTES);
         self.is_sound &= c.is_some() && !self.at_end;
         self.text.extend(c);
     }
