@@ -36,8 +36,12 @@ pub struct InputFile {
 impl InputFile {
     /// Whether all that the file defines is known.
     pub fn is_whole(&self) -> bool {
-        !self.faults.iter().any(|fault| is_fatal(fault.kind))
+        self.fatal_faults().next().is_none()
     }
+
+    pub fn fatal_faults(&self) -> impl Iterator<Item = &Fault> {
+ self.faults.iter().filter(|fault| is_fatal(fault.kind))
+ }
 
     /// Stands for a file or folder that was named but cannot be read.
     pub fn unreadable(root: &Path, path: &Path, role: Role, cause: &str) -> Self {

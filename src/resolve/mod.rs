@@ -8,6 +8,7 @@ mod project;
 pub mod repo;
 mod row;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -18,8 +19,9 @@ pub use project::Project;
 pub use row::JobRow;
 
 use crate::go::regex::RegexCache;
-use crate::load::{Loaded, Role};
+use crate::load::{InputFile, Loaded, Role};
 use crate::model::Preset;
+use crate::source::Span;
 use defaults::DefaultsTable;
 use presets::PresetIndex;
 
@@ -58,10 +60,11 @@ pub fn resolve(loaded: Loaded) -> Project {
             job.presets = if job.in_repo { &with_in_repo } else { &central }.matching(&job.labels);
         }
     });
-    let broken_jobs = jobs.extract_if(.., |job| !job.whole).collect();
+    let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.whole).collect();
 
     Project {
         incomplete: files.iter().filter(|file| !file.is_whole()).map(|file| file.role).collect(),
+        has_all_presets: faults_are_within(&broken_jobs, &files),
         regexes: RegexCache::default(),
         inputs,
         settings,
@@ -76,4 +79,12 @@ pub fn resolve(loaded: Loaded) -> Project {
         files,
         unloaded_files,
     }
+}
+
+/// Whether all that could not be read, in the files that may hold presets, is part of one of these jobs.
+fn faults_are_within(jobs: &[Job], files: &[InputFile]) -> bool {
+    let extents: BTreeSet<Span> = jobs.iter().map(|job| job.at.extent()).collect();
+    let is_within = |span: &Span| extents.range(..span).next_back().into_iter().chain(extents.range(span..).next()).any(|job| job.contains(span));
+    let files = files.iter().filter(|file| matches!(file.role, Role::Config | Role::Jobs | Role::InRepo));
+    files.flat_map(InputFile::fatal_faults).all(|fault| is_within(&fault.span))
 }

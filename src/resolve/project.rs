@@ -29,6 +29,7 @@ pub struct Project {
     /// Files in the job folder that Prow passes over because of their names.
     pub unloaded_files: Vec<PathBuf>,
     pub regexes: RegexCache,
+    pub(super) has_all_presets: bool,
     pub(super) incomplete: Vec<Role>,
 }
 
@@ -41,6 +42,11 @@ impl Project {
     /// Whether every job and preset of the inputs is in `jobs` and `presets`.
     pub fn knows_jobs(&self) -> bool {
         self.knows(&[Role::Config, Role::Jobs, Role::InRepo])
+    }
+
+    /// Whether every preset of the inputs is in `presets`. A bad value within a job hides none.
+    pub fn knows_presets(&self) -> bool {
+        self.has_all_presets
     }
 
     /// Whether no job can exist beyond `jobs`: a precondition for calling something unused.

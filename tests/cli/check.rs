@@ -18,6 +18,16 @@ fn a_broken_file_or_job_hides_nothing_else() {
 }
 
 #[test]
+fn only_a_fault_that_may_hide_a_preset_silences_an_undefined_volume() {
+    let mounting = periodic("two", "") + "      volumeMounts: [{name: cache, mountPath: /cache}]\n";
+    let repo = Repo::with_jobs(&format!("periodics:\n{mounting}"));
+    repo.write("jobs/b.yaml", format!("periodics:\n{}", periodic("one", "hidden: 3")));
+    assert_eq!(repo.findings(), ["jobs/a.yaml:9 error undefined-volume", "jobs/b.yaml:3 error invalid-value"]);
+    repo.write("jobs/b.yaml", "presets:\n- volumes: {name: cache}\n");
+    assert_eq!(repo.findings(), ["jobs/b.yaml:2 error invalid-value"]);
+}
+
+#[test]
 fn a_broken_config_causes_no_findings_in_jobs() {
     let repo = Repo::with_jobs(&format!("periodics:\n{}", periodic("one", "job_queue_name: gpu")));
     repo.write("config.yaml", "plank: a: b\n");

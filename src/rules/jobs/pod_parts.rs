@@ -89,7 +89,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
                     out,
                 )
                 .help("choose another path; one below it is allowed");
-            } else if !volumes.contains_key(name) && !is_reserved_volume(job, name) && cx.knows_jobs() {
+            } else if !volumes.contains_key(name) && !is_reserved_volume(job, name) && cx.knows_presets() {
                 blame(&UNDEFINED_VOLUME, job, mount, "name", format!("there is no volume `{name}` to mount"), out)
                     .help("define it under `volumes`, or add the label of the preset that does")
                     .suggest(name, volumes.keys().copied());

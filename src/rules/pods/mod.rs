@@ -64,7 +64,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
 
 /// A file that could not be read may hold the preset or default that adds a volume.
 fn is_settled(cx: &Context<'_>, violation: &Violation) -> bool {
-    !matches!(violation.fault, Fault::UnknownVolume { .. }) || (cx.knows_jobs() && cx.knows_config())
+    !matches!(violation.fault, Fault::UnknownVolume { .. }) || (cx.knows_presets() && cx.knows_config())
 }
 
 /// Such a mistake has its finding already, from the rules that stand in for checkconfig.

@@ -44,7 +44,7 @@ fn volumes(cx: &Context<'_>, job: &Job, out: &mut Findings) {
                 .help("run a daemon inside the pod, or use a builder that needs none");
         }
         // A preset may offer a volume for each job to mount where it likes.
-        if volume.preset().is_none() && !is_mounted(job, name) && cx.knows_jobs() {
+        if volume.preset().is_none() && !is_mounted(job, name) && cx.knows_presets() {
             out.add(&UNMOUNTED_VOLUME, volume.at().get("name"), format!("no container mounts the volume `{name}`"))
                 .help("add it to `volumeMounts`, or remove it");
         }

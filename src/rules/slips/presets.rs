@@ -53,7 +53,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut undefined: FxHashMap<&str, Vec<&Job>> = FxHashMap::default();
     for job in cx.jobs.iter().filter(|job| job.spec.is_some()) {
         meant.extend(in_annotations(job, &by_key, out));
-        if !cx.knows_jobs() || (job.in_repo && cx.inputs.jobs.is_none()) {
+        if !cx.knows_presets() || (job.in_repo && cx.inputs.jobs.is_none()) {
             continue;
         }
         for (key, value) in job.idle_labels().filter(|(_, value)| *value != "false") {
