@@ -1,5 +1,6 @@
 //! The bytes that a ConfigMap holds, and how near they come to the limit.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -18,6 +19,7 @@ pub const NEARLY_FULL_BYTES: u64 = MAX_CONFIG_MAP_BYTES * 9 / 10;
 const GZIP_FRAME_BYTES: u64 = 18;
 /// Files measured between two looks at the running total.
 const FILES_PER_ROUND: usize = 128;
+const FILES_PER_SECOND_LOOK: usize = 2;
 
 pub enum Fullness {
     Roomy,
@@ -78,9 +80,7 @@ impl ConfigMap {
     /// Does no more work than it takes to tell.
     pub fn fullness(&self) -> Fullness {
         let unpacked: u64 = self.entries.values().map(|entry| entry.size + 2 * GZIP_FRAME_BYTES).sum();
-        if unpacked <= NEARLY_FULL_BYTES
-            || measure(self.entries.values(), Compression::fast(), NEARLY_FULL_BYTES) <= NEARLY_FULL_BYTES
-        {
+        if unpacked <= NEARLY_FULL_BYTES || is_surely_roomy(self.entries.values().collect()) {
             return Fullness::Roomy;
         }
         match measure(self.entries.values(), Compression::default(), MAX_CONFIG_MAP_BYTES) {
@@ -96,11 +96,7 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression,
     let entries: Vec<&Entry> = entries.into_iter().collect();
     let (mut stored, mut measured) = (0, 0);
     for round in entries.chunks(FILES_PER_ROUND) {
-        let sizes = round
-            .par_iter()
-            .with_min_len(16)
-            .map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor));
-        stored += sizes.sum::<u64>();
+        stored += stored_sizes(round, level).iter().sum::<u64>();
         measured += round.iter().map(|entry| entry.size).sum::<u64>();
         if stored > enough {
             let total: u64 = entries.iter().map(|entry| entry.size).sum();
@@ -108,4 +104,31 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression,
         }
     }
     stored
+}
+
+/// The fastest level gives an upper bound. If that is a little too high, measuring the largest files again settles it.
+fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
+    let (mut bound, mut sized) = (0, Vec::with_capacity(entries.len()));
+    for round in entries.chunks(FILES_PER_ROUND) {
+        let sizes = stored_sizes(round, Compression::fast());
+        bound += sizes.iter().sum::<u64>();
+        if bound > 2 * MAX_CONFIG_MAP_BYTES {
+            return false;
+        }
+        sized.extend(sizes.into_iter().zip(round.iter().copied()));
+    }
+    sized.sort_by_key(|(size, _)| Reverse(*size));
+    for round in sized.chunks(FILES_PER_SECOND_LOOK) {
+        if bound <= NEARLY_FULL_BYTES {
+            break;
+        }
+        let (rough, entries): (Vec<u64>, Vec<&Entry>) = round.iter().copied().unzip();
+        bound = bound + stored_sizes(&entries, Compression::default()).iter().sum::<u64>() - rough.iter().sum::<u64>();
+    }
+    bound <= NEARLY_FULL_BYTES
+}
+
+fn stored_sizes(entries: &[&Entry], level: Compression) -> Vec<u64> {
+    let tasks = entries.par_iter().with_min_len(16);
+    tasks.map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor)).collect()
 }

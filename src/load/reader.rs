@@ -40,8 +40,8 @@ impl InputFile {
     }
 
     pub fn fatal_faults(&self) -> impl Iterator<Item = &Fault> {
- self.faults.iter().filter(|fault| is_fatal(fault.kind))
- }
+        self.faults.iter().filter(|fault| is_fatal(fault.kind))
+    }
 
     /// Stands for a file or folder that was named but cannot be read.
     pub fn unreadable(root: &Path, path: &Path, role: Role, cause: &str) -> Self {

@@ -84,7 +84,9 @@ pub fn resolve(loaded: Loaded) -> Project {
 /// Whether all that could not be read, in the files that may hold presets, is part of one of these jobs.
 fn faults_are_within(jobs: &[Job], files: &[InputFile]) -> bool {
     let extents: BTreeSet<Span> = jobs.iter().map(|job| job.at.extent()).collect();
-    let is_within = |span: &Span| extents.range(..span).next_back().into_iter().chain(extents.range(span..).next()).any(|job| job.contains(span));
+    let is_within = |span: &Span| {
+        extents.range(..span).next_back().into_iter().chain(extents.range(span..).next()).any(|job| job.contains(span))
+    };
     let files = files.iter().filter(|file| matches!(file.role, Role::Config | Role::Jobs | Role::InRepo));
     files.flat_map(InputFile::fatal_faults).all(|fault| is_within(&fault.span))
 }

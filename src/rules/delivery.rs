@@ -6,7 +6,7 @@ use super::{Check, Context, Family, Findings, Prow, Rule};
 use crate::delivery::{self, ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan};
 use crate::diagnostic::Severity;
 use crate::kube::names;
-use crate::load::{Gzip, Role, read_source, relative_path};
+use crate::load::{Gzip, InputFile, Role, read_source, relative_path};
 use crate::source::Span;
 
 pub static FAMILY: Family = Family {
@@ -14,6 +14,7 @@ pub static FAMILY: Family = Family {
         &CONFIG_MAP_TOO_LARGE,
         &CONFIG_MAP_NEARLY_FULL,
         &INVALID_CONFIG_MAP,
+        &SECRET_IN_CONFIG_MAP,
         &OVERLAPPING_UPDATER_GLOBS,
         &UNDELIVERED_JOB_FILE,
         &UNLOADED_JOB_FILE,
@@ -43,6 +44,14 @@ static INVALID_CONFIG_MAP: Rule = Rule {
     prow: Prow::Passes,
     explanation: "The config updater cannot make a ConfigMap: its name or namespace is not valid, a file's name \
         is no valid key, several files go to one key, or a glob cannot be compiled.",
+};
+
+static SECRET_IN_CONFIG_MAP: Rule = Rule {
+    name: "secret-in-config-map",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A file in the job folder is a Kubernetes Secret. It makes no Secret there, and its values go into the \
+        job ConfigMap and into what `build` writes.",
 };
 
 static OVERLAPPING_UPDATER_GLOBS: Rule = Rule {
@@ -85,6 +94,18 @@ fn config_maps(cx: &Context<'_>, out: &mut Findings) {
         plan.maps.iter().for_each(|map| identity(map, out));
         conflicts(&plan, out);
         undelivered(cx, &plan, out);
+    }
+    secrets(cx, &plan, out);
+}
+
+fn secrets(cx: &Context<'_>, plan: &Plan, out: &mut Findings) {
+    let is_secret = |file: &&InputFile| file.root.entry("kind").as_str() == Some("Secret");
+    for file in cx.files_of(Role::Jobs).filter(is_secret) {
+        let holds = |map: &&ConfigMap| map.entries.values().any(|entry| entry.file == file.name);
+        if let Some(map) = plan.maps.iter().find(holds) {
+            let message = format!("this Secret would be copied into the ConfigMap `{}`, which is not secret", map.name);
+            out.add(&SECRET_IN_CONFIG_MAP, file.root.entry("kind"), message).help("move it out of the job folder");
+        }
     }
 }
 
@@ -193,7 +214,7 @@ fn undelivered(cx: &Context<'_>, plan: &Plan, out: &mut Findings) {
     // If no job file is matched, they are delivered some other way.
     let Some(example) = reached.first() else { return };
     let glob = plan.maps.iter().find(|map| map.entries.values().any(|entry| entry.file == example.name));
-    let defines_something = |file: &&crate::load::InputFile| JOB_KEYS.iter().any(|key| file.root.get(key).exists());
+    let defines_something = |file: &&InputFile| JOB_KEYS.iter().any(|key| file.root.get(key).exists());
     for file in missed.into_iter().filter(defines_something) {
         let finding = out.add(
             &UNDELIVERED_JOB_FILE,

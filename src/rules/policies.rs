@@ -83,7 +83,8 @@ fn enforce(cx: &Context<'_>) -> Findings {
     if !cx.knows_config() {
         return out;
     }
-    let may_lack_preset = |job: &Job| !cx.knows_presets() && job.idle_labels().any(|(key, _)| key.starts_with("preset-"));
+    let may_lack_preset =
+        |job: &Job| !cx.knows_presets() && job.idle_labels().any(|(key, _)| key.starts_with("preset-"));
     let jobs = cx.jobs.par_iter().enumerate().filter(|(_, job)| !may_lack_preset(job));
     let by_job: Vec<_> = jobs.map(|(index, job)| judge_job(&engine, &compiled, index, job)).collect();
     let mut by_policy: Vec<Vec<_>> = compiled.iter().map(|_| Vec::new()).collect();

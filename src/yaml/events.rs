@@ -18,7 +18,7 @@ pub struct Input<'a> {
 }
 
 pub struct Located<'a> {
-    pub event: Event<'a>,
+    pub event: &'a Event<'a>,
     pub range: Range<usize>,
     pub column: usize,
 }
@@ -33,6 +33,8 @@ pub struct Stop {
 /// A range of the copy, and what to put there.
 type Respelling = (Range<usize>, String);
 
+type Parsed<'a> = Result<(Event<'a>, granit_parser::Span), ScanError>;
+
 impl<'a> Input<'a> {
     pub fn new(file: &'a str) -> Self {
         let mut text = Cow::Borrowed(file);
@@ -42,7 +44,7 @@ impl<'a> Input<'a> {
         Self { text, shifts: Vec::new() }
     }
 
-    pub fn events(&self, with_comments: bool) -> impl Iterator<Item = Result<Located<'_>, Stop>> {
+    pub fn events(&self, with_comments: bool) -> impl Iterator<Item = Parsed<'_>> {
         let options = granit_parser::options! {
             block_scalar_eof_without_line_feed: true,
             block_scalar_indent_at_least_one: true,
@@ -52,18 +54,22 @@ impl<'a> Input<'a> {
             emit_comments: with_comments,
             max_buffered_comment_events: usize::MAX,
         };
-        Parser::new_from_str_with_options(&self.text, options).map(|parsed| {
-            let (event, span) = parsed.map_err(|error| Stop {
-                kind: error.kind().clone(),
-                at: self.offset(error.marker()),
-                respelling: self.respell_refused(&error),
-            })?;
-            let start = self.offset(&span.start);
-            if let Some(respelling) = span.byte_range().and_then(|range| self.respell_misread(&event, range)) {
-                return Err(Stop { kind: ErrorKind::InvalidColonPlacement, at: start, respelling: Some(respelling) });
-            }
-            Ok(Located { event, range: start..self.offset(&span.end).max(start), column: span.start.col() })
-        })
+        Parser::new_from_str_with_options(&self.text, options)
+    }
+
+    /// Borrows the event, which is too large to move for each of a million.
+    #[inline]
+    pub fn locate<'e>(&self, parsed: &'e Parsed<'e>) -> Result<Located<'e>, Stop> {
+        let (event, span) = parsed.as_ref().map_err(|error| Stop {
+            kind: error.kind().clone(),
+            at: self.offset(error.marker()),
+            respelling: self.respell_refused(error),
+        })?;
+        let start = self.offset(&span.start);
+        if let Some(respelling) = span.byte_range().and_then(|range| self.respell_misread(event, range)) {
+            return Err(Stop { kind: ErrorKind::InvalidColonPlacement, at: start, respelling: Some(respelling) });
+        }
+        Ok(Located { event, range: start..self.offset(&span.end).max(start), column: span.start.col() })
     }
 
     /// The offset in the file.

@@ -47,8 +47,8 @@ pub fn comments(source: &Arc<Source>) -> Vec<Span> {
     let mut input = Input::new(&source.text);
     loop {
         let mut found = Vec::new();
-        let outcome = input.events(true).try_for_each(|located| {
-            located.map(|it| {
+        let outcome = input.events(true).try_for_each(|parsed| {
+            input.locate(&parsed).map(|it| {
                 if matches!(it.event, Event::Comment { .. }) {
                     found.push(Span::new(source, it.range));
                 }
@@ -115,9 +115,9 @@ fn first_token_after(source: &Source, at: usize) -> Result<(), Refusal> {
 
 fn build(source: &Arc<Source>, input: &Input<'_>, scope: Scope, reading: &mut Reading) -> Result<(), Stop> {
     let mut builder = Builder::new(source);
-    for located in input.events(false) {
-        let located = located.inspect_err(|_| reading.open_bracket = builder.open_bracket())?;
-        if let Err(refusal) = builder.accept(&located.event, located.range) {
+    for parsed in input.events(false) {
+        let located = input.locate(&parsed).inspect_err(|_| reading.open_bracket = builder.open_bracket())?;
+        if let Err(refusal) = builder.accept(located.event, located.range) {
             reading.refusal = Some(refusal);
             break;
         }

@@ -26,8 +26,8 @@ impl Walk<'_> {
         // The column of each open block map, and None for a list.
         let mut blocks = Vec::new();
         let mut flow_depth = 0_usize;
-        for located in input.events(false) {
-            let Ok(Located { event, range, column }) = located else { return Ok(()) };
+        for parsed in input.events(false) {
+            let Ok(Located { event, range, column }) = input.locate(&parsed) else { return Ok(()) };
             if range.start > end {
                 break;
             }

@@ -184,3 +184,12 @@ fn job_files_that_would_not_arrive_are_reported() {
         ["jobs/b.yml:1 warning undelivered-job-file", "jobs/c d.yaml:1 error invalid-config-map"]
     );
 }
+
+#[test]
+fn a_secret_among_the_jobs_stops_the_build() {
+    let repo = with_updater("    jobs/*.yaml: {name: job-config}\n");
+    repo.write("jobs/token.yaml", "apiVersion: v1\nkind: Secret\nstringData: {token: hunter2}\n");
+    let run = repo.run(&BUILD).expect_status(1);
+    assert!(run.stderr.contains("secret-in-config-map") && !run.stderr.contains("hunter2"), "{run:?}");
+    assert!(!repo.path("out").exists());
+}
