@@ -88,23 +88,52 @@ impl<'a> Builder<'a> {
     pub fn accept(&mut self, event: &Event<'_>, range: Range<usize>) -> Result<(), Refusal> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                self.scalar(value, *style, tag.as_deref(), *anchor_id, range)
+                let (style, value) = match style {
+                    ScalarStyle::Plain { implicit, .. } => (Style::Plain, if *implicit { "" } else { value }),
+                    ScalarStyle::SingleQuoted { .. } => (Style::SingleQuoted, &**value),
+                    ScalarStyle::DoubleQuoted { .. } => (Style::DoubleQuoted, &**value),
+                    _ => (Style::Block, &**value),
+                };
+                self.scalar(value, style, tag.as_deref(), *anchor_id, range)
             }
             Event::SequenceStart { style, anchor_id, tag, .. } | Event::MappingStart { style, anchor_id, tag, .. } => {
                 let kind = if matches!(event, Event::MappingStart { .. }) { Kind::Map } else { Kind::List };
                 self.skip_lead(properties(*anchor_id, tag.as_deref()));
-                self.begin(kind, *style, *anchor_id, range)
+                let is_flow = *style == StructureStyle::Flow;
+                // The parser starts a list that is no deeper than its key after the first dash.
+                let first = locate::next_token(self.text, self.cursor).min(range.start);
+                let starts_at_dash = kind == Kind::List && !is_flow && self.text[first..].starts_with('-');
+                self.begin(kind, is_flow, *anchor_id, if starts_at_dash { first..range.end } else { range })
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(range),
             Event::Alias { anchor_id, .. } => self.alias(*anchor_id, range),
             Event::Anchor { name, .. } => strict::anchor_name(name, range),
             Event::UnresolvedAlias { name, .. } => Err(syntax::unknown_alias(name, range)),
             Event::DocumentStart { explicit, .. } => {
-                self.cursor = if *explicit { range.end } else { range.start };
+                self.start_document(if *explicit { range.end } else { range.start });
                 Ok(())
             }
             _ => Ok(()),
         }
+    }
+
+    pub fn start_document(&mut self, at: usize) {
+        self.cursor = at;
+    }
+
+    pub fn expect_nodes(&mut self, count: usize) {
+        self.document.nodes.reserve(count);
+    }
+
+    /// A map or list without anchor or tag.
+    pub fn open(&mut self, kind: Kind, is_flow: bool, range: Range<usize>) -> Result<(), Refusal> {
+        self.skip_lead(0);
+        self.begin(kind, is_flow, 0, range)
+    }
+
+    /// A scalar without anchor or tag. An empty plain one is a value that is left out.
+    pub fn text(&mut self, value: &str, style: Style, range: Range<usize>) -> Result<(), Refusal> {
+        self.scalar(value, style, None, 0, range)
     }
 
     fn wants_key(&self) -> bool {
@@ -135,20 +164,13 @@ impl<'a> Builder<'a> {
     fn scalar(
         &mut self,
         value: &str,
-        style: ScalarStyle,
+        style: Style,
         tag: Option<&Tag>,
         anchor: usize,
         range: Range<usize>,
     ) -> Result<(), Refusal> {
-        let (style, value, range) = match style {
-            ScalarStyle::Plain { implicit, .. } if implicit || value.is_empty() => {
-                (Style::Plain, "", self.skip_lead(properties(anchor, tag)))
-            }
-            ScalarStyle::Plain { .. } => (Style::Plain, value, range),
-            ScalarStyle::SingleQuoted { .. } => (Style::SingleQuoted, value, range),
-            ScalarStyle::DoubleQuoted { .. } => (Style::DoubleQuoted, value, range),
-            _ => (Style::Block, value, range),
-        };
+        let is_left_out = style == Style::Plain && value.is_empty();
+        let range = if is_left_out { self.skip_lead(properties(anchor, tag)) } else { range };
         match style {
             Style::Plain if self.in_flow() => strict::plain_in_flow(value, range.clone())?,
             Style::DoubleQuoted => strict::escapes(self.text, range.clone())?,
@@ -198,14 +220,13 @@ impl<'a> Builder<'a> {
         start..self.cursor
     }
 
-    fn begin(&mut self, kind: Kind, style: StructureStyle, anchor: usize, range: Range<usize>) -> Result<(), Refusal> {
+    fn begin(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Refusal> {
         if self.wants_key() {
             return Err(syntax::collection_as_key(self.text, range.start));
         }
         if self.open.len() >= limits::DEPTH {
             return Err(syntax::too_deep(range));
         }
-        let is_flow = style == StructureStyle::Flow;
         if is_flow {
             self.cursor = range.end;
         }
@@ -221,7 +242,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn end(&mut self, range: Range<usize>) -> Result<(), Refusal> {
+    pub fn end(&mut self, range: Range<usize>) -> Result<(), Refusal> {
         let Some(open) = self.open.pop() else { return Ok(()) };
         let written = &self.pending[open.first_child..];
         let first = self.document.children.len();

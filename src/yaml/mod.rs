@@ -7,6 +7,7 @@ mod de;
 mod emit;
 mod entries;
 mod events;
+mod everyday;
 mod fault;
 mod limits;
 mod locate;
@@ -14,6 +15,7 @@ mod parse;
 mod place;
 mod scalar;
 mod strict;
+mod strings;
 mod syntax;
 mod tabs;
 #[cfg(test)]

@@ -23,13 +23,21 @@ pub struct Parsed {
 
 /// The first document, which is all that Prow reads.
 pub fn parse(source: Arc<Source>) -> Parsed {
-    let Reading { roots, mut faults, refusal, .. } = read(&source, Scope::FirstDocument);
+    let (root, faults) = match super::everyday::read(&source) {
+        Some((root, faults)) => (Some(root), faults),
+        None => read_with_full_parser(&source),
+    };
+    Parsed { root, faults }
+}
+
+pub(super) fn read_with_full_parser(source: &Arc<Source>) -> (Option<Place>, Vec<Fault>) {
+    let Reading { roots, mut faults, refusal, .. } = read(source, Scope::FirstDocument);
     if let Some(refusal) = refusal {
-        return Parsed { root: None, faults: vec![refusal.into_fault(&source)] };
+        return (None, vec![refusal.into_fault(source)]);
     }
-    let root = roots.into_iter().next().unwrap_or_else(|| Builder::new(&source).finish().0);
-    faults.extend(ignored_content(&source, root.extent().range().end));
-    Parsed { root: Some(root), faults }
+    let root = roots.into_iter().next().unwrap_or_else(|| Builder::new(source).finish().0);
+    faults.extend(ignored_content(source, root.extent().range().end));
+    (Some(root), faults)
 }
 
 /// Every document up to the first `Syntax` fault.

@@ -36,7 +36,7 @@ pub enum Style {
     Block,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Node {
     pub kind: Kind,
     pub style: Style,
