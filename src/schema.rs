@@ -1,7 +1,7 @@
 //! JSON Schemas of the files that plimsoll reads and of what it prints, made from the Rust types.
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
@@ -40,10 +40,10 @@ pub enum Name {
 impl Name {
     pub fn generate(self) -> Schema {
         match self {
-            Self::Jobs => input::<model::JobFile>(),
+            Self::Jobs => job_file::<model::JobFile>(),
             Self::Config => input::<model::ConfigFile>(),
-            Self::Plugins => input::<model::Plugins>(),
-            Self::ProwYaml => input::<model::InRepoFile>(),
+            Self::Plugins => coercing(input::<model::Plugins>()),
+            Self::ProwYaml => job_file::<model::InRepoFile>(),
             Self::Plimsoll => input::<model::Settings>(),
             Self::Template => input::<generate::TemplateFile>(),
             Self::Baseline => printed::<baseline::Baseline>(),
@@ -66,7 +66,7 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Schema {
             *definition = json!({"type": ["string", "number"]});
         } else if let Ok(definition) = <&mut Schema>::try_from(definition) {
             // Kubernetes' own manual would be nine tenths of the file.
-            schemars::transform::Transform::transform(
+            Transform::transform(
                 &mut RecursiveTransform(|schema: &mut Schema| drop(schema.remove("description"))),
                 definition,
             );
@@ -87,12 +87,38 @@ fn input<T: JsonSchema>() -> Schema {
         }
         if schema.get("properties").is_some() {
             schema.ensure_object().entry("additionalProperties").or_insert(false.into());
+            // Prow takes a field's name in any case, which a schema cannot say.
+            schema.insert("patternProperties".to_owned(), json!({"^[A-Z]": true}));
         }
         if let Some(kind) = schema.get_mut("type").filter(|kind| kind.is_string() && *kind != "null") {
             *kind = json!([kind.take(), "null"]);
         }
     });
     generate::<T>(SchemaSettings::draft07().with_transform(as_go_decodes))
+}
+
+/// Prow turns numbers and booleans into strings in presets. Keys at the top often only hold anchors.
+fn job_file<T: JsonSchema>() -> Schema {
+    let mut schema = input::<T>().to_value();
+    let definitions = &mut schema["definitions"];
+    let coerced = |schema: &Value| coercing(Schema::try_from(schema.clone()).unwrap_or_default()).to_value();
+    let variable = coerced(&definitions["io.k8s.api.core.v1.EnvVar"]);
+    let preset = &mut definitions["Preset"]["properties"];
+    preset["env"]["items"] = variable;
+    preset["labels"] = coerced(&preset["labels"]);
+    schema["additionalProperties"] = true.into();
+    Schema::try_from(schema).unwrap_or_default()
+}
+
+/// Lets a number or a boolean stand wherever a string may.
+fn coercing(mut schema: Schema) -> Schema {
+    let mut widen = RecursiveTransform(|schema: &mut Schema| {
+        if let Some(kinds) = schema.get_mut("type").filter(|kinds| **kinds == json!(["string", "null"])) {
+            *kinds = json!(["string", "number", "boolean", "null"]);
+        }
+    });
+    widen.transform(&mut schema);
+    schema
 }
 
 #[cfg(test)]
