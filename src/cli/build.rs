@@ -8,14 +8,14 @@ use super::Status;
 use super::check::{apply_baseline, summary};
 use super::console::Console;
 use super::inputs::PathFlags;
-use crate::delivery;
-use crate::diagnostic::Severity;
-use crate::emit::{self, OutFolder};
-use crate::load::relative_path;
-use crate::output::counted;
-use crate::report::Report;
-use crate::resolve::Project;
-use crate::rules::{self, Options};
+use crate::analysis::delivery;
+use crate::base::finding::Severity;
+use crate::base::paths::relative_path;
+use crate::base::words::counted;
+use crate::lint::{self, Options};
+use crate::output::emit::{self, OutFolder};
+use crate::output::report::Report;
+use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let project = args.paths.open(args.dir.as_deref())?;
     let out = out_folder(&project, &args.out)?;
 
-    let mut outcome = rules::run(&project, &Options::default());
+    let mut outcome = lint::run(&project, &Options::default());
     outcome.diagnostics.retain(|diagnostic| diagnostic.severity > Severity::Note);
     // The report has every finding; the baseline decides only what stops the build.
     let reported = outcome.diagnostics.clone();

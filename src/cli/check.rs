@@ -10,11 +10,13 @@ use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
 use super::prow_flags::{WarningFlags, say_skipped};
-use crate::baseline::{self, Baseline};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::output::{counted, github, json, sarif, table, text};
-use crate::resolve::Project;
-use crate::rules::{self, Outcome, Scope};
+use crate::base::finding::{Finding, Severity};
+use crate::base::words::counted;
+use crate::lint::engine::baseline::{self, Baseline};
+use crate::lint::{self, Outcome, Scope, rules};
+use crate::output::findings::{github, json, sarif, text};
+use crate::output::table;
+use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -63,7 +65,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let project = args.paths.open(args.dir.as_deref())?;
     say_skipped(&options, console);
-    let mut outcome = rules::run(&project, &options);
+    let mut outcome = lint::run(&project, &options);
     outcome.diagnostics.retain(|diagnostic| args.notes || diagnostic.severity > Severity::Note);
 
     let known = match &args.write_baseline {
@@ -86,7 +88,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     Ok(Status::failed_if(outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning))))
 }
 
-pub(super) fn summary(project: &Project, found: &[Diagnostic], in_baseline: usize) -> String {
+pub(super) fn summary(project: &Project, found: &[Finding], in_baseline: usize) -> String {
     let jobs = counted(project.jobs.len() + project.broken_jobs.len(), "job");
     let known = if in_baseline > 0 { format!(" ({in_baseline} more in the baseline)") } else { String::new() };
     format!("checked {jobs} in {}: {}{known}", counted(project.files.len(), "file"), text::tally(found))
@@ -117,13 +119,13 @@ pub(super) fn apply_baseline(project: &Project, outcome: &mut Outcome, named: Op
             accepted.iter().filter(|known| **known).count()
         }
         Err(error) => {
-            outcome.add([rules::unreadable(project, path, format!("{error:#}"))]);
+            outcome.add([rules::files::reading::unreadable(project, path, format!("{error:#}"))]);
             0
         }
     }
 }
 
-fn statistics(found: &[Diagnostic]) -> String {
+fn statistics(found: &[Finding]) -> String {
     let mut counts: BTreeMap<(&str, Severity), usize> = BTreeMap::new();
     for diagnostic in found {
         *counts.entry((diagnostic.rule, diagnostic.severity)).or_default() += 1;

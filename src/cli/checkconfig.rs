@@ -9,11 +9,12 @@ use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
 use super::prow_flags::{OWNERS_PRESENCE, WarningFlags, say_skipped};
-use crate::diagnostic::Severity;
-use crate::load::cluster_status::{self, Status as ClusterStatus};
-use crate::output::{printable, text};
-use crate::resolve::Project;
-use crate::rules::{self, Options, Scope};
+use crate::base::finding::Severity;
+use crate::lint::{self, Options, Scope};
+use crate::output::findings::text;
+use crate::output::printable;
+use crate::project::load::cluster_status::{self, Status as ClusterStatus};
+use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -44,7 +45,7 @@ fn verdict(args: &Args, console: &Console) -> Result<Status> {
     ensure!(has_config, "--config-path is required");
     let options = args.warnings.options(Scope::Checkconfig)?;
     let project = args.paths.open(None)?;
-    let outcome = rules::run(&project, &options);
+    let outcome = lint::run(&project, &options);
     console.complain(&outcome.diagnostics, &project.inputs.root);
     say_skipped(&options, console);
     say_unread(args, &project, &options, console);

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::diagnostic::Diagnostic;
-use crate::output::{Paths, printable, text};
+use crate::base::finding::Finding;
+use crate::output::findings::text;
+use crate::output::{Paths, printable};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum ColorChoice {
@@ -47,7 +48,7 @@ impl Console {
     }
 
     /// Shows findings on standard error, for a command whose output is something else.
-    pub fn complain(&self, diagnostics: &[Diagnostic], root: &Path) {
+    pub fn complain(&self, diagnostics: &[Finding], root: &Path) {
         let text = text::full(diagnostics, &paths(root), self.colors(&io::stderr()));
         let _ = io::stderr().write_all(text.as_bytes());
     }

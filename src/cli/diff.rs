@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
-use crate::delivery;
-use crate::diff::{Diff, Listing};
-use crate::load::{Role, Snapshot};
-use crate::resolve::{Project, resolve};
+use crate::analysis::delivery;
+use crate::output::diff::{Diff, ListLengths};
+use crate::project::load::{Role, Snapshot};
+use crate::project::resolve::{Project, resolve};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,7 +52,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let diff = Diff::new(&before, &after)?;
     match args.format {
         Format::Text => {
-            console.print(diff.text(&args.revision, if args.all { Listing::WHOLE } else { Listing::SHORT }))?
+            console.print(diff.text(&args.revision, if args.all { ListLengths::WHOLE } else { ListLengths::SHORT }))?
         }
         Format::Markdown => console.print(diff.markdown(&args.revision))?,
         Format::Json => console.print_json(&diff)?,

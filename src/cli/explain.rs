@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::console::Console;
-use crate::diagnostic::closest;
+use crate::base::words::closest;
+use crate::lint::{Prow, ProwWarnings, Rule, rules};
 use crate::output::table;
-use crate::rules::{self, Prow, ProwWarnings, Rule};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,10 +7,12 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use crate::generate::{Change, Generation};
-use crate::load::{PROJECT_FILE, Role};
-use crate::output::{counted, printable, text};
-use crate::transaction::Transaction;
+use crate::base::transaction::Transaction;
+use crate::base::words::counted;
+use crate::output::findings::text;
+use crate::output::printable;
+use crate::project::load::{PROJECT_FILE, Role};
+use crate::project::templates::{Change, Generation};
 
 #[derive(clap::Args)]
 pub struct Args {

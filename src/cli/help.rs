@@ -6,7 +6,7 @@ use clap_complete::Shell;
 
 use super::console::Console;
 use super::{Cli, Status};
-use crate::schema;
+use crate::output::schema;
 
 pub fn schema(name: schema::Name, console: &Console) -> Result<Status> {
     console.print_json(&name.generate())?;

@@ -8,10 +8,11 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use crate::load::{self, Layout, PROJECT_FILE, git_top_level, relative_path};
-use crate::model::is_unset;
-use crate::transaction::Transaction;
-use crate::yaml;
+use crate::base::paths::relative_path;
+use crate::base::transaction::Transaction;
+use crate::project::load::{self, Layout, PROJECT_FILE, git_top_level};
+use crate::project::model::is_unset;
+use crate::syntax::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::console::Console;
-use crate::load::{self, InRepoInput, Inputs, Loaded, PROJECT_FILE, Supplemental, git_top_level};
-use crate::output::text;
-use crate::resolve::{Project, resolve};
-use crate::rules::{self, Options};
+use crate::lint::{self, Options};
+use crate::output::findings::text;
+use crate::project::load::{self, InRepoInput, Inputs, Loaded, PROJECT_FILE, Supplemental, git_top_level};
+use crate::project::resolve::{Project, resolve};
 
 /// checkconfig's path flags. With them, no project file is read.
 #[derive(clap::Args, Default)]
@@ -65,7 +65,7 @@ impl PathFlags {
     /// Loads the project; if Prow would not load its config and jobs, shows why and gives `None`.
     pub fn open_loadable(&self, folder: Option<&Path>, console: &Console) -> Result<Option<OpenProject>> {
         let project = self.open(folder)?;
-        let outcome = rules::run(&project, &Options::loading());
+        let outcome = lint::run(&project, &Options::loading());
         if outcome.refused {
             console.complain(&outcome.diagnostics, &project.inputs.root);
             console.say(&format!("Prow would not load this configuration: {}", text::tally(&outcome.diagnostics)));

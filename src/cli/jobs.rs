@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use crate::model::JobKind;
 use crate::output::{Paths, table};
-use crate::resolve::Job;
-use crate::resolve::repo::is_within;
-use crate::yaml;
+use crate::project::model::JobKind;
+use crate::project::resolve::Job;
+use crate::project::resolve::repo::is_within;
+use crate::syntax::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -65,7 +65,7 @@ enum Command {
     /// Explain a rule, or list them all
     Explain(explain::Args),
     /// Print the JSON Schema of an input or an output
-    Schema { name: crate::schema::Name },
+    Schema { name: crate::output::schema::Name },
     /// Print a script that completes plimsoll's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }

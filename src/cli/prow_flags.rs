@@ -5,9 +5,9 @@ use clap::{Arg, ArgAction};
 
 use super::console::Console;
 use super::go_syntax;
-use crate::diagnostic::closest;
-use crate::go::duration::Duration;
-use crate::rules::{Options, ProwWarnings, Scope};
+use crate::base::words::closest;
+use crate::lint::{Options, ProwWarnings, Scope};
+use crate::syntax::go::duration::Duration;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Prow's warnings", args = unused_flags())]

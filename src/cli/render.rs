@@ -12,10 +12,10 @@ use serde::Serialize;
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
-use crate::model::{JobKind, Pull};
-use crate::pod::{Pods, ProwJob, Run};
-use crate::resolve::{Job, Project};
-use crate::yaml;
+use crate::analysis::pod::{Pods, ProwJob, Run};
+use crate::project::model::{JobKind, Pull};
+use crate::project::resolve::{Job, Project};
+use crate::syntax::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {

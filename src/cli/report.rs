@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use crate::report::{Focus, Listing, Report};
-use crate::rules::{self, Options};
+use crate::lint::{self, Options};
+use crate::output::report::{Focus, Listing, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +45,7 @@ enum Format {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
-    let findings = rules::run(&project, &Options::default()).diagnostics;
+    let findings = lint::run(&project, &Options::default()).diagnostics;
     let report = Report::narrowed(&project, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
     console.print(match args.format {
         Format::Text => {

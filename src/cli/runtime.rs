@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
-use crate::cluster::runtime::{Chain, classes_in_use};
-use crate::diagnostic::quoted;
+use crate::analysis::cluster::runtime::{Chain, classes_in_use};
+use crate::base::words::quoted;
 use crate::output::{printable, table};
 
 #[derive(clap::Args)]

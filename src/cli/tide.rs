@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::Status;
 use super::console::{Console, paths};
 use super::inputs::PathFlags;
-use crate::diagnostic::closest;
-use crate::merge::{Account, Answer, Fact, Merging, PullRequest};
+use crate::analysis::merge::{Account, Answer, Fact, Merging, PullRequest};
+use crate::base::words::closest;
 use crate::output::{Paths, printable, table};
 
 #[derive(clap::Args)]

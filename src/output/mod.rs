@@ -1,16 +1,16 @@
-//! Findings in each output format.
+//! All that plimsoll prints or writes, and the helpers for plain text that the formats share.
 
-mod excerpts;
-pub mod github;
-pub mod json;
-pub mod sarif;
-pub mod text;
+pub mod diff;
+pub mod emit;
+pub mod findings;
+pub mod report;
+pub mod schema;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use crate::load::relative_path;
-use crate::source::Span;
+use crate::base::paths::relative_path;
+use crate::base::source::Span;
 
 /// Prints paths as seen from the working directory, where a terminal or a CI system can follow them.
 #[derive(Default)]
@@ -50,11 +50,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
-}
-
-/// `1 job`, `2 jobs`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Aligned columns under a heading, safe to print to a terminal.

@@ -6,10 +6,10 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::select::fingerprint;
+use crate::base::mark::marked;
 use crate::cli::build::out_folder;
-use crate::emit::{Files, OutFolder};
-use crate::mark::marked;
-use crate::resolve::{Job, Project, repo};
+use crate::output::emit::{Files, OutFolder};
+use crate::project::resolve::{Job, Project, repo};
 
 /// Gives a line that says what it did.
 pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -> Result<String> {

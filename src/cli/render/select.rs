@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 
 use super::{Args, Object};
-use crate::diagnostic::closest;
+use crate::base::words::closest;
 use crate::output::table;
-use crate::resolve::repo::is_within;
-use crate::resolve::{Job, Project};
+use crate::project::resolve::repo::is_within;
+use crate::project::resolve::{Job, Project};
 
 pub fn all<'a>(project: &'a Project, args: &Args) -> Result<Vec<&'a Job>> {
     let has_object = |job: &Job| args.object == Object::Prowjob || job.runs_in_pod();

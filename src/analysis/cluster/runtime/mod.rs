@@ -1,0 +1,53 @@
+//! The way from a job's `runtimeClassName` to a handler of containerd, through a KubeEdge node's store if there is one.
+
+mod chain;
+mod handlers;
+
+use std::collections::BTreeMap;
+
+pub use chain::Chain;
+pub use handlers::{Availability, availability, declared};
+
+use super::jobs_in;
+use crate::project::model::Cluster;
+use crate::project::model::node_files::{EdgeConfig, NodeFile};
+use crate::project::resolve::{Job, Project};
+
+/// The jobs that name each class.
+pub fn classes_in_use<'a>(project: &'a Project, alias: &'a str) -> BTreeMap<&'a str, Vec<&'a Job>> {
+    let mut classes: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
+    for job in jobs_in(project, alias) {
+        if let Some(class) =
+            job.spec.as_ref().and_then(|spec| spec.runtime_class_name.as_deref()).filter(|it| !it.is_empty())
+        {
+            classes.entry(class).or_default().push(job);
+        }
+    }
+    classes
+}
+
+/// A file of the cluster's nodes, if it is named and could be read.
+pub fn content<T>(file: &Option<NodeFile<T>>) -> Option<&T> {
+    file.as_ref()?.content.as_ref().ok()
+}
+
+pub fn stored_handler<'a>(cluster: &'a Cluster, class: &str) -> Option<&'a str> {
+    content(&cluster.edge_store)?.classes.get(class)?.as_deref()
+}
+
+pub fn manifest_handler<'a>(cluster: &'a Cluster, class: &str) -> Option<&'a str> {
+    Some(cluster.objects.runtime_classes.named(class).next()?.handler.as_str()).filter(|handler| !handler.is_empty())
+}
+
+/// The handler that a node asks containerd for. An edge node knows only its store.
+pub fn handler<'a>(cluster: &'a Cluster, class: &str) -> Option<&'a str> {
+    stored_handler(cluster, class).or_else(|| manifest_handler(cluster, class))
+}
+
+pub fn lacks_class(cluster: &Cluster, class: &str) -> bool {
+    cluster.objects.runtime_classes.lacks("", class)
+}
+
+pub fn reports_events(config: &EdgeConfig) -> bool {
+    config.report_event.to_json() == true
+}

@@ -1,0 +1,134 @@
+//! The bytes that a ConfigMap holds, and how near they come to the limit.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use flate2::write::GzEncoder;
+use flate2::{Compress, Compression, FlushCompress};
+use rayon::prelude::*;
+
+use super::{ConfigMap, Entry};
+use crate::project::load::read_bytes;
+
+/// The API server's limit on the sum of a ConfigMap's values.
+pub const MAX_CONFIG_MAP_BYTES: u64 = 1 << 20;
+pub const NEARLY_FULL_BYTES: u64 = MAX_CONFIG_MAP_BYTES * 9 / 10;
+
+/// A gzip header and trailer.
+const GZIP_FRAME_BYTES: u64 = 18;
+/// Files measured between two looks at the running total.
+const FILES_PER_ROUND: usize = 128;
+const FILES_PER_SECOND_LOOK: usize = 2;
+
+pub enum Fullness {
+    Roomy,
+    NearlyFull {
+        bytes: u64,
+    },
+    /// Measuring stops at the limit, and the rest is estimated from what was measured.
+    TooLarge {
+        about_bytes: u64,
+    },
+}
+
+impl Entry {
+    /// The value of the entry's key.
+    pub fn payload(&self) -> io::Result<Vec<u8>> {
+        let content = read_bytes(&self.path)?;
+        if !self.gzip {
+            return Ok(content);
+        }
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        encoder.write_all(&content)?;
+        encoder.finish()
+    }
+
+    fn stored_size(&self, compressor: &mut Compress) -> u64 {
+        // What cannot be read is reported by whoever needs its content.
+        let Some(content) = self.gzip.then(|| read_bytes(&self.path).ok()).flatten() else { return self.size };
+        compressor.reset();
+        let mut packed = Vec::with_capacity(content.len() + content.len() / 4 + 64);
+        match compressor.compress_vec(&content, &mut packed, FlushCompress::Finish) {
+            Ok(_) => packed.len() as u64 + GZIP_FRAME_BYTES,
+            Err(_) => self.size,
+        }
+    }
+}
+
+impl ConfigMap {
+    pub fn size(&self) -> u64 {
+        measure(self.entries.values(), Compression::default(), u64::MAX)
+    }
+
+    /// The sizes of this map and of a later version of it. What they share is compressed once, or not at all.
+    pub fn sizes_if_different(&self, later: &Self) -> Option<(u64, u64)> {
+        let is_same = |old: &Entry, new: &Entry| {
+            (old.size, old.gzip) == (new.size, new.gzip) && read_bytes(&old.path).ok() == read_bytes(&new.path).ok()
+        };
+        let shared =
+            self.entries.par_iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
+        let shared: BTreeMap<&String, &Entry> = shared.collect();
+        let size_of = |entries: Vec<&Entry>| measure(entries, Compression::default(), u64::MAX);
+        let own = |map: &Self| {
+            size_of(map.entries.iter().filter(|(key, _)| !shared.contains_key(key)).map(|(_, entry)| entry).collect())
+        };
+        let (old, new) = (own(self), own(later));
+        (old != new).then(|| size_of(shared.values().copied().collect())).map(|common| (common + old, common + new))
+    }
+
+    /// Does no more work than it takes to tell.
+    pub fn fullness(&self) -> Fullness {
+        let unpacked: u64 = self.entries.values().map(|entry| entry.size + 2 * GZIP_FRAME_BYTES).sum();
+        if unpacked <= NEARLY_FULL_BYTES || is_surely_roomy(self.entries.values().collect()) {
+            return Fullness::Roomy;
+        }
+        match measure(self.entries.values(), Compression::default(), MAX_CONFIG_MAP_BYTES) {
+            ..=NEARLY_FULL_BYTES => Fullness::Roomy,
+            bytes @ ..=MAX_CONFIG_MAP_BYTES => Fullness::NearlyFull { bytes },
+            about_bytes => Fullness::TooLarge { about_bytes },
+        }
+    }
+}
+
+/// Exact up to `enough`, and an estimate above it.
+fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression, enough: u64) -> u64 {
+    let entries: Vec<&Entry> = entries.into_iter().collect();
+    let (mut stored, mut measured) = (0, 0);
+    for round in entries.chunks(FILES_PER_ROUND) {
+        stored += stored_sizes(round, level).iter().sum::<u64>();
+        measured += round.iter().map(|entry| entry.size).sum::<u64>();
+        if stored > enough {
+            let total: u64 = entries.iter().map(|entry| entry.size).sum();
+            return (u128::from(stored) * u128::from(total.max(1)) / u128::from(measured.max(1))) as u64;
+        }
+    }
+    stored
+}
+
+/// The fastest level gives an upper bound. If that is a little too high, measuring the largest files again settles it.
+fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
+    let (mut bound, mut sized) = (0, Vec::with_capacity(entries.len()));
+    for round in entries.chunks(FILES_PER_ROUND) {
+        let sizes = stored_sizes(round, Compression::fast());
+        bound += sizes.iter().sum::<u64>();
+        if bound > 2 * MAX_CONFIG_MAP_BYTES {
+            return false;
+        }
+        sized.extend(sizes.into_iter().zip(round.iter().copied()));
+    }
+    sized.sort_by_key(|(size, _)| Reverse(*size));
+    for round in sized.chunks(FILES_PER_SECOND_LOOK) {
+        if bound <= NEARLY_FULL_BYTES {
+            break;
+        }
+        let (rough, entries): (Vec<u64>, Vec<&Entry>) = round.iter().copied().unzip();
+        bound = bound + stored_sizes(&entries, Compression::default()).iter().sum::<u64>() - rough.iter().sum::<u64>();
+    }
+    bound <= NEARLY_FULL_BYTES
+}
+
+fn stored_sizes(entries: &[&Entry], level: Compression) -> Vec<u64> {
+    let tasks = entries.par_iter().with_min_len(16);
+    tasks.map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor)).collect()
+}

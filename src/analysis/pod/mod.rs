@@ -1,0 +1,71 @@
+//! The ProwJob and the pod that Prow makes of a job.
+//!
+//! Rules look at a [`DecoratedPod`], which copies nothing and knows where each part was written.
+//! The pod's manifest is that same view, copied out, plus the values that belong to one run.
+
+mod assemble;
+mod environment;
+mod labels;
+mod manifest;
+mod origin;
+mod prowjob;
+mod references;
+mod run;
+mod utilities;
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashMap;
+
+pub use labels::{CREATED_BY_PROW, pod_labels, prowjob_labels};
+pub use origin::Author;
+pub use prowjob::ProwJob;
+pub use references::{ObjectKind, Reference};
+pub use run::Run;
+
+use crate::project::resolve::Job;
+use crate::syntax::kube;
+use origin::Origins;
+use utilities::{SecretNames, Utilities};
+
+/// Dereferences to the pod as the API server gets it, apart from the variables that Prow sets.
+pub struct DecoratedPod<'a> {
+    pub job: &'a Job,
+    pod: kube::pod::Pod<'a>,
+    origins: Origins<'a>,
+    /// Absent without decoration.
+    utilities: Option<&'a Utilities>,
+}
+
+impl<'a> Deref for DecoratedPod<'a> {
+    type Target = kube::pod::Pod<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.pod
+    }
+}
+
+/// Makes the pods of some jobs. It owns the volumes and mounts of decoration, which most of them share.
+pub struct Pods<'a> {
+    utilities: FxHashMap<SecretNames<'a>, Utilities>,
+}
+
+impl<'a> Pods<'a> {
+    pub fn new(jobs: impl IntoIterator<Item = &'a Job>) -> Self {
+        let mut utilities = FxHashMap::default();
+        for config in jobs.into_iter().filter_map(|job| job.decoration.as_deref()) {
+            utilities.entry(SecretNames::of(config)).or_insert_with_key(Utilities::new);
+        }
+        Self { utilities }
+    }
+
+    /// The pod of one of the jobs that this was made for, unless that job runs in none.
+    pub fn of(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
+        let spec = job.spec.as_deref().filter(|_| job.runs_in_pod())?;
+        let decoration = match job.decoration.as_deref() {
+            Some(config) => Some((config, self.utilities.get(&SecretNames::of(config))?)),
+            None => None,
+        };
+        Some(assemble::pod(job, spec, decoration))
+    }
+}

@@ -1,0 +1,9 @@
+//! Text, findings and files. Nothing here knows Prow.
+
+pub mod fault;
+pub mod finding;
+pub mod mark;
+pub mod paths;
+pub mod source;
+pub mod transaction;
+pub mod words;

@@ -1,0 +1,130 @@
+//! `# plimsoll: ignore[RULE] reason` comments.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::base::finding::Finding;
+use crate::base::source::{Source, Span};
+use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
+use crate::lint::{Context, Findings, Rule, rules};
+use crate::syntax::yaml;
+
+const PREFIX: &str = "plimsoll:";
+
+struct Suppression {
+    rule: &'static Rule,
+    /// The rule's name in the comment.
+    at: Span,
+    covers: Span,
+    used: bool,
+}
+
+/// Removes what comments silence, and adds what is wrong with the comments.
+pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>) {
+    let read = cx.files.iter().map(|file| file.root.source());
+    let sources: BTreeMap<&str, &Arc<Source>> = found
+        .iter()
+        .map(|finding| finding.span.source())
+        .chain(read)
+        .chain(&cx.generation().sources)
+        .filter(|source| !source.text.is_empty())
+        .map(|source| (source.path.as_str(), source))
+        .collect();
+    let mut out = Findings::default();
+    let finder = memchr::memmem::Finder::new(PREFIX);
+    let marked = sources.into_values().filter(|source| finder.find(source.text.as_bytes()).is_some());
+    let mut by_file: BTreeMap<String, Vec<Suppression>> =
+        marked.map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
+
+    found.retain(|diagnostic| {
+        let start = Span::new(diagnostic.span.source(), diagnostic.span.range().start..diagnostic.span.range().start);
+        let in_file = by_file.get_mut(diagnostic.span.path()).into_iter().flatten();
+        let mut silenced = false;
+        for suppression in in_file.filter(|it| it.rule.name == diagnostic.rule && it.covers.contains(&start)) {
+            suppression.used = true;
+            silenced = !diagnostic.refused_by_prow;
+            if !silenced {
+                out.add(&INVALID_SUPPRESSION, &suppression.at, "this cannot be silenced, because Prow refuses it")
+                    .help("mend the finding, and remove the comment");
+            }
+        }
+        !silenced
+    });
+    // With a file unread, rules keep quiet that otherwise would not.
+    if cx.files.iter().all(|file| file.is_whole())
+        && cx.infrastructure.faults.is_empty()
+        && !cx.generation().has_errors()
+    {
+        let is_on = |rule: &Rule| cx.options.wants(rule.prow);
+        for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.rule)) {
+            out.add(
+                &UNUSED_SUPPRESSION,
+                &unused.at,
+                format!("there is no finding of `{}` here to silence", unused.rule.name),
+            )
+            .help("remove it");
+        }
+    }
+    found.extend(out.found.into_iter().map(|finding| finding.diagnostic));
+}
+
+fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Suppression> {
+    let (mut suppressions, jobs) = (Vec::new(), jobs_in(cx, source));
+    for comment in yaml::comments(source) {
+        // Another tool's directive may come first, in the same comment.
+        let Some(directive) = comment.text().split('#').find_map(|part| part.trim_start().strip_prefix(PREFIX)) else {
+            continue;
+        };
+        let names = directive.trim_start().strip_prefix("ignore[").and_then(|rest| rest.split_once(']'));
+        let Some((names, _reason)) = names else {
+            if ["ignore", "disable", "allow"].iter().any(|verb| directive.trim_start().to_lowercase().starts_with(verb))
+            {
+                out.add(&INVALID_SUPPRESSION, &comment, "this comment silences nothing")
+                    .help("write `# plimsoll: ignore[RULE] reason`");
+            }
+            continue;
+        };
+        let covers = covered(&jobs, &comment);
+        for name in names.split(',').map(str::trim) {
+            let start = name.as_ptr().addr() - source.text.as_ptr().addr();
+            let at = Span::new(source, start..start + name.len());
+            match rules::find(name) {
+                Some(rule) => suppressions.push(Suppression { rule, at, covers: covers.clone(), used: false }),
+                None => {
+                    out.add(&INVALID_SUPPRESSION, at, format!("there is no rule `{name}`"))
+                        .suggest(name, rules::all().map(|rule| rule.name));
+                }
+            }
+        }
+    }
+    suppressions
+}
+
+/// The name and the extent of each job that spells out its own name, in the order of the file.
+fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
+    let jobs = cx.jobs.iter().chain(&cx.broken_jobs).filter(|job| Arc::ptr_eq(job.at.source(), source));
+    let mut jobs: Vec<_> =
+        jobs.map(|job| (job.name_at().span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
+    jobs.sort();
+    jobs
+}
+
+/// The line that a comment ends or stands above, with all that is nested under it. On a job's name, the whole job.
+fn covered(jobs: &[(Span, Span)], comment: &Span) -> Span {
+    let source = comment.source();
+    let lines = (comment.position().line..).map(|number| source.line_range(number));
+    let mut code = lines.take_while(|line| line.start < source.text.len()).filter_map(|line| {
+        let text = source.text[line.clone()].trim_start();
+        (!text.is_empty() && !text.starts_with('#')).then(|| (line.len() - text.len(), text.starts_with('-'), line))
+    });
+    let Some((indent, is_item, first)) = code.next() else { return comment.clone() };
+    // A list may stand at the same depth as its key.
+    let nested =
+        code.take_while(|(depth, starts_item, _)| *depth > indent || (*depth == indent && *starts_item && !is_item));
+    let first_line = Span::new(source, first.clone());
+    let next = jobs.partition_point(|(name, _)| name.range().start < first.start);
+    match jobs.get(next).filter(|(name, _)| first_line.contains(name)) {
+        Some((_, job)) => job.clone(),
+        None => Span::new(source, first.start..nested.last().map_or(first.end, |(_, _, line)| line.end)),
+    }
+}

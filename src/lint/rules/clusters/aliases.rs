@@ -1,0 +1,98 @@
+//! Jobs sent to a cluster that plank does not have, or cannot use.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::cluster::destination;
+use crate::base::finding::Severity;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::load::{InputFile, Role};
+use crate::project::resolve::Job;
+use crate::syntax::yaml::Place;
+
+pub static FAMILY: Family =
+    Family { rules: &[&UNKNOWN_CLUSTER, &UNREACHABLE_CLUSTER], checks: &[Check::Project(check)] };
+
+static UNKNOWN_CLUSTER: Rule = Rule {
+    name: "unknown-cluster",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A job's cluster is not under `clusters` in `plimsoll.yaml`, or not in the file that \
+        `cluster_status` names. Plank has no client for such an alias, and ends each run in the `error` state. A job \
+        without `cluster` goes to `default`.",
+};
+
+static UNREACHABLE_CLUSTER: Rule = Rule {
+    name: "unreachable-cluster",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "Plank's status for a cluster that has jobs is not `Reachable`. With `No-Manager` it has no \
+        client for the cluster, with `MissingPermissions` it is denied a verb on pods, and with `Error` it could not \
+        ask. The file is a snapshot, so the cluster may have recovered.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let statuses = cx.infrastructure.statuses.as_ref();
+    let knows_aliases = cx.settings.clusters.is_some() || statuses.is_some();
+    if !knows_aliases || !cx.knows_config() || !cx.files_of(Role::Settings).all(InputFile::is_whole) {
+        return;
+    }
+    let mut aliases: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
+    for job in cx.jobs.iter().filter(|job| job.agent != "jenkins") {
+        if let Some(alias) = destination(cx, job) {
+            aliases.entry(alias).or_default().push(job);
+        }
+    }
+    for (alias, jobs) in aliases {
+        let places = || jobs.iter().map(|job| named_at(cx, job, alias));
+        if let Some(clusters) = cx.settings.clusters.as_ref().filter(|clusters| !clusters.contains_key(alias)) {
+            out.add_first(
+                &UNKNOWN_CLUSTER,
+                places(),
+                format!("there is no cluster `{alias}`, so jobs sent there end in error"),
+            )
+            .help("set `cluster` to a known alias, or add this one under `clusters` in plimsoll.yaml")
+            .suggest(alias, clusters.keys().map(String::as_str));
+            continue;
+        }
+        // The status file lists plank's clusters, not those of other agents.
+        let Some(statuses) = statuses.filter(|_| jobs.iter().any(|job| job.runs_in_pod())) else { continue };
+        match statuses.get(alias) {
+            Some(status) => check_status(alias, status, places(), out),
+            None => {
+                let message = format!("plank's status file has no cluster `{alias}`, so jobs sent there end in error");
+                out.add_first(&UNKNOWN_CLUSTER, places(), message)
+                    .help("give plank a kubeconfig for it, then refresh the status file")
+                    .suggest(alias, statuses.keys().map(String::as_str));
+            }
+        }
+    }
+}
+
+fn named_at(cx: &Context<'_>, job: &Job, alias: &str) -> Place {
+    if job.cluster == alias {
+        job.field_at("cluster")
+    } else {
+        cx.config_at("scheduler.failover.mappings").entry(&job.cluster)
+    }
+}
+
+fn check_status(alias: &str, status: &Place, places: impl Iterator<Item = Place>, out: &mut Findings) {
+    let text = status.text().unwrap_or_default();
+    let (effect, help) = match text {
+        "Reachable" => return,
+        "No-Manager" => {
+            ("plank has no client for it, so its jobs end in error", "mend the cluster's kubeconfig and restart plank")
+        }
+        "MissingPermissions" => {
+            ("plank is denied a verb that it needs on pods", "grant plank's account every verb on pods there")
+        }
+        "Error" => (
+            "plank could not ask it for its permissions",
+            "see whether the cluster is up and plank's credentials are valid",
+        ),
+        _ => ("plank writes no such status", "take a fresh copy of the file"),
+    };
+    out.add_first(&UNREACHABLE_CLUSTER, places, format!("the cluster `{alias}` has the status `{text}`: {effect}"))
+        .label(status, "its status")
+        .help(help);
+}

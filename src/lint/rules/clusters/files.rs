@@ -1,0 +1,47 @@
+//! Manifests and files of nodes that cannot be read.
+
+use crate::base::finding::Severity;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::node_files::NodeFile;
+
+pub static FAMILY: Family =
+    Family { rules: &[&INVALID_MANIFEST, &UNUSABLE_NODE_FILE], checks: &[Check::Project(check)] };
+
+static INVALID_MANIFEST: Rule = Rule {
+    name: "invalid-manifest",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A manifest or the cluster status file is missing, is not YAML, or has a value of the wrong \
+        type. Until it is mended, no object that it may hold is reported as missing. Manifests must be plain YAML or \
+        JSON: render Helm charts and other templates first.",
+};
+
+static UNUSABLE_NODE_FILE: Rule = Rule {
+    name: "unusable-node-file",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A cluster's `containerd_config`, `edgecore_config` or `edgecore_db` is missing or cannot be \
+        read, so its link of the RuntimeClass chain is not checked. A store that is locked or damaged is only a \
+        warning: take a fresh copy with `sqlite3 edgecore.db '.backup copy.db'`.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    for fault in &cx.infrastructure.faults {
+        out.add(&INVALID_MANIFEST, &fault.span, &fault.message).help.clone_from(&fault.help);
+    }
+    for cluster in cx.infrastructure.clusters.values() {
+        check_node_file(cluster.containerd.as_ref(), out);
+        check_node_file(cluster.edge_config.as_ref(), out);
+        check_node_file(cluster.edge_store.as_ref(), out);
+    }
+}
+
+fn check_node_file<T>(file: Option<&NodeFile<T>>, out: &mut Findings) {
+    let Some(NodeFile { name, content: Err(why), .. }) = file else { return };
+    let finding = out.add(&UNUSABLE_NODE_FILE, &why.at, format!("cannot use `{name}`: {}", why.cause));
+    if !why.certain {
+        finding
+            .severity(Severity::Warning)
+            .help("take a fresh copy on the node: `sqlite3 edgecore.db '.backup copy.db'`");
+    }
+}

@@ -1,0 +1,3 @@
+//! Whether the files reach Prow.
+
+pub mod config_maps;

@@ -1,0 +1,5 @@
+//! Whether Prow reads a file as it looks.
+
+pub mod reading;
+pub mod retired;
+pub mod unknown_fields;

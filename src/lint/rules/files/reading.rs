@@ -1,0 +1,170 @@
+//! Files that Prow cannot read, or reads otherwise than they look.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::fault::{Fault, FaultKind};
+use crate::base::finding::{Finding, Severity};
+use crate::base::paths::relative_path;
+use crate::base::source::Span;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::load::{InputFile, Role};
+use crate::project::resolve::Project;
+
+pub static FAMILY: Family = Family {
+    rules: &[
+        &UNREADABLE_FILE,
+        &YAML_SYNTAX,
+        &INVALID_VALUE,
+        &DUPLICATE_KEY,
+        &OVERRIDDEN_BY_MERGE,
+        &IGNORED_DOCUMENT,
+        &ALTERED_SCALAR,
+        &DUPLICATE_FILE_NAME,
+        &GZIPPED_CONFIG,
+    ],
+    checks: &[Check::Project(faults), Check::Project(file_names), Check::Project(gzipped_config)],
+};
+
+pub static UNREADABLE_FILE: Rule = Rule {
+    name: "unreadable-file",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "An input is missing, cannot be opened, is too large, or is not text. Correct the path, or save the \
+        file as UTF-8.",
+};
+
+static YAML_SYNTAX: Rule = Rule {
+    name: "yaml-syntax",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "A file is not YAML that Prow can parse. Nothing in it is checked until that is mended.",
+};
+
+pub static INVALID_VALUE: Rule = Rule {
+    name: "invalid-value",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "A value does not have the type or the syntax that its field needs. Prow reads YAML 1.1, where a \
+        bare `yes`, `on` or `1.20` is no string: quote such values. A quoted value never fills a number or a boolean.",
+};
+
+static DUPLICATE_KEY: Rule = Rule {
+    name: "duplicate-key",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A key stands twice in one mapping. Prow keeps one value and drops the other without a word, even \
+        if that is all the jobs of a repository. Join the two.",
+};
+
+static OVERRIDDEN_BY_MERGE: Rule = Rule {
+    name: "overridden-by-merge",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A key stands above a `<<` that sets it too. Prow applies a merge where it stands, so the merged \
+        value wins, unlike in other YAML readers. Put `<<` first.",
+};
+
+static IGNORED_DOCUMENT: Rule = Rule {
+    name: "ignored-document",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A file goes on after its first YAML document. Prow reads only the first. Remove the `---`, or \
+        move the rest to a file of its own.",
+};
+
+static ALTERED_SCALAR: Rule = Rule {
+    name: "altered-scalar",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A bare number or boolean in a text field reaches Prow as other text: `1.20` as `1.2`, `0755` as \
+        `493`, `yes` as `true`. Quote it.",
+};
+
+static DUPLICATE_FILE_NAME: Rule = Rule {
+    name: "duplicate-file-name",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "Two job files have the same name, in different folders. The name is the file's key in the job \
+        ConfigMap, so Prow needs it to be unique.",
+};
+
+static GZIPPED_CONFIG: Rule = Rule {
+    name: "gzipped-config",
+    level: Severity::Warning,
+    prow: Prow::Warns("unknown-fields"),
+    explanation: "The main configuration file is gzipped. Prow loads it, but checkconfig's search for unknown fields \
+        does not unpack it, and warns. Store it as text, and let the config updater compress it.",
+};
+
+/// For an input of a command that is no part of the project.
+pub fn unreadable(project: &Project, path: &Path, message: String) -> Finding {
+    let span = Span::of_file(relative_path(&project.inputs.root, &std::path::absolute(path).unwrap_or_default()));
+    Findings::default().add(&UNREADABLE_FILE, span, message).clone()
+}
+
+fn report_fault(fault: &Fault, at: Span, out: &mut Findings) {
+    let rule = match fault.kind {
+        FaultKind::Unreadable | FaultKind::BadCopy => &UNREADABLE_FILE,
+        FaultKind::Syntax => &YAML_SYNTAX,
+        FaultKind::Value => &INVALID_VALUE,
+        FaultKind::DuplicateKey => &DUPLICATE_KEY,
+        FaultKind::OverriddenByMerge => &OVERRIDDEN_BY_MERGE,
+        FaultKind::IgnoredDocument => &IGNORED_DOCUMENT,
+        FaultKind::Coerced => &ALTERED_SCALAR,
+    };
+    let finding = out.add(rule, at, &fault.message);
+    finding.help.clone_from(&fault.help);
+    finding.labels.clone_from(&fault.labels);
+}
+
+fn faults(cx: &Context<'_>, out: &mut Findings) {
+    let is_loaded = |file: &&InputFile| file.role != Role::SupplementalPlugins || cx.inputs.merges_plugin_supplements();
+    for file in cx.files.iter().filter(is_loaded) {
+        for fault in &file.faults {
+            let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
+            report_fault(fault, named_at.unwrap_or_else(|| fault.span.clone()), out);
+        }
+    }
+}
+
+/// The line of the project file that names a file which is not there.
+fn where_named(cx: &Context<'_>, file: &InputFile) -> Option<Span> {
+    let key = match file.role {
+        Role::Config => "config",
+        Role::Plugins => "plugins",
+        Role::Jobs if cx.inputs.jobs.as_ref() == Some(&file.path) => "jobs",
+        Role::SupplementalConfig | Role::SupplementalPlugins => "supplemental",
+        Role::Settings | Role::Jobs | Role::InRepo => return None,
+    };
+    let at = cx.settings.at.get(key);
+    (at.exists() && !file.path.exists()).then(|| at.span())
+}
+
+fn file_names(cx: &Context<'_>, out: &mut Findings) {
+    let start = |file: &InputFile| match file.root.exists() {
+        true => Span::new(file.root.source(), file.root.source().line_range(1)),
+        false => Span::of_file(&file.name),
+    };
+    let mut first_named = FxHashMap::default();
+    for file in cx.files_of(Role::Jobs) {
+        let first: &InputFile = first_named.entry(file.path.file_name()).or_insert(file);
+        if first.path != file.path {
+            out.add(&DUPLICATE_FILE_NAME, start(file), format!("this job file has the same name as `{}`", first.name))
+                .label(start(first), "the other file")
+                .help("rename one: names must be unique across all job folders");
+        }
+    }
+}
+
+fn gzipped_config(cx: &Context<'_>, out: &mut Findings) {
+    // `unknown-fields-all` replaces the search that stumbles over gzip.
+    if cx.options.warnings.has("unknown-fields-all") {
+        return;
+    }
+    for file in cx.files_of(Role::Config).filter(|file| file.gzipped) {
+        out.add(&GZIPPED_CONFIG, Span::of_file(&file.name), "the config is gzipped, which checkconfig warns of")
+            .help("store it as text, and set `gzip: true` in the config updater instead");
+    }
+}

@@ -1,0 +1,147 @@
+//! Keys that Prow drops because it has no such field, with where they were meant to go.
+
+use std::sync::LazyLock;
+
+use super::retired;
+use crate::base::finding::Severity;
+use crate::base::words::closest;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::load::{InputFile, Role};
+use crate::project::model::shape::{Layout, Shape};
+use crate::project::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins, Settings};
+use crate::syntax::yaml::{Step, UnknownField};
+
+pub static FAMILY: Family = Family { rules: &[&UNKNOWN_FIELD], checks: &[Check::Project(check)] };
+
+pub static UNKNOWN_FIELD: Rule = Rule {
+    name: "unknown-field",
+    level: Severity::Warning,
+    prow: Prow::Warns("unknown-fields"),
+    explanation: "A key is no field of the mapping that it stands in, so Prow drops it. It is usually misspelt or \
+        indented wrongly. checkconfig looks at job files only with `unknown-fields-all`; `check` always does. Keep \
+        YAML anchors under `prow_ignored`.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    for file in cx.files.iter().filter(|file| file.role != Role::Settings) {
+        for field in &file.unknown_fields {
+            if retired::report_field(file.role, field, stance(cx, file, field), out) {
+                continue;
+            }
+
+            let is_top_level = field.parent.is_empty();
+            let in_main_file =
+                || is_top_level && shape(Role::Config).at(&[]).is_some_and(|root| root.field(&field.name).is_some());
+            let help = match file.role {
+                Role::Jobs if in_main_file() => Some("this belongs in Prow's `config.yaml`".to_owned()),
+                Role::InRepo if in_main_file() => Some("this belongs in Prow's central configuration".to_owned()),
+                role => advice(role, field),
+            };
+            let message = format!("Prow has no field `{}` here, and ignores it", field.name);
+            let finding = out.add_as(&UNKNOWN_FIELD, stance(cx, file, field), field.at.key_span(), message);
+            if is_top_level && help.is_none() && holds_anchors(field) {
+                finding.help("anchors have a place of their own: `prow_ignored`").severity(Severity::Note);
+            } else {
+                finding.help = help;
+            }
+        }
+    }
+}
+
+fn stance(cx: &Context<'_>, file: &InputFile, field: &UnknownField) -> Prow {
+    let strict = cx.options.warnings.has("unknown-fields-all");
+    match file.role {
+        _ if field.unchecked_by_prow => Prow::Passes,
+        Role::Config | Role::Plugins | Role::Jobs if strict => Prow::Warns("unknown-fields-all"),
+        Role::Config | Role::Plugins => Prow::Warns("unknown-fields"),
+        Role::InRepo if strict => Prow::Refuses,
+        _ => Prow::Passes,
+    }
+}
+
+/// A top-level key that is only there to hold anchors is an idiom, not a slip.
+fn holds_anchors(field: &UnknownField) -> bool {
+    let extent = field.at.extent();
+    let file = &extent.source().text;
+    let mut anchors = extent.text().split_whitespace().filter_map(|word| word.strip_prefix('&'));
+    anchors.any(|name| !name.is_empty() && file[extent.range().end..].contains(&format!("*{name}")))
+}
+
+fn shape(role: Role) -> &'static Shape {
+    static MAIN: LazyLock<Shape> = LazyLock::new(Shape::of::<ConfigFile>);
+    static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
+    static JOBS: LazyLock<Shape> = LazyLock::new(Shape::of::<JobFile>);
+    static IN_REPO: LazyLock<Shape> = LazyLock::new(Shape::of::<InRepoFile>);
+    static PLUGINS: LazyLock<Shape> = LazyLock::new(Shape::of::<Plugins>);
+    static SETTINGS: LazyLock<Shape> = LazyLock::new(Shape::of::<Settings>);
+    match role {
+        Role::Config => &MAIN,
+        Role::SupplementalConfig => &CONFIG,
+        Role::Jobs => &JOBS,
+        Role::InRepo => &IN_REPO,
+        Role::Plugins | Role::SupplementalPlugins => &PLUGINS,
+        Role::Settings => &SETTINGS,
+    }
+}
+
+/// The field of the same mapping that this key is a slip for.
+pub fn meant(role: Role, field: &UnknownField) -> Option<&'static str> {
+    closest(&field.name, shape(role).at(&field.parent)?.fields().map(|(known, _)| known))
+}
+
+pub fn advice(role: Role, field: &UnknownField) -> Option<String> {
+    let shape = shape(role);
+    let here = shape.at(&field.parent)?;
+    let name = field.name.as_str();
+    if name == "<<" {
+        return Some("remove the quotes: only a bare `<<` merges".to_owned());
+    }
+    let misspelt = meant(role, field).map(|known| format!("did you mean `{known}`?"));
+    let other_job_type = || in_other_job_type(shape, field);
+    let deeper = |levels| below(here, name, levels).map(|path| format!("this belongs under `{path}`"));
+    other_job_type()
+        .or_else(|| deeper(1))
+        .or(misspelt)
+        .or_else(|| above(shape, field))
+        .or_else(|| deeper(2))
+        .or_else(|| deeper(3))
+}
+
+fn in_other_job_type(shape: &Shape, field: &UnknownField) -> Option<String> {
+    let key = |name: &str| Step::Key(name.to_owned());
+    let (Step::Key(section), Step::Item) = (field.parent.first()?, field.parent.last()?) else { return None };
+    let job_depth = if section == "periodics" { 2 } else { 3 };
+    if !["presubmits", "postsubmits", "periodics"].contains(&section.as_str()) || field.parent.len() != job_depth {
+        return None;
+    }
+    let types = [
+        ("presubmits", vec![key("presubmits"), key("org/repo"), Step::Item]),
+        ("postsubmits", vec![key("postsubmits"), key("org/repo"), Step::Item]),
+        ("periodics", vec![key("periodics"), Step::Item]),
+    ];
+    let has_field = |path: &[Step]| shape.at(path).is_some_and(|job| job.field(&field.name).is_some());
+    let having: Vec<&str> = types.iter().filter(|(_, path)| has_field(path)).map(|(name, _)| *name).collect();
+    (!having.is_empty()).then(|| format!("only {} have this field", having.join(" and ")))
+}
+
+/// The path to a mapping that has the field, exactly `levels` fields below `layout`.
+fn below(layout: Layout<'_>, name: &str, levels: usize) -> Option<String> {
+    let mut fields: Vec<_> = layout.fields().collect();
+    // The usual containers come before the rare ones that repeat their fields.
+    fields.sort_by_key(|(key, _)| !matches!(*key, "spec" | "containers" | "decoration_config"));
+    fields.into_iter().find_map(|(key, inner)| {
+        let (step, inner) = inner.items().map_or((key.to_owned(), inner), |items| (format!("{key}[]"), items));
+        match levels {
+            1 => inner.field(name).map(|_| step),
+            _ => below(inner, name, levels - 1).map(|rest| format!("{step}.{rest}")),
+        }
+    })
+}
+
+fn above(shape: &Shape, field: &UnknownField) -> Option<String> {
+    (0..field.parent.len()).rev().find_map(|depth| {
+        shape.at(&field.parent[..depth])?.field(&field.name)?;
+        let Step::Key(neighbour) = &field.parent[depth] else { return None };
+        Some(format!("this belongs further out, beside `{neighbour}`"))
+    })
+}

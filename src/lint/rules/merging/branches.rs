@@ -1,0 +1,76 @@
+//! Visiting every branch that can exist, and reporting each line once.
+
+use std::fmt;
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::merge::{Branch, Merging, Repo, is_pattern};
+use crate::base::finding::Finding;
+use crate::base::source::Span;
+use crate::lint::{Findings, Rule};
+
+/// A branch that is looked at. It prints as the end of "on ...".
+pub struct VisitedBranch<'a> {
+    pub branch: Branch<'a>,
+    /// Otherwise it is an example, which stands for others.
+    pub is_named: bool,
+}
+
+impl<'a> Deref for VisitedBranch<'a> {
+    type Target = Branch<'a>;
+
+    fn deref(&self) -> &Branch<'a> {
+        &self.branch
+    }
+}
+
+impl fmt::Display for VisitedBranch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}`{}` ", if self.is_named { "" } else { "a branch such as " }, self.name)?;
+        match (self.repo.org, self.repo.name) {
+            ("", _) => write!(f, "of any repository"),
+            (org, "") => write!(f, "in `{org}`"),
+            _ => write!(f, "of `{}`", self.repo.full_name),
+        }
+    }
+}
+
+/// The repositories that have a name come first, since they make the better examples.
+pub fn repos<'a>(merging: &Merging<'a>) -> impl Iterator<Item = Repo<'a>> {
+    let mut names = Vec::from_iter(merging.names());
+    names.sort_by_key(|(org, name)| (org.is_empty(), name.is_empty()));
+    names.into_iter().map(|(org, name)| merging.repo(org, name))
+}
+
+/// Visits the named branches, then the examples.
+pub fn each_branch(repo: &Repo<'_>, mut visit: impl FnMut(&VisitedBranch<'_>)) {
+    if is_pattern(&repo.full_name) {
+        return;
+    }
+    let named = repo.named_branches();
+    let examples = repo.example_branches(&named);
+    let mut all: Vec<_> =
+        named.iter().map(|name| (name, true)).chain(examples.iter().map(|name| (name, false))).collect();
+    all.sort_by_key(|(name, is_named)| (!is_named, !matches!(name.as_str(), "main" | "master")));
+    for (name, is_named) in all {
+        visit(&VisitedBranch { branch: repo.branch(name), is_named });
+    }
+}
+
+/// One line of the config can be wrong for hundreds of branches. The first of them is the example.
+pub struct Once<'a> {
+    out: &'a mut Findings,
+    seen: FxHashSet<(&'static str, Span)>,
+}
+
+impl<'a> Once<'a> {
+    pub fn new(out: &'a mut Findings) -> Self {
+        Self { out, seen: FxHashSet::default() }
+    }
+
+    pub fn add(&mut self, rule: &Rule, at: impl Into<Span>, message: fmt::Arguments<'_>) -> Option<&mut Finding> {
+        let at = at.into();
+        self.seen.insert((rule.name, at.clone())).then(|| self.out.add(rule, at, message.to_string()))
+    }
+}

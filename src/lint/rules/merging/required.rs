@@ -1,0 +1,134 @@
+//! Required contexts that no job will report.
+
+use rustc_hash::FxHashSet;
+
+use super::branches::{Once, VisitedBranch};
+use crate::analysis::merge::{Cause, Need};
+use crate::base::finding::Severity;
+use crate::base::words::closest;
+use crate::lint::{Prow, Rule};
+use crate::project::model::JobKind;
+use crate::project::resolve::Job;
+
+pub static MISSPELT_CONTEXT: Rule = Rule {
+    name: "misspelt-context",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A required context is not that of any job, but is a typing typo away from one, or is the name \
+        of a job that reports under another context. Unless another system posts it, pull requests wait for ever.",
+};
+
+pub static UNREPORTED_CONTEXT: Rule = Rule {
+    name: "unreported-context",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A required context belongs to a job that does not always report it: the job runs only for some \
+        files, does not run on a branch that the config names, or has `skip_report`. Such a pull request waits for \
+        ever. A job that always runs is required without being listed, and Tide waits for the others when they \
+        run.",
+};
+
+/// The contexts of one repository that were already compared with its jobs.
+#[derive(Default)]
+pub struct Spelling(FxHashSet<String>);
+
+pub fn check(visited: &VisitedBranch<'_>, spelling: &mut Spelling, once: &mut Once<'_>) {
+    let of_tide =
+        visited.contexts.claims.iter().filter(|claim| claim.need == Need::Required && claim.cause.job().is_none());
+    let of_tide = of_tide.map(|claim| (claim.context, claim.cause, visited.is_merged_by_tide()));
+    let of_github = visited.protection.enforced().map(|_| visited.protection.listed_contexts()).unwrap_or_default();
+    for (context, cause, waited_for) in of_github.iter().map(|entry| (entry.value, entry.cause, true)).chain(of_tide) {
+        let claims = visited.contexts.claims_on(context);
+        let jobs: Vec<&Job> = claims.iter().filter_map(|claim| claim.cause.job()).collect();
+        if !jobs.is_empty() {
+            // A contradiction in Tide's policy has a finding of its own.
+            if claims.iter().all(|claim| claim.need == claims[0].need) {
+                sometimes_reported(visited, context, cause, &jobs, once);
+            }
+        } else if let Some(job) = visited.repo.presubmits().find(|job| job.when.context == context) {
+            if waited_for {
+                reported_elsewhere(visited, cause, job, once);
+            }
+        } else if !spelling.0.contains(context) {
+            spelling.0.insert(context.to_owned());
+            misspelt(visited, context, cause, once);
+        }
+    }
+}
+
+fn sometimes_reported(
+    visited: &VisitedBranch<'_>,
+    context: &str,
+    cause: Cause<'_>,
+    jobs: &[&Job],
+    once: &mut Once<'_>,
+) {
+    // To require a job that starts on request is a way to make people run it.
+    let [job, ..] = jobs else { return };
+    if !jobs.iter().all(|job| job.when.skip_report || job.depends_on_changes()) {
+        return;
+    }
+    let (how, at, help) = if job.when.skip_report {
+        ("never reports", job.at.get("skip_report"), "remove the entry, or `skip_report`")
+    } else {
+        (
+            "runs only for some files",
+            job.start_condition_at(),
+            "remove the entry: Tide waits for a job that is not optional whenever it runs",
+        )
+    };
+    if let Some(finding) = once.add(
+        &UNREPORTED_CONTEXT,
+        cause.at(),
+        format_args!("`{context}` is required on {visited}, but its job {how}"),
+    ) {
+        finding.label(at, format!("the job `{}`", job.name)).help(help);
+    }
+}
+
+fn reported_elsewhere(visited: &VisitedBranch<'_>, cause: Cause<'_>, job: &Job, once: &mut Once<'_>) {
+    // The entry for any other job is judged on the job's own branches.
+    if !visited.is_named || Need::of(job, false) != Need::Required || visited.repo.may_have_unseen_jobs() {
+        return;
+    }
+    let message = format_args!("`{}` is required on {visited}, where its job does not run", job.when.context);
+    let field = if job.when.branches.is_empty() { "skip_branches" } else { "branches" };
+    if let Some(finding) = once.add(&UNREPORTED_CONTEXT, cause.at(), message) {
+        finding
+            .label(job.field_at(field), "the job's branches")
+            .help("require it only on the job's branches, or run the job on this one");
+    }
+}
+
+fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: &mut Once<'_>) {
+    let reporting = || visited.repo.presubmits().filter(|job| !job.when.skip_report);
+    let typo = || {
+        let near = reporting().map(|job| job.when.context.as_str()).filter(|other| is_same_variant(context, other));
+        let meant = closest(context, near)?;
+        reporting().find(|job| job.when.context == meant)
+    };
+    let Some(job) = reporting().find(|job| job.name == context).or_else(typo) else { return };
+    let meant = &job.when.context;
+    let both_listed = matches!(cause, Cause::Item(scope, path, _) if scope.field(path).find(meant).exists());
+    let for_other_repos = cause.scope().is_some_and(|scope| scope.names().len() < 2)
+        && visited.repo.project.jobs.iter().any(|job| job.kind == JobKind::Presubmit && job.when.context == context);
+    if both_listed || for_other_repos {
+        return;
+    }
+    let message = format_args!(
+        "no job of `{}` reports `{context}`, so pull requests may wait for it for ever",
+        visited.repo.full_name
+    );
+    if let Some(finding) = once.add(&MISSPELT_CONTEXT, cause.at(), message) {
+        finding
+            .label(job.field_at("context"), format!("this job reports `{meant}`"))
+            .help(format!("did you mean `{meant}`?"));
+    }
+}
+
+/// Checks that differ in a version, a shard or an architecture are siblings, not slips.
+fn is_same_variant(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) <= 2
+        && a.bytes().filter(u8::is_ascii_digit).eq(b.bytes().filter(u8::is_ascii_digit))
+        && !(a.contains("amd64") && b.contains("arm64") || a.contains("arm64") && b.contains("amd64"))
+}

@@ -1,0 +1,129 @@
+//! The table of rules, in one folder for each subject. `check` and `checkconfig` are two selections from it.
+
+pub mod annotations;
+pub mod clusters;
+pub mod components;
+pub mod delivery;
+pub mod files;
+pub mod go_templates;
+pub mod jobs;
+pub mod merging;
+pub mod patterns;
+pub mod plugins;
+pub mod pods;
+pub mod presets;
+pub mod project;
+pub mod queues;
+pub mod schedules;
+pub mod selectors;
+pub mod shipwright;
+pub mod supplemental;
+
+use super::{Family, Rule};
+
+pub static FAMILIES: &[&Family] = &[
+    &files::reading::FAMILY,
+    &files::unknown_fields::FAMILY,
+    &files::retired::FAMILY,
+    &project::settings::FAMILY,
+    &project::comments::FAMILY,
+    &project::job_templates::FAMILY,
+    &project::policies::FAMILY,
+    &jobs::names::FAMILY,
+    &jobs::duplicates::FAMILY,
+    &jobs::agent::FAMILY,
+    &jobs::metadata::FAMILY,
+    &jobs::triggers::FAMILY,
+    &jobs::refs::FAMILY,
+    &jobs::containers::FAMILY,
+    &jobs::decoration::FAMILY,
+    &jobs::tekton::FAMILY,
+    &jobs::in_repo::FAMILY,
+    &schedules::syntax::FAMILY,
+    &schedules::cron::FAMILY,
+    &presets::duplicates::FAMILY,
+    &presets::labels::FAMILY,
+    &queues::limits::FAMILY,
+    &queues::namesakes::FAMILY,
+    &patterns::branches::FAMILY,
+    &patterns::overlap::FAMILY,
+    &patterns::paths::FAMILY,
+    &patterns::triggers::FAMILY,
+    &patterns::syntax::FAMILY,
+    &pods::clashes::FAMILY,
+    &pods::validity::FAMILY,
+    &pods::commands::FAMILY,
+    &pods::units::FAMILY,
+    &pods::advice::FAMILY,
+    &annotations::known::FAMILY,
+    &annotations::schemas::FAMILY,
+    &clusters::files::FAMILY,
+    &clusters::aliases::FAMILY,
+    &clusters::objects::FAMILY,
+    &clusters::nodes::FAMILY,
+    &clusters::limits::FAMILY,
+    &clusters::quotas::FAMILY,
+    &clusters::runtime::FAMILY,
+    &selectors::plank::FAMILY,
+    &selectors::jenkins::FAMILY,
+    &shipwright::annotations::FAMILY,
+    &shipwright::retention::FAMILY,
+    &shipwright::references::FAMILY,
+    &shipwright::parameters::FAMILY,
+    &shipwright::owners::FAMILY,
+    &components::general::FAMILY,
+    &components::controllers::FAMILY,
+    &components::deck::FAMILY,
+    &components::gangway::FAMILY,
+    &components::gerrit::FAMILY,
+    &components::cluster_field::FAMILY,
+    &components::slack::FAMILY,
+    &plugins::enabled::FAMILY,
+    &plugins::scopes::FAMILY,
+    &plugins::settings::FAMILY,
+    &plugins::boards::FAMILY,
+    &plugins::updater::FAMILY,
+    &plugins::companions::FAMILY,
+    &plugins::tide_labels::FAMILY,
+    &supplemental::merging::FAMILY,
+    &supplemental::layout::FAMILY,
+    &merging::settings::FAMILY,
+    &merging::queries::FAMILY,
+    &merging::unmanaged::FAMILY,
+    &merging::strict::FAMILY,
+    &merging::protection::FAMILY,
+    &merging::context_policy::FAMILY,
+    &merging::agreement::FAMILY,
+    &merging::shadowing::FAMILY,
+    &merging::keys::FAMILY,
+    &go_templates::FAMILY,
+    &delivery::config_maps::FAMILY,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.name == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::base::finding::Severity;
+    use crate::lint::Prow;
+
+    #[test]
+    fn every_rule_has_a_name_of_its_own_and_an_explanation() {
+        let mut names = BTreeSet::new();
+        for rule in all() {
+            assert!(names.insert(rule.name), "{} is listed twice", rule.name);
+            assert!(rule.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-'), "{}", rule.name);
+            assert!(rule.explanation.ends_with('.'), "{}", rule.name);
+            assert!(rule.prow != Prow::Refuses || rule.level == Severity::Error, "{}", rule.name);
+        }
+    }
+}

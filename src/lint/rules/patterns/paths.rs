@@ -1,0 +1,105 @@
+//! `run_if_changed` and `skip_if_only_changed`.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::alternative::{Alternative, Sample};
+use super::mistakes::{self, CATCH_ALL_PATTERN, DEAD_PATTERN, GLOB_AS_REGEX, Mistake};
+use super::target::PATH;
+use crate::base::finding::Severity;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::resolve::Job;
+use crate::syntax::go::regex::Regex;
+
+pub static FAMILY: Family = Family {
+    rules: &[&DEAD_PATTERN, &GLOB_AS_REGEX, &CATCH_ALL_PATTERN, &LEADING_SLASH],
+    checks: &[Check::Project(check)],
+};
+
+static LEADING_SLASH: Rule = Rule {
+    name: "leading-slash",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A path pattern starts with `/folder/`, so it misses that folder at the top of the repository: \
+        changed paths have no leading slash. It is a warning when another pattern of the repository shows the \
+        folder to be at the top, and otherwise a note. Write `^folder/`, or `(^|/)folder/` for any depth.",
+};
+
+#[derive(Default)]
+struct Verdict {
+    mistakes: Vec<Mistake>,
+    /// Alternatives that start with `/folder/`, each with the path that it misses.
+    slashed: Vec<(Range<usize>, String)>,
+}
+
+fn patterns(job: &Job) -> impl Iterator<Item = (&'static str, &str)> {
+    let when = &job.when;
+    [("run_if_changed", when.run_if_changed.as_str()), ("skip_if_only_changed", &when.skip_if_only_changed)]
+        .into_iter()
+        .filter(|(_, pattern)| !pattern.is_empty())
+}
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let mut verdicts: FxHashMap<&str, Verdict> = FxHashMap::default();
+    let mut top_folders = FxHashMap::default();
+    for job in &cx.jobs {
+        for (field, pattern) in patterns(job) {
+            let judge = || cx.regexes.get(pattern).map(|regex| judge(&regex)).unwrap_or_default();
+            let verdict = verdicts.entry(pattern).or_insert_with(judge);
+            verdict.mistakes.iter().for_each(|mistake| mistake.report(&job.at.get(field), out));
+            for (range, missed) in &verdict.slashed {
+                let folder = first_folder(missed).unwrap_or_default();
+                let at_top = top_folders.entry(&job.repo).or_insert_with(|| folders_at_top(cx, &job.repo));
+                let message = format!("this does not match `{missed}`: changed paths do not start with `/`");
+                out.add(&LEADING_SLASH, job.at.get(field).span_within(range.clone()), message)
+                    .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"))
+                    .severity(if at_top.contains(folder) { Severity::Warning } else { Severity::Note });
+            }
+        }
+    }
+}
+
+fn judge(regex: &Regex) -> Verdict {
+    let slashed = Alternative::top(regex).filter_map(|top| {
+        let written = top.text().trim_start_matches('\\').strip_prefix('/')?;
+        let mut missed = top.sample().text.strip_prefix('/')?.to_owned();
+        if missed.ends_with('/') {
+            missed += PATH.stand_in;
+        }
+        // `/(a|b)/` is the usual way to name folders at any depth.
+        (written.starts_with(first_folder(&missed)?) && !regex.is_match(&missed)).then(|| (top.range(), missed))
+    });
+    Verdict { mistakes: mistakes::find(regex, &PATH, suspicion), slashed: slashed.collect() }
+}
+
+fn first_folder(path: &str) -> Option<&str> {
+    path.split_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty())
+}
+
+/// The folders that patterns of a repository anchor at its top.
+fn folders_at_top(cx: &Context<'_>, repo: &str) -> FxHashSet<String> {
+    let jobs = cx.jobs.iter().filter(|job| job.repo == repo);
+    let distinct: FxHashSet<_> = jobs.flat_map(patterns).map(|(_, pattern)| pattern).collect();
+    let regexes = distinct.into_iter().filter_map(|pattern| cx.regexes.get(pattern).ok());
+    let anchored = regexes.flat_map(|regex| Alternative::samples(&regex)).filter(|sample| sample.at_start);
+    anchored.filter_map(|sample| first_folder(&sample.text).map(String::from)).collect()
+}
+
+fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> {
+    let text = alternative.text();
+    let has_braces = || text.split('{').skip(1).any(|rest| rest.contains(',') && rest.contains('}'));
+    let (rule, problem, help) = if sample.text.starts_with(' ')
+        || sample.text.ends_with(' ')
+        || alternative.has_outer_space()
+    {
+        (&DEAD_PATTERN, "matches only paths with that space in them", mistakes::STRAY_SPACE)
+    } else if sample.text.starts_with("./") && text.trim_start_matches(['^', '\\']).starts_with("./") {
+        (&DEAD_PATTERN, "misses the top of the repository: changed paths do not start with `./`", "write `^` for `./`")
+    } else if has_braces() && sample.text.contains('{') && sample.text.contains(',') {
+        (&GLOB_AS_REGEX, "matches only paths with those braces in them", "write `(a|b)` for `{a,b}`")
+    } else {
+        return None;
+    };
+    Some(Mistake { rule, range: alternative.range(), message: format!("`{text}` {problem}"), help: help.into() })
+}

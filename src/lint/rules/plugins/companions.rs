@@ -1,0 +1,87 @@
+//! Plugins that jobs or other plugins depend on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::enabled::settled;
+use super::{entry_at, list_at, named_scopes, org_of, some_of};
+use crate::base::finding::Severity;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::resolve::repo::is_gerrit;
+
+pub static FAMILY: Family = Family {
+    rules: &[&MISSING_TRIGGER_PLUGIN, &UNVERIFIED_OWNERS],
+    checks: &[Check::Project(trigger), Check::Project(owners)],
+};
+
+pub static MISSING_TRIGGER_PLUGIN: Rule = Rule {
+    name: "missing-trigger-plugin",
+    level: Severity::Warning,
+    prow: Prow::Warns("missing-trigger"),
+    explanation: "A repository has presubmits or postsubmits, but the `trigger` plugin is not enabled for it, so \
+        GitHub's events start none of them. For a repository on Gerrit, or one with an empty list of jobs, this is a \
+        note.",
+};
+
+static UNVERIFIED_OWNERS: Rule = Rule {
+    name: "unverified-owners",
+    level: Severity::Warning,
+    prow: Prow::Warns("validate-owners"),
+    explanation: "A plugin that reads OWNERS files is enabled where `verify-owners` is not, so a broken OWNERS \
+        file can be merged.",
+};
+
+const OWNERS_READERS: [&str; 4] = ["approve", "blunderbuss", "rifle", "owners-label"];
+
+fn trigger(cx: &Context<'_>, out: &mut Findings) {
+    let Some(config) = settled(cx) else { return };
+    let mut seen = BTreeSet::new();
+    let mut by_org: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for key in &cx.repo_keys {
+        // A key that is only an org names no repository, whatever is enabled for that org.
+        let is_enabled = key.repo.contains('/') && config.plugins.enabling("trigger", &key.repo).is_some();
+        let matters = key.at.items().next().is_some() && !is_gerrit(&key.repo);
+        if !is_enabled && seen.insert((&key.repo, matters)) {
+            by_org.entry((org_of(&key.repo), key.repo.contains('/'), matters)).or_default().push(key);
+        }
+    }
+    for ((org, is_repo, matters), keys) in by_org {
+        let (Some(first), repos) = (keys.first(), keys.iter().map(|key| key.repo.as_str()).collect::<Vec<_>>()) else {
+            continue;
+        };
+        let (message, help) = match is_repo {
+            true => (
+                format!("`trigger` is not enabled for {}, so GitHub's events start no jobs there", some_of(&repos)),
+                "enable it under `plugins`",
+            ),
+            false => (
+                format!("`{org}` is no repository, so `trigger` never starts these jobs"),
+                "jobs stand under `org/repo`",
+            ),
+        };
+        let finding = out.add(&MISSING_TRIGGER_PLUGIN, first.at.key_span(), message).help(help);
+        if is_repo && config.plugins.enabling("trigger", org).is_some() {
+            finding.label(entry_at(cx, org).get("excluded_repos"), "excluded from the org's plugins");
+        }
+        if !matters {
+            finding.severity(Severity::Note);
+        }
+    }
+}
+
+fn owners(cx: &Context<'_>, out: &mut Findings) {
+    let Some(config) = settled(cx) else { return };
+    let scopes = named_scopes(config);
+    let mut unverified = BTreeMap::new();
+    for scope in scopes.iter().filter(|scope| config.plugins.enabling("verify-owners", scope).is_none()) {
+        let enabled =
+            OWNERS_READERS.iter().filter_map(|reader| Some((config.plugins.enabling(reader, scope)?, *reader)));
+        // An org sorts before its repositories, and one edit there mends them all.
+        if let Some((key, reader)) = enabled.min_by_key(|(key, _)| *key) {
+            unverified.entry(key).or_insert(reader);
+        }
+    }
+    for (key, reader) in unverified {
+        let message = format!("`{reader}` reads the OWNERS files of `{key}`, but nothing checks changes to them");
+        out.add(&UNVERIFIED_OWNERS, list_at(cx, key).find(reader), message).help("enable `verify-owners` too");
+    }
+}

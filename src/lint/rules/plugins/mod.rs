@@ -1,0 +1,51 @@
+//! `plugins.yaml`, and its agreement with Tide and the jobs.
+
+pub mod boards;
+pub mod companions;
+pub mod enabled;
+pub mod scopes;
+pub mod settings;
+pub mod tide_labels;
+pub mod updater;
+
+use std::collections::BTreeSet;
+
+use crate::base::words::quoted;
+use crate::lint::Context;
+use crate::project::model::Plugins;
+use crate::syntax::yaml::Place;
+
+/// The entry of `plugins` for an org or a repository.
+fn entry_at(cx: &Context<'_>, scope: &str) -> Place {
+    cx.find_in_plugins(|root| root.get("plugins").entry(scope))
+}
+
+/// The list of plugins of an org or a repository, in either form.
+fn list_at(cx: &Context<'_>, scope: &str) -> Place {
+    let entry = entry_at(cx, scope);
+    if entry.is_list() { entry } else { entry.get("plugins") }
+}
+
+fn org_of(scope: &str) -> &str {
+    scope.split_once('/').map_or(scope, |(org, _)| org)
+}
+
+/// Each org and repository that `plugins` treats in a way of its own. An org stands for its other repositories.
+fn named_scopes(config: &Plugins) -> BTreeSet<String> {
+    let orgs = config.plugins.0.iter().filter(|(scope, _)| !scope.contains('/'));
+    let excluded = orgs.flat_map(|(org, entry)| entry.excluded_repos.iter().map(move |repo| format!("{org}/{repo}")));
+    config.plugins.0.keys().cloned().chain(excluded).collect()
+}
+
+/// A few of the names, leaving out repositories whose org is among them.
+fn some_of(scopes: &[&str]) -> String {
+    const SHOWN: usize = 3;
+    let orgs: BTreeSet<&str> = scopes.iter().copied().filter(|scope| !scope.contains('/')).collect();
+    let widest: Vec<_> =
+        scopes.iter().filter(|scope| orgs.contains(**scope) || !orgs.contains(org_of(scope))).collect();
+    let shown = quoted(widest.iter().take(SHOWN));
+    match widest.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -1,0 +1,161 @@
+//! Labels that select no preset, and presets that no label selects.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::finding::{Finding, Severity};
+use crate::base::words::closest;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::Preset;
+use crate::project::resolve::Job;
+
+pub static FAMILY: Family = Family {
+    rules: &[&UNMATCHED_PRESET_LABEL, &PRESET_IN_ANNOTATIONS, &UNUSED_PRESET],
+    checks: &[Check::Project(check)],
+};
+
+static UNMATCHED_PRESET_LABEL: Rule = Rule {
+    name: "unmatched-preset-label",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A label looks as if it selects a preset, but selects none. Prow compares keys and values \
+        exactly and says nothing, so the pod starts without the preset's variables and volumes. The value `false` is \
+        taken for switching a preset off on purpose.",
+};
+
+static PRESET_IN_ANNOTATIONS: Rule = Rule {
+    name: "preset-in-annotations",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A preset's label stands under `annotations`. Only `labels` select presets, so the pod starts \
+        without it.",
+};
+
+static UNUSED_PRESET: Rule = Rule {
+    name: "unused-preset",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "No job carries the labels of a preset. Remove it, unless ProwJobs or jobs from elsewhere need \
+        it. Nothing is said while in-repo config is enabled, since any repository could use it.",
+};
+
+/// The presets that ask for each label's key.
+type ByKey<'a> = FxHashMap<&'a str, Vec<&'a Preset>>;
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let mut by_key = ByKey::default();
+    for preset in &cx.presets {
+        preset.labels.keys().for_each(|key| by_key.entry(key).or_default().push(preset));
+    }
+    let mut near_keys = FxHashMap::default();
+    // A preset that a job tried to select is not reported as unused as well.
+    let mut meant = FxHashSet::default();
+    let mut undefined: FxHashMap<&str, Vec<&Job>> = FxHashMap::default();
+    for job in cx.jobs.iter().filter(|job| job.spec.is_some()) {
+        meant.extend(in_annotations(job, &by_key, out));
+        if !cx.knows_presets() || (job.in_repo && cx.inputs.jobs.is_none()) {
+            continue;
+        }
+        for (key, value) in job.idle_labels().filter(|(_, value)| *value != "false") {
+            if let Some((key, presets)) = by_key.get_key_value(key) {
+                meant.extend(wrong_value(job, key, value, presets, out).then_some(*key));
+                continue;
+            }
+            let near = *near_keys.entry(key).or_insert_with(|| closest(key, by_key.keys().copied()));
+            let is_for_presets = key.starts_with("preset-");
+            match near {
+                Some(near) if is_for_presets || selected_by(&by_key, near, value).is_some() => {
+                    no_preset(&[job], key, out).help(format!("did you mean `{near}`?"));
+                    meant.insert(near);
+                }
+                None if is_for_presets => undefined.entry(key).or_default().push(job),
+                _ => {}
+            }
+        }
+    }
+    undefined.iter().for_each(|(key, jobs)| missing_preset(key, jobs, out));
+    unused(cx, &meant, out);
+}
+
+fn no_preset<'a>(jobs: &[&Job], key: &str, out: &'a mut Findings) -> &'a mut Finding {
+    let places = jobs.iter().map(|job| job.at.get("labels").entry(key).key_span());
+    out.add_first(&UNMATCHED_PRESET_LABEL, places, format!("no preset has the label `{key}`"))
+}
+
+/// A preset that was removed is one mistake, however many jobs still ask for it.
+fn missing_preset(key: &str, jobs: &[&Job], out: &mut Findings) {
+    no_preset(jobs, key, out).help(match jobs.len() {
+        1 => "define the preset, or remove the label".to_owned(),
+        count => format!("define the preset, or remove the label from the {count} jobs that carry it"),
+    });
+}
+
+fn selected_by<'a>(by_key: &ByKey<'a>, key: &str, value: &str) -> Option<&'a Preset> {
+    by_key.get(key)?.iter().copied().find(|preset| has(&preset.labels, key, value))
+}
+
+fn has(labels: &BTreeMap<String, String>, key: &str, value: &str) -> bool {
+    labels.get(key).is_some_and(|found| found == value)
+}
+
+/// Returns the keys that it reported.
+fn in_annotations<'a>(job: &'a Job, by_key: &ByKey<'_>, out: &mut Findings) -> Vec<&'a str> {
+    let mut reported = Vec::new();
+    for (key, value) in &job.annotations {
+        let Some(preset) = selected_by(by_key, key, value).filter(|_| !job.labels.contains_key(key)) else { continue };
+        let at = job.at.get("annotations").entry(key).key_span();
+        out.add(&PRESET_IN_ANNOTATIONS, at, format!("`{key}` selects no preset as an annotation"))
+            .label(preset.at.get("labels").entry(key).key_span(), "the preset")
+            .help("move it under `labels`");
+        reported.push(key.as_str());
+    }
+    reported
+}
+
+/// For a label whose key `presets` ask for. Returns whether it reported.
+fn wrong_value(job: &Job, key: &str, value: &str, presets: &[&Preset], out: &mut Findings) -> bool {
+    let at = job.at.get("labels").entry(key);
+    let is_for_presets = key.starts_with("preset-");
+    if let Some(preset) = presets.iter().find(|preset| has(&preset.labels, key, value)) {
+        let lacking = preset.labels.iter().find(|(key, value)| !has(&job.labels, key, value));
+        // A job that has the other key with another value either means it, or hears of it there.
+        let lacking = lacking.filter(|(other, _)| is_for_presets && !job.labels.contains_key(*other));
+        let Some((other, wanted)) = lacking else { return false };
+        out.add(
+            &UNMATCHED_PRESET_LABEL,
+            at.key_span(),
+            format!("`{key}` selects no preset without the label `{other}`"),
+        )
+        .label(preset.at.get("labels").entry(other).key_span(), "the preset needs this too")
+        .help(format!("add `{other}: \"{wanted}\"`"));
+        return true;
+    }
+    let values = || presets.iter().filter_map(|preset| preset.labels.get(key)).map(String::as_str);
+    // A label such as `team` has uses of its own, and only some of its values may bring a preset.
+    if !is_for_presets && !values().any(|known| known.eq_ignore_ascii_case(value)) {
+        return false;
+    }
+    let choices: Vec<String> = values().map(|known| format!("`\"{known}\"`")).collect();
+    let finding = out.add(&UNMATCHED_PRESET_LABEL, at, format!("no preset has the value `{value}` for `{key}`"));
+    finding.help(format!("write {}", choices.join(" or ")));
+    if let [preset] = presets {
+        finding.label(preset.at.get("labels").entry(key), "the preset's value");
+    }
+    true
+}
+
+fn unused(cx: &Context<'_>, meant: &FxHashSet<&str>, out: &mut Findings) {
+    if !cx.knows_every_job() {
+        return;
+    }
+    for (index, preset) in cx.presets.iter().enumerate() {
+        let Some(key) = preset.labels.keys().next() else { continue };
+        let graph = cx.graph();
+        let is_used = graph.dependents(graph.preset_node(index)).next().is_some();
+        if !is_used && !preset.labels.keys().any(|key| meant.contains(key.as_str())) {
+            let at = preset.at.get("labels").entry(key).key_span();
+            out.add(&UNUSED_PRESET, at, format!("no job uses the preset `{}`", preset.name())).help("remove it");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Job templates, and the files that are generated from them.
+
+use std::collections::BTreeMap;
+
+use crate::base::finding::Severity;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::templates::{Change, FAULT_RULE, UNUSED_EXCLUSION_RULE};
+
+pub static FAMILY: Family = Family {
+    rules: &[&INVALID_JOB_TEMPLATE, &UNUSED_MATRIX_EXCLUSION, &STALE_OUTPUT],
+    checks: &[Check::Project(check)],
+};
+
+static INVALID_JOB_TEMPLATE: Rule = Rule {
+    name: FAULT_RULE,
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "A job template cannot be expanded, or its output cannot go where it says. `plimsoll generate` \
+        writes nothing until every template is sound.",
+};
+
+static UNUSED_MATRIX_EXCLUSION: Rule = Rule {
+    name: UNUSED_EXCLUSION_RULE,
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "An entry of a job template's `exclude` removes no cell. Either a value in it is misspelt, and the \
+        jobs that it should leave out are made, or it has outlived its cell.",
+};
+
+static STALE_OUTPUT: Rule = Rule {
+    name: "stale-generated-jobs",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "The generated job files are not what the templates give: a template was changed, or a generated \
+        file was edited. Prow reads only the generated files. Run `plimsoll generate`, and commit the result.",
+};
+
+const REGENERATE: &str = "run `plimsoll generate`; edits to generated files are lost, so make them in the template";
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    for fault in &cx.generation().faults {
+        let rule = if fault.rule == FAULT_RULE { &INVALID_JOB_TEMPLATE } else { &UNUSED_MATRIX_EXCLUSION };
+        out.add(rule, &fault.span, "").clone_from(fault);
+    }
+    let mut stale_by_template: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for change in cx.generation().changes() {
+        match change {
+            Change::Write { path, is_new, output, .. } => {
+                stale_by_template.entry(output.span()).or_default().push((path, is_new))
+            }
+            Change::Remove { mark, .. } => {
+                out.add(&STALE_OUTPUT, mark, "this file is stale: no template generates it any more")
+                    .help("run `plimsoll generate` to remove it, or delete this line to keep the file as your own");
+            }
+        }
+    }
+    for (output, files) in stale_by_template {
+        let [(path, is_new), others @ ..] = &files[..] else { continue };
+        let state = if *is_new { "has not been generated" } else { "is stale" };
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", with {} more of this template's files", others.len())
+        };
+        out.add(&STALE_OUTPUT, output, format!("`{path}` {state}{more}")).help(REGENERATE);
+    }
+}

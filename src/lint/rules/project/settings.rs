@@ -1,0 +1,75 @@
+//! Mistakes in `plimsoll.yaml`.
+
+use std::collections::BTreeMap;
+
+use crate::base::finding::Severity;
+use crate::lint::engine::levels;
+use crate::lint::rules::files::unknown_fields;
+use crate::lint::{Check, Context, Family, Findings, Prow, Rule, rules};
+use crate::project::load::Role;
+use crate::project::model::Level;
+use crate::syntax::yaml::Place;
+
+pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_PROJECT_SETTING], checks: &[Check::Project(check)] };
+
+static NO_CONFIG: Rule = Rule {
+    name: "no-config",
+    level: Severity::Error,
+    prow: Prow::Refuses,
+    explanation: "`plimsoll.yaml` does not name Prow's main configuration file. Set `config`.",
+};
+
+pub static INVALID_PROJECT_SETTING: Rule = Rule {
+    name: "invalid-project-setting",
+    level: Severity::Error,
+    prow: Prow::Passes,
+    explanation: "`plimsoll.yaml` has an unknown key, names an unknown rule, or lowers the level of what Prow itself \
+        refuses. Such a setting has no effect, so something that should be checked may not be.",
+};
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    let Some(file) = cx.files_of(Role::Settings).next() else { return };
+    if cx.inputs.config.is_none() && file.is_whole() {
+        out.add(&NO_CONFIG, file.root.get("config"), "the project file names no Prow config")
+            .help("set `config` to the path of Prow's `config.yaml`");
+    }
+    for field in &file.unknown_fields {
+        out.add(
+            &INVALID_PROJECT_SETTING,
+            field.at.key_span(),
+            format!("the project file has no key `{}` here", field.name),
+        )
+        .help = unknown_fields::advice(file.role, field);
+    }
+    check_levels(&cx.settings.rules, &cx.settings.at, out);
+    for (index, entry) in cx.settings.overrides.iter().enumerate() {
+        let at = cx.settings.at.get("overrides").item(index);
+        check_levels(&entry.rules, &at, out);
+        if let Err(error) = levels::matcher(&entry.paths) {
+            out.add(&INVALID_PROJECT_SETTING, at.get("paths"), error.to_string());
+        } else if entry.paths.is_empty() {
+            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").help("add `paths`");
+        }
+    }
+}
+
+fn check_levels(levels: &BTreeMap<String, Level>, owner: &Place, out: &mut Findings) {
+    for (name, level) in levels {
+        let at = owner.get("rules").entry(name).key_span();
+        match rules::find(name) {
+            None => {
+                out.add(&INVALID_PROJECT_SETTING, at, format!("there is no rule `{name}`"))
+                    .suggest(name, rules::all().map(|rule| rule.name));
+            }
+            Some(rule) if rule.prow == Prow::Refuses && *level != Level::Error => {
+                out.add(
+                    &INVALID_PROJECT_SETTING,
+                    at,
+                    format!("`{name}` stays an error, because Prow refuses what it finds"),
+                )
+                .help("remove this line");
+            }
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! When periodics run.
+
+pub mod cron;
+pub mod syntax;

@@ -1,0 +1,99 @@
+//! The ConfigMaps, and a kustomization for each cluster.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::out_folder::Files;
+use crate::analysis::delivery::{ConfigMap, Plan};
+use crate::base::mark::marked;
+use crate::syntax::yaml;
+
+/// A client-side apply copies the whole object into an annotation, and those are limited to 256 KiB. The margin is
+/// for what other tools add.
+const CLIENT_SIDE_APPLY_BYTES: usize = 240 << 10;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Manifest<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    metadata: Metadata<'a>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    data: BTreeMap<&'a str, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    binary_data: BTreeMap<&'a str, String>,
+}
+
+#[derive(Serialize)]
+struct Metadata<'a> {
+    name: &'a str,
+    namespace: &'a str,
+    labels: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    annotations: BTreeMap<&'a str, &'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Kustomization<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    resources: Vec<String>,
+}
+
+pub fn manifests(plan: &Plan) -> Result<Files> {
+    let mut files = Files::new();
+    let mut resources: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for map in &plan.maps {
+        let (cluster, resource) =
+            (path_step(&map.cluster), format!("{}/{}.yaml", path_step(&map.namespace), path_step(&map.name)));
+        files.extend([marked("build", format!("{cluster}/{resource}"), &config_map(map)?)]);
+        resources.entry(cluster).or_default().push(resource);
+    }
+    for (cluster, resources) in resources {
+        let kustomization =
+            Kustomization { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources };
+        files.extend([marked("build", format!("{cluster}/kustomization.yaml"), &yaml::to_string(&kustomization)?)]);
+    }
+    Ok(files)
+}
+
+fn config_map(map: &ConfigMap) -> Result<String> {
+    let labels = [("app.kubernetes.io/name", "prow"), ("app.kubernetes.io/component", "updateconfig-plugin")].into();
+    let mut manifest = Manifest {
+        api_version: "v1",
+        kind: "ConfigMap",
+        metadata: Metadata { name: &map.name, namespace: &map.namespace, labels, annotations: BTreeMap::new() },
+        data: BTreeMap::new(),
+        binary_data: BTreeMap::new(),
+    };
+    let payloads = map
+        .entries
+        .par_iter()
+        .map(|(key, entry)| (key, entry.payload().with_context(|| format!("cannot read {}", entry.file))));
+    for (key, payload) in payloads.collect::<Vec<_>>() {
+        match String::from_utf8(payload?) {
+            Ok(text) => manifest.data.insert(key, text),
+            Err(binary) => manifest.binary_data.insert(key, BASE64_STANDARD.encode(binary.as_bytes())),
+        };
+    }
+    if serde_json::to_vec(&manifest)?.len() > CLIENT_SIDE_APPLY_BYTES {
+        manifest.metadata.annotations.insert("argocd.argoproj.io/sync-options", "ServerSideApply=true");
+    }
+    yaml::to_string(&manifest)
+}
+
+/// A name as one step of a path. A cluster's alias may hold anything, `/` and `..` included.
+fn path_step(name: &str) -> String {
+    let is_safe =
+        |index: usize, byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte) || (byte == b'.' && index > 0);
+    let escaped = name
+        .bytes()
+        .enumerate()
+        .map(|(index, byte)| if is_safe(index, byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") });
+    if name.is_empty() { "%".to_owned() } else { escaped.collect() }
+}

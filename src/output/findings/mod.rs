@@ -1,0 +1,7 @@
+//! Findings in each format.
+
+pub mod excerpts;
+pub mod github;
+pub mod json;
+pub mod sarif;
+pub mod text;

@@ -1,0 +1,69 @@
+//! Findings as SARIF 2.1.0, for code scanning services.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::base::finding::Finding;
+use crate::base::source::Span;
+use crate::lint::{Rule, rules};
+use crate::output::Paths;
+
+pub fn log(diagnostics: &[Finding], paths: &Paths) -> Value {
+    let names: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| diagnostic.rule).collect();
+    let rules: Vec<&Rule> = names.into_iter().filter_map(rules::find).collect();
+    let result = |diagnostic: &Finding| {
+        let related = diagnostic.labels.iter().zip(1..).map(|(label, id)| {
+            json!({"id": id, "physicalLocation": location(&label.span, paths), "message": message(&label.message)})
+        });
+        let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+        json!({
+            "ruleId": diagnostic.rule,
+            "ruleIndex": rules.iter().position(|rule| rule.name == diagnostic.rule).map_or(-1, |index| index as i64),
+            "level": diagnostic.severity,
+            "message": message(&format!("{}{help}", diagnostic.message)),
+            "locations": [{"physicalLocation": location(&diagnostic.span, paths)}],
+            "relatedLocations": related.collect::<Vec<_>>(),
+        })
+    };
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "plimsoll",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().map(|rule| descriptor(rule)).collect::<Vec<_>>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+        }],
+    })
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary()},
+        "fullDescription": {"text": rule.explanation},
+        "help": {"text": rule.explanation, "markdown": rule.explanation},
+        "defaultConfiguration": {"level": rule.level},
+    })
+}
+
+/// In a SARIF message, `[text](target)` is a link.
+fn message(text: &str) -> Value {
+    let text = if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() };
+    json!({"text": text})
+}
+
+fn location(span: &Span, paths: &Paths) -> Value {
+    let (start, end) = (span.position(), span.source().position(span.range().end));
+    json!({
+        "artifactLocation": {"uri": percent_encoding::utf8_percent_encode(&paths.show(span.path()), NOT_IN_PATH).to_string()},
+        "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
+    })
+}
+
+const NOT_IN_PATH: &percent_encoding::AsciiSet =
+    &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');

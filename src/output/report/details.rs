@@ -1,0 +1,213 @@
+//! What the report says of a node beyond its name. The figures are the whole project's, however narrow the report.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::starts;
+use crate::analysis::cluster::demand::{Demand, Demands};
+use crate::analysis::graph::{Graph, NodeIndex, NodeKind};
+use crate::project::model::objects::Object;
+use crate::project::model::{JobKind, Preset, is_unset};
+use crate::project::resolve::{Job, Project};
+use crate::syntax::kube::quantity::Quantity;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(super) enum Details {
+    Job(JobDetails),
+    Pool(Pool),
+    Preset(PresetDetails),
+    Build(Deletion),
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct JobDetails {
+    #[serde(rename = "type")]
+    pub kind: JobKind,
+    /// A periodic's is its first extra ref.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub repo: String,
+    pub cluster: String,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub max_concurrency: i64,
+    /// When it runs, in words.
+    pub runs: String,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub branches: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub skip_branches: Vec<String>,
+    /// The hours (UTC) in which its `cron` starts it.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub start_hours: Vec<usize>,
+    /// Its annotation of this name.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub description: String,
+}
+
+/// The names of what a preset adds.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct PresetDetails {
+    #[serde(default, skip_serializing_if = "is_unset")]
+    variables: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    volumes: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    tolerations: Vec<String>,
+}
+
+/// A queue or a cluster.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Pool {
+    pub jobs: JobCounts,
+    /// How many of a queue's jobs run at once. A negative number means no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<i64>,
+    #[serde(flatten)]
+    pub worst_case: Option<WorstCase>,
+}
+
+/// The most that a queue's or a cluster's pods can request at once.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct WorstCase {
+    /// In cores.
+    pub cpu: Load,
+    /// In bytes.
+    pub memory: Load,
+    /// Jobs that nothing limits. Each is counted as one run, so with any, the demand can be higher still.
+    pub unlimited_jobs: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Load {
+    pub demand: f64,
+    /// What there is, if the cluster's manifests tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub available: Option<f64>,
+    /// `nodes`, `quota`, or `nodes and quota`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limited_by: Option<&'static str>,
+}
+
+/// What becomes of a Build's BuildRuns when it is deleted, by their ids.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Deletion {
+    pub deleted_with_it: BTreeSet<String>,
+    pub left_behind: BTreeSet<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(super) struct JobCounts {
+    pub presubmits: usize,
+    pub postsubmits: usize,
+    pub periodics: usize,
+}
+
+impl Details {
+    pub fn of(project: &Project, demands: &Demands<'_>, graph: &Graph<'_>, index: NodeIndex) -> Option<Self> {
+        let node = graph.node(index);
+        let name: &str = &node.name;
+        let pool = |capacity: Option<&i64>, demand: Option<&Demand>| {
+            let jobs = graph.dependents(index).filter_map(|link| graph.node(link.node).job);
+            let jobs = jobs.map(|job| job.kind).collect();
+            Self::Pool(Pool { jobs, capacity: capacity.copied(), worst_case: demand.map(WorstCase::of) })
+        };
+        match node.kind {
+            NodeKind::Queue => {
+                Some(pool(project.config.plank.job_queue_capacities.get(name), demands.queues.get(name)))
+            }
+            NodeKind::Cluster => Some(pool(None, demands.clusters.get(name))),
+            NodeKind::Preset => graph.preset(index).map(|preset| Self::Preset(PresetDetails::of(preset))),
+            NodeKind::Build => Some(Self::Build(Deletion::of(project, graph, index))),
+            _ => node.job.map(|job| Self::Job(JobDetails::of(job))),
+        }
+    }
+}
+
+impl WorstCase {
+    fn of(demand: &Demand) -> Self {
+        let amount = |quantity: Quantity| quantity.millis() as f64 / 1000.0;
+        let [cpu, memory] = [&demand.cpu, &demand.memory].map(|load| Load {
+            demand: amount(load.demand),
+            available: load.available.map(|supply| amount(supply.amount)),
+            limited_by: load.available.map(|supply| supply.limited_by),
+        });
+        Self { cpu, memory, unlimited_jobs: demand.unlimited_jobs }
+    }
+}
+
+impl Deletion {
+    fn of(project: &Project, graph: &Graph<'_>, build: NodeIndex) -> Self {
+        let objects = &project.infrastructure.manifests;
+        let copies = objects.builds.iter().filter(|copy| copy.full_name() == graph.node(build).name);
+        let deleted: BTreeSet<_> =
+            copies.flat_map(|copy| objects.runs_deleted_with(copy)).map(Object::full_name).collect();
+        let runs = graph.dependents(build).map(|link| graph.node(link.node));
+        let (going, staying): (Vec<_>, Vec<_>) = runs.partition(|run| deleted.contains(&*run.name));
+        let [deleted_with_it, left_behind] = [going, staying].map(|runs| runs.iter().map(|run| run.id()).collect());
+        Self { deleted_with_it, left_behind }
+    }
+}
+
+impl JobDetails {
+    fn of(job: &Job) -> Self {
+        Self {
+            kind: job.kind,
+            repo: job.home_repo().into_owned(),
+            cluster: job.cluster.clone(),
+            max_concurrency: job.max_concurrency,
+            runs: occasion(job),
+            branches: job.when.branches.clone(),
+            skip_branches: job.when.skip_branches.clone(),
+            start_hours: starts::hours(job),
+            description: job.annotations.get("description").cloned().unwrap_or_default(),
+        }
+    }
+}
+
+impl PresetDetails {
+    fn of(preset: &Preset) -> Self {
+        Self {
+            variables: preset.env.iter().map(|variable| variable.name.clone()).collect(),
+            volumes: preset.volumes.iter().map(|volume| volume.name.clone()).collect(),
+            tolerations: preset.tolerations.iter().map(|it| it.key.clone().unwrap_or_else(|| "*".into())).collect(),
+        }
+    }
+}
+
+fn occasion(job: &Job) -> String {
+    let conditions = [
+        ("on the cron", &job.cron),
+        ("every", &job.interval),
+        ("after a pause of", &job.minimum_interval),
+        ("when a changed file matches", &job.when.run_if_changed),
+        ("unless every changed file matches", &job.when.skip_if_only_changed),
+    ];
+    match (conditions.iter().find(|(_, value)| !value.is_empty()), job.kind, job.always_run) {
+        (Some((words, value)), ..) => format!("{words} `{value}`"),
+        (None, JobKind::Presubmit, Some(true)) => "on every pull request".into(),
+        (None, JobKind::Postsubmit, None | Some(true)) => "on every push".into(),
+        (None, ..) => "on request".into(),
+    }
+}
+
+impl JobCounts {
+    pub fn total(&self) -> usize {
+        self.presubmits + self.postsubmits + self.periodics
+    }
+}
+
+impl FromIterator<JobKind> for JobCounts {
+    fn from_iter<I: IntoIterator<Item = JobKind>>(kinds: I) -> Self {
+        let mut counts = Self::default();
+        for kind in kinds {
+            match kind {
+                JobKind::Presubmit => counts.presubmits += 1,
+                JobKind::Postsubmit => counts.postsubmits += 1,
+                JobKind::Periodic => counts.periodics += 1,
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,238 @@
+//! The dependency report: the graph with its lines looked up, and the figures that go with it.
+
+mod details;
+mod dot;
+mod focus;
+mod html;
+mod json;
+mod starts;
+mod text;
+mod wording;
+
+pub use json::Document;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use focus::Focus;
+pub use text::Listing;
+
+use crate::analysis::cluster::demand::demands;
+use crate::analysis::delivery;
+use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
+use crate::base::finding::{Finding as Diagnostic, Severity};
+use crate::base::source::Span;
+use crate::project::resolve::Project;
+use details::{Details, JobDetails};
+use focus::Selection;
+use starts::Starts;
+
+pub struct Report {
+    /// By kind and name.
+    nodes: Vec<Node>,
+    /// By `from`, kind and `to`.
+    edges: Vec<Edge>,
+    overview: Overview,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Node {
+    /// `KIND/NAME`. The second and later jobs or presets of one name end in `#2`, `#3`...
+    id: String,
+    kind: NodeKind,
+    name: String,
+    /// Where it is defined, or else first named.
+    #[serde(flatten)]
+    at: Option<Location>,
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+/// The ends are positions in `Report::nodes`.
+struct Edge {
+    from: usize,
+    to: usize,
+    kind: EdgeKind,
+    at: Location,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Location {
+    file: String,
+    line: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Overview {
+    /// The host of the jobs' URLs.
+    instance: Option<String>,
+    /// The ids that `--job` and `--uses` matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    focus: Option<FocusIds>,
+    /// The most pods that plank runs at once, if it has a limit.
+    max_concurrency: Option<i64>,
+    /// The ConfigMaps that carry the configuration to Prow. A narrowed report has none.
+    config_maps: Vec<ConfigMap>,
+    /// The most bytes that a ConfigMap holds.
+    config_map_limit: u64,
+    periodic_starts: Starts,
+    unused: Unused,
+    /// Errors first, then warnings.
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FocusIds {
+    jobs: Vec<String>,
+    uses: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ConfigMap {
+    name: String,
+    cluster: String,
+    namespace: String,
+    files: usize,
+    /// After compression, if there is any.
+    bytes: u64,
+}
+
+/// What no job in the graph depends on.
+#[derive(Serialize, JsonSchema)]
+struct Unused {
+    /// False if there may be jobs that plimsoll cannot see, such as in-repo ones.
+    certain: bool,
+    nodes: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Finding {
+    rule: &'static str,
+    severity: Severity,
+    message: String,
+    help: Option<String>,
+    #[serde(flatten)]
+    at: Location,
+    /// The id of the node in whose definition it lies.
+    node: Option<String>,
+}
+
+impl From<&Span> for Location {
+    fn from(span: &Span) -> Self {
+        Self { file: span.path().to_owned(), line: span.position().line }
+    }
+}
+
+impl Node {
+    fn job(&self) -> Option<&JobDetails> {
+        if let Some(Details::Job(job)) = &self.details { Some(job) } else { None }
+    }
+}
+
+impl Report {
+    /// Of the whole project. Notes among the findings are left out.
+    pub fn new(project: &Project, diagnostics: &[Diagnostic]) -> Self {
+        Self::build(project, diagnostics, &Graph::new(project), None)
+    }
+
+    /// Of what `focus` asks about. Fails if it names something that the project does not have.
+    pub fn narrowed(project: &Project, diagnostics: &[Diagnostic], focus: &Focus) -> Result<Self> {
+        let graph = Graph::new(project);
+        let selection = focus.select(&graph)?;
+        Ok(Self::build(project, diagnostics, &graph, selection.as_ref()))
+    }
+
+    fn build(project: &Project, diagnostics: &[Diagnostic], graph: &Graph<'_>, selection: Option<&Selection>) -> Self {
+        let is_shown = |node: NodeIndex| selection.is_none_or(|selection| selection.shown.contains(&node));
+        let mut shown: Vec<NodeIndex> = graph.nodes().filter(|node| is_shown(*node)).collect();
+        shown.sort_by_key(|node| (graph.node(*node).kind, graph.node(*node).written_name()));
+        let ids = |nodes: &[NodeIndex]| nodes.iter().map(|node| graph.node(*node).id()).collect();
+        let overview = Overview {
+            instance: instance(project),
+            focus: selection.map(|selection| FocusIds { jobs: ids(&selection.jobs), uses: ids(&selection.used) }),
+            max_concurrency: project.config.plank.concurrency_limit(),
+            config_maps: if selection.is_none() { config_maps(project) } else { Vec::new() },
+            config_map_limit: delivery::MAX_CONFIG_MAP_BYTES,
+            periodic_starts: Starts::of(shown.iter().filter_map(|node| graph.node(*node).job)),
+            unused: Unused { certain: project.knows_every_job(), nodes: ids(&unused(graph, &shown)) },
+            findings: findings(graph, &shown, diagnostics, selection.is_none()),
+        };
+        Self { nodes: nodes(project, graph, &shown), edges: edges(graph, &shown), overview }
+    }
+
+    fn nodes_of(&self, kind: NodeKind) -> impl Iterator<Item = (usize, &Node)> {
+        self.nodes.iter().enumerate().filter(move |(_, node)| node.kind == kind)
+    }
+}
+
+fn instance(project: &Project) -> Option<String> {
+    let (_, rest) = project.config.plank.job_url_prefix_config.get("*")?.split_once("://")?;
+    Some(rest.split('/').next()?.rsplit('@').next()?.to_owned())
+}
+
+fn config_maps(project: &Project) -> Vec<ConfigMap> {
+    let measured = |map: delivery::ConfigMap| {
+        let (files, bytes) = (map.entries.len(), map.size());
+        ConfigMap { name: map.name, cluster: map.cluster, namespace: map.namespace, files, bytes }
+    };
+    delivery::plan(project).maps.into_iter().map(measured).collect()
+}
+
+fn nodes(project: &Project, graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Node> {
+    let demands = demands(project);
+    let describe = |&index: &NodeIndex| {
+        let node = graph.node(index);
+        let at = graph.node_place(index).filter(|_| node.kind != NodeKind::File);
+        Node {
+            id: node.id(),
+            kind: node.kind,
+            name: node.written_name().to_owned(),
+            at: at.map(|at| (&at.span()).into()),
+            details: Details::of(project, &demands, graph, index),
+        }
+    };
+    shown.par_iter().map(describe).collect()
+}
+
+fn edges(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Edge> {
+    let positions: FxHashMap<NodeIndex, usize> = shown.iter().copied().zip(0..).collect();
+    let leaving = |(from, node): (usize, &NodeIndex)| {
+        let links = graph.dependencies(*node).filter_map(|link| Some((link, *positions.get(&link.node)?)));
+        let mut edges: Vec<Edge> = links
+            .map(|(link, to)| Edge { from, to, kind: link.kind, at: (&graph.edge_place(link.edge).span()).into() })
+            .collect();
+        edges.sort_by_key(|edge| (edge.kind, edge.to));
+        edges
+    };
+    shown.par_iter().enumerate().flat_map_iter(leaving).collect()
+}
+
+fn unused(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<NodeIndex> {
+    let used: NodeSet = graph.with_dependencies(graph.nodes().filter(|node| graph.node(*node).job.is_some()));
+    shown.iter().copied().filter(|node| graph.node(*node).kind.serves_jobs() && !used.contains(node)).collect()
+}
+
+fn findings(graph: &Graph<'_>, shown: &[NodeIndex], diagnostics: &[Diagnostic], keep_all: bool) -> Vec<Finding> {
+    let mut extents: Vec<_> = shown.iter().filter_map(|node| Some((graph.node_extent(*node)?, *node))).collect();
+    extents.sort();
+    let owner = |span: &Span| {
+        let start = (span.path(), span.range().start);
+        let begun = extents.partition_point(|(extent, _)| (extent.path(), extent.range().start) <= start);
+        extents[..begun].last().filter(|(extent, _)| extent.contains(span)).map(|(_, node)| graph.node(*node).id())
+    };
+    let finding = |diagnostic: &Diagnostic| Finding {
+        rule: diagnostic.rule,
+        severity: diagnostic.severity,
+        message: diagnostic.message.clone(),
+        help: diagnostic.help.clone(),
+        at: (&diagnostic.span).into(),
+        node: owner(&diagnostic.span),
+    };
+    let weighty = diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Note);
+    let mut findings: Vec<_> = weighty.map(finding).filter(|finding| keep_all || finding.node.is_some()).collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings
+}

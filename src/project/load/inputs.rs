@@ -1,0 +1,81 @@
+//! Which files make up a project.
+
+use std::path::{Path, PathBuf};
+
+use crate::project::model::Settings;
+
+pub const PROJECT_FILE: &str = "plimsoll.yaml";
+
+/// Absolute paths, from flags, a project file or discovery.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    /// The repository root: where printed paths and the config updater's globs start.
+    pub root: PathBuf,
+    /// Absent only when a project file fails to name one.
+    pub config: Option<PathBuf>,
+    pub plugins: Option<PathBuf>,
+    pub jobs: Option<PathBuf>,
+    pub supplemental_config: Supplemental,
+    pub supplemental_plugins: Supplemental,
+    pub in_repo: Option<InRepoInput>,
+}
+
+/// Folders whose files with this suffix add to a main file.
+#[derive(Clone, Debug, Default)]
+pub struct Supplemental {
+    pub folders: Vec<PathBuf>,
+    /// `folders` as flags spell them, which matters to checkconfig. Empty with a project file.
+    pub spellings: Vec<String>,
+    pub suffix: String,
+}
+
+impl Supplemental {
+    pub const CONFIG_SUFFIX: &str = "_prowconfig.yaml";
+    pub const PLUGINS_SUFFIX: &str = "_pluginconfig.yaml";
+}
+
+/// A repository with its own `.prow.yaml` or `.prow/` in `folder`.
+#[derive(Clone, Debug)]
+pub struct InRepoInput {
+    pub repo: String,
+    pub folder: PathBuf,
+}
+
+impl Inputs {
+    /// The files and folders of the central configuration.
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let files = [&mut self.config, &mut self.plugins, &mut self.jobs].into_iter().flatten();
+        files.chain(&mut self.supplemental_config.folders).chain(&mut self.supplemental_plugins.folders)
+    }
+
+    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they lie.
+    pub fn merges_plugin_supplements(&self) -> bool {
+        self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
+    }
+
+    pub fn from_settings(root: &Path, settings: &Settings) -> Self {
+        let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
+        Self {
+            config: path(&settings.config),
+            plugins: settings.plugins.as_ref().and_then(path),
+            jobs: settings.jobs.as_ref().and_then(path),
+            ..Self::with_supplements(root, settings.supplemental.iter().map(|folder| root.join(folder)).collect())
+        }
+    }
+
+    /// With folders that hold supplements of both kinds, under Prow's usual names.
+    pub(super) fn with_supplements(root: &Path, folders: Vec<PathBuf>) -> Self {
+        let named =
+            |suffix: &str| Supplemental { folders: folders.clone(), spellings: Vec::new(), suffix: suffix.into() };
+        Self {
+            root: root.to_owned(),
+            supplemental_config: named(Supplemental::CONFIG_SUFFIX),
+            supplemental_plugins: named(Supplemental::PLUGINS_SUFFIX),
+            ..Self::default()
+        }
+    }
+}
+
+pub fn git_top_level(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}

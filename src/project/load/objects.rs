@@ -1,0 +1,253 @@
+//! From the documents of manifests to objects.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::de::DeserializeOwned;
+
+use crate::base::fault::{Fault, FaultKind};
+use crate::project::model::objects::{
+    Amounts, Keys, LimitRange, Listed, Metadata, Node, Object, Objects, PriorityClass, QuotaScope, ResourceQuota,
+    RuntimeClass,
+};
+use crate::project::model::shipwright::{Build, BuildRun, Parameter, Strategy, Version};
+use crate::syntax::yaml::{Coercion, Decoder, Place};
+
+const SHIPWRIGHT: &str = "shipwright.io";
+
+pub struct Document {
+    group: String,
+    version: String,
+    kind: String,
+    at: Place,
+}
+
+/// The object at `root`, or those of a list. Nothing for YAML that is no Kubernetes object.
+pub fn documents(root: &Place) -> Vec<Document> {
+    within(root, None, None)
+}
+
+/// The items of a list such as `NodeList` need not repeat their kind.
+fn within(at: &Place, api_version: Option<&str>, kind: Option<&str>) -> Vec<Document> {
+    if at.is_list() {
+        return at.items().flat_map(|item| within(&item, api_version, kind)).collect();
+    }
+    let (own_version, own_kind) = (at.entry("apiVersion"), at.entry("kind"));
+    let (Some(api_version), Some(kind)) = (own_version.as_str().or(api_version), own_kind.as_str().or(kind)) else {
+        return Vec::new();
+    };
+    if let Some(item_kind) = kind.strip_suffix("List") {
+        return within(&at.entry("items"), Some(api_version), Some(item_kind).filter(|_| at.entry("items").is_list()));
+    }
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    vec![Document { group: group.into(), version: version.into(), kind: kind.into(), at: at.clone() }]
+}
+
+/// `whole` tells whether every file was read.
+pub fn decode<'a>(documents: impl Iterator<Item = &'a Document>, whole: bool, faults: &mut Vec<Fault>) -> Objects {
+    let mut reader = Reader { documents: documents.collect(), whole, faults };
+    let strategy_of = |kind| [(SHIPWRIGHT, kind)];
+    Objects {
+        workloads: reader
+            .all(&[("apps", "Deployment"), ("apps", "StatefulSet"), ("extensions", "Deployment")], |_, _| ()),
+        nodes: reader.latest(("", "Node"), node),
+        runtime_classes: reader.latest(("node.k8s.io", "RuntimeClass"), runtime_class),
+        priority_classes: reader.latest(("scheduling.k8s.io", "PriorityClass"), |fields, _| PriorityClass {
+            global_default: fields.get("globalDefault"),
+        }),
+        service_accounts: reader.all(&[("", "ServiceAccount")], |_, _| ()),
+        secrets: reader.all(SECRET_MAKERS, secret),
+        config_maps: reader.all(&[("", "ConfigMap")], |fields, _| fields.keys(&["data", "binaryData"])),
+        quotas: reader.latest(("", "ResourceQuota"), quota),
+        limit_ranges: reader.latest(("", "LimitRange"), |fields, _| LimitRange { limits: fields.get("spec.limits") }),
+        builds: reader
+            .all(&[(SHIPWRIGHT, "Build")], |fields, _| Build { version: fields.version(), spec: fields.get("spec") }),
+        build_runs: reader.all(&[(SHIPWRIGHT, "BuildRun")], build_run),
+        strategies: reader.all(&strategy_of("BuildStrategy"), strategy),
+        cluster_strategies: reader.all(&strategy_of("ClusterBuildStrategy"), strategy),
+    }
+}
+
+struct Reader<'a, 'f> {
+    documents: Vec<&'a Document>,
+    whole: bool,
+    faults: &'f mut Vec<Fault>,
+}
+
+type ReadBody<T> = fn(&mut Fields<'_>, &mut Metadata) -> T;
+
+impl Reader<'_, '_> {
+    fn all<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>) -> Listed<T> {
+        let (objects, whole) = self.objects(kinds, body);
+        Listed::new(objects, whole)
+    }
+
+    /// Of an object that is given twice, keeps what `kubectl apply` would leave.
+    fn latest<T>(&mut self, kind: (&str, &str), body: ReadBody<T>) -> Listed<T> {
+        let (objects, whole) = self.objects(&[kind], body);
+        let by_name: BTreeMap<String, Object<T>> = objects.into_iter().map(|it| (it.full_name(), it)).collect();
+        Listed::new(by_name.into_values().collect(), whole)
+    }
+
+    fn objects<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>) -> (Vec<Object<T>>, bool) {
+        let (mut objects, mut whole) = (Vec::new(), self.whole);
+        for document in self.documents.iter().filter(|it| kinds.contains(&(it.group.as_str(), it.kind.as_str()))) {
+            let mut fields = Fields { document, decoder: Decoder::default() };
+            let mut meta = fields.get("metadata");
+            let body = body(&mut fields, &mut meta);
+            let known = self.faults.len();
+            self.faults.extend(fields.decoder.faults.into_iter().filter(|fault| fault.kind == FaultKind::Value));
+            // A name that a template fills in may turn out to be any.
+            let is_template = [&meta.name, &meta.namespace].iter().any(|name| name.contains(['$', '{']));
+            if self.faults.len() == known && !is_template {
+                objects.push(Object { at: document.at.clone(), meta, body });
+            } else {
+                whole = false;
+            }
+        }
+        (objects, whole)
+    }
+}
+
+struct Fields<'a> {
+    document: &'a Document,
+    decoder: Decoder,
+}
+
+impl Fields<'_> {
+    fn at(&self, path: &str) -> Place {
+        self.document.at.path(path)
+    }
+
+    fn get<T: DeserializeOwned + Default>(&mut self, path: &str) -> T {
+        let at = self.at(path);
+        if at.exists() { self.decoder.decode(&at, Coercion::Off) } else { T::default() }
+    }
+
+    fn has(&self, path: &str) -> bool {
+        let at = self.at(path);
+        at.items().next().is_some() || at.entries().next().is_some()
+    }
+
+    /// A manifest with no keys at all stands for an object that something else fills.
+    fn keys(&self, maps: &[&str]) -> Keys {
+        let mut keys = BTreeSet::new();
+        for map in maps {
+            keys.extend(self.at(map).entries().map(|(key, _)| key.to_owned()));
+        }
+        Keys(Some(keys).filter(|keys| !keys.is_empty()))
+    }
+
+    fn version(&self) -> Version {
+        if self.document.version == "v1alpha1" { Version::Alpha } else { Version::Beta }
+    }
+}
+
+fn node(fields: &mut Fields<'_>, _: &mut Metadata) -> Node {
+    let amounts = if fields.has("status.allocatable") { "status.allocatable" } else { "status.capacity" };
+    Node { labels: fields.get("metadata.labels"), taints: fields.get("spec.taints"), allocatable: fields.get(amounts) }
+}
+
+fn runtime_class(fields: &mut Fields<'_>, _: &mut Metadata) -> RuntimeClass {
+    RuntimeClass {
+        handler: fields.get("handler"),
+        overhead: fields.get("overhead.podFixed"),
+        node_selector: fields.get("scheduling.nodeSelector"),
+        tolerations: fields.get("scheduling.tolerations"),
+    }
+}
+
+fn quota(fields: &mut Fields<'_>, _: &mut Metadata) -> ResourceQuota {
+    let hard: Amounts = fields.get("spec.hard");
+    let mut scopes: Vec<QuotaScope> = fields.get("spec.scopeSelector.matchExpressions");
+    let plain = |scope_name| QuotaScope { scope_name, operator: "Exists".into(), values: Vec::new() };
+    scopes.extend(fields.get::<Vec<String>>("spec.scopes").into_iter().map(plain));
+    ResourceQuota { hard, scopes }
+}
+
+const SECRET_MAKERS: &[(&str, &str)] = &[
+    ("", "Secret"),
+    ("external-secrets.io", "ExternalSecret"),
+    ("external-secrets.io", "ClusterExternalSecret"),
+    ("kubernetes-client.io", "ExternalSecret"),
+    ("bitnami.com", "SealedSecret"),
+];
+
+fn secret(fields: &mut Fields<'_>, meta: &mut Metadata) -> Keys {
+    match (fields.document.group.as_str(), fields.document.kind.as_str()) {
+        ("external-secrets.io", "ExternalSecret") => external_secret(fields, meta, "spec"),
+        ("external-secrets.io", _) => {
+            rename(meta, &fields.at("spec.externalSecretName"));
+            external_secret(fields, meta, "spec.externalSecretSpec")
+        }
+        ("kubernetes-client.io", _) => fetched_keys(fields, "spec", "name", &["template.data", "template.stringData"]),
+        ("bitnami.com", _) => fields.keys(&["spec.encryptedData", "spec.template.data"]),
+        // Kubernetes fills in a token's keys.
+        _ if fields.at("type").text() == Some("kubernetes.io/service-account-token") => Keys(None),
+        _ => fields.keys(&["data", "stringData"]),
+    }
+}
+
+fn external_secret(fields: &Fields<'_>, meta: &mut Metadata, spec: &str) -> Keys {
+    let target = fields.at(spec).get("target");
+    rename(meta, &target.get("name"));
+    if target.get("creationPolicy").text() == Some("Merge") || target.path("template.templateFrom").exists() {
+        return Keys(None);
+    }
+    fetched_keys(fields, spec, "secretKey", &["target.template.data"])
+}
+
+fn rename(meta: &mut Metadata, name: &Place) {
+    if let Some(name) = name.text().filter(|name| !name.is_empty()) {
+        name.clone_into(&mut meta.name);
+    }
+}
+
+/// The keys that an ExternalSecret names, unless it also takes all those of a remote secret.
+fn fetched_keys(fields: &Fields<'_>, spec: &str, key_field: &str, templates: &[&str]) -> Keys {
+    let spec = fields.at(spec);
+    if ["dataFrom", "dataFromWithOptions"].iter().any(|list| spec.get(list).items().next().is_some()) {
+        return Keys(None);
+    }
+    let named: Option<BTreeSet<String>> =
+        spec.get("data").items().map(|it| it.get(key_field).text().map(str::to_owned)).collect();
+    let Some(mut keys) = named else { return Keys(None) };
+    for template in templates {
+        keys.extend(spec.path(template).entries().map(|(key, _)| key.to_owned()));
+    }
+    Keys(Some(keys).filter(|keys| !keys.is_empty()))
+}
+
+fn build_run(fields: &mut Fields<'_>, _: &mut Metadata) -> BuildRun {
+    let version = fields.version();
+    let (name, embedded) = match version {
+        Version::Alpha => ("spec.buildRef.name", "spec.buildSpec"),
+        Version::Beta => ("spec.build.name", "spec.build.spec"),
+    };
+    BuildRun {
+        version,
+        build_name: fields.get(name),
+        build_name_at: fields.at(name),
+        embedded: fields.get(embedded),
+        param_values: fields.get("spec.paramValues"),
+    }
+}
+
+fn strategy(fields: &mut Fields<'_>, _: &mut Metadata) -> Strategy {
+    let mut parameters: Vec<Parameter> = fields.get("spec.parameters");
+    if fields.version() == Version::Beta {
+        return Strategy { parameters };
+    }
+    // Conversion declares a parameter for each of these old placeholders that a step uses.
+    let at = fields.at("spec.buildSteps");
+    let steps = at.to_json().to_string();
+    for (name, placeholders, default) in [
+        ("dockerfile", &["$(build.dockerfile)", "$(params.DOCKERFILE)"][..], Some("Dockerfile")),
+        ("builder-image", &["$(build.builder.image)"], None),
+    ] {
+        if placeholders.iter().any(|placeholder| steps.contains(placeholder)) {
+            let default = default.map(str::to_owned);
+            parameters.push(Parameter { at: at.clone(), name: name.into(), default, ..Parameter::default() });
+        }
+    }
+    Strategy { parameters }
+}

@@ -1,0 +1,132 @@
+//! `plimsoll.yaml`, the project file. Every release must go on reading what earlier ones accepted.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::finding::Severity;
+use crate::syntax::yaml::Place;
+
+/// plimsoll's project file. Paths are relative to its folder.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// Prow's main configuration file.
+    pub config: String,
+    /// Prow's plugin configuration file.
+    pub plugins: Option<String>,
+    /// The folder of job files, or one job file.
+    pub jobs: Option<String>,
+    /// Folders of supplemental Prow and plugin configuration.
+    pub supplemental: Vec<String>,
+    /// Files or folders of job templates, for `plimsoll generate`.
+    pub templates: Vec<String>,
+    /// A copy of the cluster status file that plank publishes.
+    pub cluster_status: Option<String>,
+    /// Files or folders with objects of the service cluster: Prow's Deployments, Shipwright's objects.
+    pub manifests: Vec<String>,
+    /// Whether Tide runs as a GitHub App. By default this is read from its Deployment among `manifests`.
+    pub tide_github_app: Option<bool>,
+    /// Every build cluster, by its alias.
+    pub clusters: Option<BTreeMap<String, ClusterSettings>>,
+    /// A JSON Schema for the value of each of the project's own job annotations.
+    pub annotations: BTreeMap<String, Value>,
+    /// House rules, in CEL, over the rows that `plimsoll jobs --format jsonl` prints.
+    pub policies: Vec<Policy>,
+    /// The level of each rule that should differ from its default.
+    pub rules: BTreeMap<String, Level>,
+    /// Other levels for some files. A later entry wins.
+    pub overrides: Vec<Override>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ClusterSettings {
+    /// Files or folders with the cluster's Nodes, RuntimeClasses, Secrets, ServiceAccounts, quotas and so on.
+    pub manifests: Vec<String>,
+    /// containerd's `config.toml` on the cluster's nodes.
+    pub containerd_config: Option<String>,
+    /// KubeEdge's `edgecore.yaml`.
+    pub edgecore_config: Option<String>,
+    /// KubeEdge's `edgecore.db`.
+    pub edgecore_db: Option<String>,
+}
+
+/// What must be true of some jobs. Its expressions see `kind`, `repo`, `file` and `job`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Policy {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// Unique among the policies. Findings show it.
+    pub name: String,
+    /// A CEL expression that selects jobs. Without it, the policy applies to all.
+    pub when: String,
+    /// A CEL expression that must be true of each selected job.
+    pub require: String,
+    /// What to tell the author of a job that breaks the policy.
+    pub message: String,
+    /// The level of a violation; `error` by default.
+    pub level: Option<Level>,
+    /// Jobs that may break the policy.
+    pub except: Vec<Exception>,
+}
+
+/// Covers the jobs that match each of `job`, `repo` and `file` that is given.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Exception {
+    #[serde(rename = "<place>")]
+    #[schemars(skip)]
+    pub at: Place,
+    /// The exact name of a job.
+    pub job: String,
+    /// The `org/repo` or the org of presubmits and postsubmits.
+    pub repo: String,
+    /// A job file or a folder of them.
+    pub file: String,
+    /// Why these jobs are excused.
+    pub reason: String,
+}
+
+impl Exception {
+    pub fn is_empty(&self) -> bool {
+        self.job.is_empty() && self.repo.is_empty() && self.file.is_empty()
+    }
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Override {
+    /// Files or folders, as patterns in the syntax of `.gitignore`.
+    pub paths: Vec<String>,
+    pub rules: BTreeMap<String, Level>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+// A YAML 1.1 reader takes a bare `off` for `false`.
+#[schemars(extend("enum" = ["off", false, "note", "warning", "error"], "type" = ["string", "boolean"]))]
+pub enum Level {
+    Off,
+    Note,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}

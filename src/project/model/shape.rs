@@ -1,0 +1,79 @@
+//! Which fields stand where, read from the model's JSON Schema. It serves the advice on unknown fields.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde_json::Value;
+
+use crate::syntax::yaml::Step;
+
+/// The layout of one kind of file.
+pub struct Shape(Schema);
+
+/// The layout of one value in a file.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    root: &'a Value,
+    schema: &'a Value,
+}
+
+impl Shape {
+    pub fn of<T: JsonSchema>() -> Self {
+        Self(SchemaSettings::default().into_generator().into_root_schema_for::<T>())
+    }
+
+    pub fn at(&self, path: &[Step]) -> Option<Layout<'_>> {
+        let root = self.0.as_value();
+        path.iter().try_fold(Layout { root, schema: root }, |layout, step| match step {
+            Step::Key(key) => layout.field(key).or_else(|| layout.keyword("additionalProperties")),
+            Step::Item => layout.keyword("items"),
+        })
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Layout<'a>)> {
+        let properties = self.keyword("properties").and_then(|found| found.schema.as_object());
+        properties.into_iter().flatten().map(move |(name, schema)| (name.as_str(), Self { schema, ..self }))
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.fields().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, layout)| layout)
+    }
+
+    /// The layout of the items, if this is a list.
+    pub fn items(self) -> Option<Self> {
+        self.keyword("items")
+    }
+
+    /// Whether the model has an `Option` here, as Go has a pointer.
+    pub fn is_optional(self) -> bool {
+        let listed = |keyword: &str| self.schema[keyword].as_array().into_iter().flatten();
+        listed("type").any(|name| name == "null") || listed("anyOf").any(|other| other["type"] == "null")
+    }
+
+    /// The layout of the values, if this is a map.
+    pub fn values(self) -> Option<Self> {
+        self.keyword("additionalProperties")
+    }
+
+    /// The name of the JSON type, apart from `null`. Of alternatives, the first.
+    pub fn json_type(self) -> Option<&'a str> {
+        // A quantity may be written as a number, but is kept and printed as a string.
+        if self.keyword("$ref").and_then(|target| target.schema.as_str()).is_some_and(|name| name.ends_with("Quantity"))
+        {
+            return Some("string");
+        }
+        let named = self.keyword("type")?.schema;
+        named.as_str().or_else(|| named[0].as_str()).filter(|name| *name != "null")
+    }
+
+    /// Looks through references and alternatives.
+    fn keyword(self, keyword: &str) -> Option<Self> {
+        if let Some(schema) = self.schema.get(keyword) {
+            return Some(Self { schema, ..self });
+        }
+        let referred = self.schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
+        let alternatives = self.schema["anyOf"].as_array().into_iter().flatten();
+        referred.into_iter().chain(alternatives).find_map(|schema| Self { schema, ..self }.keyword(keyword))
+    }
+}

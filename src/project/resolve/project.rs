@@ -1,0 +1,103 @@
+//! A loaded and resolved repository: what every command starts from.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Job;
+use crate::project::load::{InputFile, Inputs, RepoKey, Role};
+use crate::project::model::{Config, Infrastructure, JobKind, Plugins, Preset, Settings};
+use crate::syntax::go::regex::RegexCache;
+use crate::syntax::yaml::Place;
+
+pub struct Project {
+    pub inputs: Inputs,
+    /// Empty without a project file.
+    pub settings: Settings,
+    pub infrastructure: Infrastructure,
+    pub config: Config,
+    pub plugins: Option<Plugins>,
+    /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.
+    pub presets: Vec<Arc<Preset>>,
+    pub central_presets: usize,
+    /// By file, in Prow's order of files.
+    pub jobs: Vec<Job>,
+    /// Jobs with a value that could not be decoded. Nothing may be concluded from what they lack.
+    pub broken_jobs: Vec<Job>,
+    pub repo_keys: Vec<RepoKey>,
+    pub files: Vec<InputFile>,
+    /// Files in the job folder that Prow passes over because of their names.
+    pub unloaded_files: Vec<PathBuf>,
+    pub regexes: RegexCache,
+    pub(super) has_all_presets: bool,
+    pub(super) incomplete: Vec<Role>,
+}
+
+impl Project {
+    /// Whether `config.yaml` and its supplements were read whole, so that what is absent from `config` is unset.
+    pub fn knows_config(&self) -> bool {
+        self.inputs.config.is_some() && self.knows(&[Role::Config, Role::SupplementalConfig])
+    }
+
+    /// Whether every job and preset of the inputs is in `jobs` and `presets`.
+    pub fn knows_jobs(&self) -> bool {
+        self.knows(&[Role::Config, Role::Jobs, Role::InRepo])
+    }
+
+    /// Whether every preset of the inputs is in `presets`. A bad value within a job hides none.
+    pub fn knows_presets(&self) -> bool {
+        self.has_all_presets
+    }
+
+    /// Whether no job can exist beyond `jobs`: a precondition for calling something unused.
+    pub fn knows_every_job(&self) -> bool {
+        let has_jobs = self.inputs.jobs.is_some() || !self.jobs.is_empty();
+        has_jobs && self.knows_jobs() && !self.config.in_repo_config.is_enabled_anywhere()
+    }
+
+    /// The plugin configuration, if there is one and it was read whole.
+    pub fn known_plugins(&self) -> Option<&Plugins> {
+        self.plugins.as_ref().filter(|_| self.knows(&[Role::Plugins, Role::SupplementalPlugins]))
+    }
+
+    fn knows(&self, roles: &[Role]) -> bool {
+        !self.incomplete.iter().any(|role| roles.contains(role))
+    }
+
+    pub fn files_of(&self, role: Role) -> impl Iterator<Item = &InputFile> {
+        self.files.iter().filter(move |file| file.role == role)
+    }
+
+    /// A dotted path in `config.yaml` or a supplement.
+    pub fn config_at(&self, path: &str) -> Place {
+        self.find_in_config(|root| root.path(path))
+    }
+
+    /// Where `locate` finds something in `config.yaml` or a supplement; else as near as it gets in `config.yaml`.
+    pub fn find_in_config(&self, locate: impl Fn(&Place) -> Place) -> Place {
+        self.find_in([Role::Config, Role::SupplementalConfig], locate)
+    }
+
+    /// A dotted path in `plugins.yaml` or a supplement.
+    pub fn plugins_at(&self, path: &str) -> Place {
+        self.find_in_plugins(|root| root.path(path))
+    }
+
+    pub fn find_in_plugins(&self, locate: impl Fn(&Place) -> Place) -> Place {
+        self.find_in([Role::Plugins, Role::SupplementalPlugins], locate)
+    }
+
+    fn find_in(&self, roles: [Role; 2], locate: impl Fn(&Place) -> Place) -> Place {
+        let places = || roles.into_iter().flat_map(|role| self.files_of(role)).map(|file| locate(&file.root));
+        places().find(Place::exists).or_else(|| places().next()).unwrap_or_default()
+    }
+
+    /// The jobs of one type for each repository.
+    pub fn jobs_by_repo(&self, kind: JobKind) -> BTreeMap<&str, Vec<&Job>> {
+        let mut repos: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
+        for job in self.jobs.iter().filter(|job| job.kind == kind) {
+            repos.entry(&job.repo).or_default().push(job);
+        }
+        repos
+    }
+}

@@ -1,0 +1,76 @@
+//! A resolved job under Prow's own field names: what `jobs` prints, policies see and `diff` compares.
+
+use k8s_openapi::api::core::v1::PodSpec;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Job;
+use crate::project::model::{Conditions, DecorationConfig, JenkinsSpec, JobBase, JobKind, Retry, is_unset};
+
+/// A job after defaults and presets.
+#[derive(Serialize, JsonSchema)]
+pub struct JobRow<'a> {
+    #[serde(rename = "type")]
+    pub kind: JobKind,
+    /// Empty for a periodic.
+    pub repo: &'a str,
+    pub file: &'a str,
+    pub job: ResolvedJob<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ResolvedJob<'a> {
+    #[serde(flatten)]
+    base: &'a JobBase,
+    #[serde(flatten)]
+    when: &'a Conditions,
+    #[serde(skip_serializing_if = "is_unset")]
+    always_run: Option<bool>,
+    #[serde(skip_serializing_if = "is_unset")]
+    optional: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    run_before_merge: bool,
+    #[serde(skip_serializing_if = "is_unset")]
+    trigger: &'a str,
+    #[serde(skip_serializing_if = "is_unset")]
+    rerun_command: &'a str,
+    #[serde(skip_serializing_if = "is_unset")]
+    jenkins_spec: Option<&'a JenkinsSpec>,
+    #[serde(skip_serializing_if = "is_unset")]
+    interval: &'a str,
+    #[serde(skip_serializing_if = "is_unset")]
+    minimum_interval: &'a str,
+    #[serde(skip_serializing_if = "is_unset")]
+    cron: &'a str,
+    #[serde(skip_serializing_if = "is_unset")]
+    tags: &'a [String],
+    #[serde(skip_serializing_if = "is_unset")]
+    retry: Option<&'a Retry>,
+    #[serde(skip_serializing_if = "is_unset")]
+    decoration_config: Option<&'a DecorationConfig>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spec: Option<PodSpec>,
+}
+
+impl Job {
+    pub fn row(&self) -> JobRow<'_> {
+        let job = ResolvedJob {
+            base: &self.base,
+            when: &self.when,
+            always_run: self.always_run,
+            optional: self.optional,
+            run_before_merge: self.run_before_merge,
+            trigger: &self.trigger,
+            rerun_command: &self.rerun_command,
+            jenkins_spec: self.jenkins_spec.as_ref(),
+            interval: &self.interval,
+            minimum_interval: &self.minimum_interval,
+            cron: &self.cron,
+            tags: &self.tags,
+            retry: self.retry.as_ref(),
+            decoration_config: self.decoration.as_deref(),
+            spec: self.pod_spec(),
+        };
+        JobRow { kind: self.kind, repo: &self.repo, file: self.file(), job }
+    }
+}

@@ -1,0 +1,103 @@
+//! Works out which entries of a map take effect, given repeated keys and `<<`.
+
+use super::locate;
+use super::tree::{Document, Kind, NodeId, SMALL_MAP, Style};
+use crate::base::fault::{Fault, FaultKind, Problem};
+
+/// An entry in the order in which Prow applies it.
+#[derive(Clone, Copy)]
+struct Applied {
+    value: NodeId,
+    /// The value of the `<<` that brought it.
+    merge: Option<NodeId>,
+    position: usize,
+}
+
+pub fn is_merge_key(document: &Document, key: NodeId) -> bool {
+    document.written(key).style == Style::Plain && document.text(key) == "<<"
+}
+
+/// Appends to `document.children` those of the `written` values and of their merges that take effect,
+/// and returns how many they are.
+pub fn settle(document: &mut Document, written: &[NodeId], faults: &mut Vec<Fault>) -> Result<usize, Problem> {
+    if is_simple(document, written) {
+        document.children.extend_from_slice(written);
+        return Ok(written.len());
+    }
+    let mut applied = expand(document, written)?;
+    applied.sort_by_key(|entry| document.key(entry.value));
+    let mut winners = Vec::with_capacity(applied.len());
+    for rivals in applied.chunk_by(|a, b| document.key(a.value) == document.key(b.value)) {
+        report_losers(document, rivals, faults);
+        winners.extend(rivals.last().copied());
+    }
+    let mut in_order = winners.clone();
+    in_order.sort_unstable_by_key(|entry| entry.position);
+    document.children.extend(in_order.iter().map(|entry| entry.value));
+    if winners.len() > SMALL_MAP {
+        document.children.extend(winners.iter().map(|entry| entry.value));
+    }
+    Ok(winners.len())
+}
+
+fn is_simple(document: &Document, written: &[NodeId]) -> bool {
+    let mut keys = [""; SMALL_MAP];
+    written.len() <= SMALL_MAP
+        && written.iter().enumerate().all(|(index, &value)| {
+            keys[index] = document.key(value);
+            keys[index] != "<<" && !keys[..index].contains(&keys[index])
+        })
+}
+
+fn expand(document: &Document, written: &[NodeId]) -> Result<Vec<Applied>, Problem> {
+    let mut applied = Vec::with_capacity(written.len());
+    for value in written {
+        if !is_merge_key(document, value - 1) {
+            applied.push(Applied { value: *value, merge: None, position: applied.len() });
+            continue;
+        }
+        let is_list = document.written(*value).kind == Kind::List;
+        let maps = if is_list { document.items(*value) } else { std::slice::from_ref(value) };
+        // The first map of a list wins, so it is applied last.
+        for &map in maps.iter().rev() {
+            if document.kind(map) != Kind::Map {
+                return Err(Problem::with_remedy(
+                    locate::key(document, *value).range(),
+                    "`<<` can merge only maps",
+                    "give it a map, the alias of a map, or a list of those written here, as in `<<: [*a, *b]`",
+                ));
+            }
+            for &merged in document.values(map) {
+                applied.push(Applied { value: merged, merge: Some(*value), position: applied.len() });
+            }
+        }
+    }
+    Ok(applied)
+}
+
+/// Reports the keys written in the map itself that lose among `rivals`, which share a key.
+fn report_losers(document: &Document, rivals: &[Applied], faults: &mut Vec<Fault>) {
+    let [.., _, winner] = rivals else { return };
+    let key = document.key(winner.value);
+    let key_span = |value| locate::key(document, value);
+    let mut own = rivals.iter().filter(|entry| entry.merge.is_none());
+    let Some(mut last) = own.next() else { return };
+    for repeat in own {
+        let message = format!("the key `{key}` is repeated, and only its last value counts");
+        faults.push(
+            Fault::new(FaultKind::DuplicateKey, key_span(repeat.value), message)
+                .with_label(key_span(last.value), "this value is dropped")
+                .with_help("remove one of the two, or join their values"),
+        );
+        last = repeat;
+    }
+    if let Some(merge) = winner.merge.filter(|_| !document.same_value(last.value, winner.value)) {
+        let message = format!("`{key}` has no effect, because the `<<` below it overrides it");
+        faults.push(
+            Fault::new(FaultKind::OverriddenByMerge, key_span(last.value), message)
+                .with_label(key_span(merge), "Prow applies this merge over the keys above it")
+                .with_label(key_span(winner.value), "this value is used")
+                .with_help(format!("move `<<` above `{key}`")),
+        );
+    }
+}

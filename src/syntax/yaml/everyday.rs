@@ -1,0 +1,301 @@
+//! A quick reader for the YAML that nearly every job file keeps to: block maps and lists, strings, and `[a, b]`.
+//!
+//! The full parser took half the time of `check`. This one never reports a fault: at the first thing outside its
+//! subset it gives up, and the full parser reads the file. Tests hold the two to the same tree.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::build::Builder;
+use super::place::Place;
+use super::strings::{block_scalar, quoted};
+use super::tree::{Kind, Style};
+use crate::base::fault::Fault;
+use crate::base::source::Source;
+
+/// YAML allows an implicit key 1,024 characters.
+const MAX_KEY_BYTES: usize = 1000;
+
+pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
+    let text = source.text.as_str();
+    if !text.ends_with('\n') || !has_only_common_characters(text) {
+        return None;
+    }
+    let mut reader = Reader { text, at: 0, column: None, builder: Builder::new(source), decoded: String::new() };
+    reader.builder.expect_nodes(text.len() / 12);
+    reader.next_content();
+    if reader.column? == 0 && reader.rest().starts_with(b"---\n") {
+        reader.at += "---\n".len();
+        reader.next_content();
+    }
+    reader.builder.start_document(reader.at);
+    (reader.column? == 0).then(|| reader.map(0))??;
+    let (root, mut faults) = reader.builder.finish();
+    faults.sort_by_key(|fault| fault.span.range().start);
+    Some((root, faults))
+}
+
+fn has_only_common_characters(text: &str) -> bool {
+    let has_no_control = text.bytes().fold(true, |all, byte| all & ((byte >= b' ' && byte != 0x7f) | (byte == b'\n')));
+    let is_rare = |c| matches!(c, '\u{80}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    has_no_control && (text.is_ascii() || !text.contains(is_rare))
+}
+
+/// The text ends in a line break, so there is a byte after each that is not one.
+struct Reader<'a> {
+    text: &'a str,
+    at: usize,
+    /// Between values: the column of `at`, which is the next content, or `None` at the end of the file.
+    column: Option<usize>,
+    builder: Builder<'a>,
+    decoded: String,
+}
+
+impl<'a> Reader<'a> {
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    fn skip_spaces(&mut self) -> usize {
+        let spaces = self.rest().iter().take_while(|byte| **byte == b' ').count();
+        self.at += spaces;
+        spaces
+    }
+
+    fn skip_line(&mut self) {
+        self.at += memchr::memchr(b'\n', self.rest()).map_or(0, |end| end + 1);
+    }
+
+    /// From the start of a line, past blank lines and comments.
+    fn next_content(&mut self) {
+        self.column = loop {
+            let column = self.skip_spaces();
+            match self.rest().first() {
+                None => break None,
+                Some(b'\n' | b'#') => self.skip_line(),
+                Some(_) => break Some(column),
+            }
+        };
+    }
+
+    /// Moves on to the next content if nothing but a comment is left on this line.
+    fn finish_line(&mut self) -> Option<()> {
+        match (self.skip_spaces(), self.rest().first()?) {
+            (_, b'\n') => self.at += 1,
+            (1.., b'#') => self.skip_line(),
+            _ => return None,
+        }
+        self.next_content();
+        Some(())
+    }
+
+    fn is_at_dash(&self) -> bool {
+        matches!(self.rest(), [b'-', b' ' | b'\n', ..])
+    }
+
+    fn map(&mut self, column: usize) -> Option<()> {
+        self.builder.open(Kind::Map, false, self.at..self.at).ok()?;
+        while self.column == Some(column) {
+            let (style, range) = self.key()?;
+            self.emit(style, range.clone())?;
+            self.at = range.end + 1;
+            self.value(column, Kind::Map)?;
+        }
+        (self.column < Some(column)).then(|| self.builder.end(self.at..self.at).ok())?
+    }
+
+    fn list(&mut self, column: usize) -> Option<()> {
+        self.builder.open(Kind::List, false, self.at..self.at).ok()?;
+        while self.column == Some(column) && self.is_at_dash() {
+            self.at += 1;
+            self.value(column, Kind::List)?;
+        }
+        (self.column <= Some(column)).then(|| self.builder.end(self.at..self.at).ok())?
+    }
+
+    /// What follows the `:` or `-` of a map or list at `parent`.
+    fn value(&mut self, parent: usize, within: Kind) -> Option<()> {
+        let start = self.at;
+        let column = if self.finish_line().is_none() {
+            if within == Kind::Map {
+                return self.leaf(parent);
+            }
+            parent + 1 + (self.at - start)
+        } else {
+            let is_nested =
+                |column: &usize| *column > parent || (*column == parent && within == Kind::Map && self.is_at_dash());
+            let Some(column) = self.column.filter(is_nested) else {
+                return self.builder.text("", Style::Plain, 0..0).ok();
+            };
+            column
+        };
+        self.column = Some(column);
+        match () {
+            () if self.is_at_dash() => self.list(column),
+            () if self.key().is_some() => self.map(column),
+            () => self.leaf(parent),
+        }
+    }
+
+    /// The key at `at`, if a `:` follows it at once.
+    fn key(&mut self) -> Option<(Style, Range<usize>)> {
+        let (style, range) = self.flow_scalar(0, false)?;
+        let has_colon = matches!(self.text.as_bytes()[range.end..], [b':', b' ' | b'\n', ..]);
+        let is_one_line = style == Style::Plain || !self.text[range.clone()].contains('\n');
+        let is_marker = self.column == Some(0) && matches!(self.rest(), [b'-' | b'.', ..]);
+        (has_colon && is_one_line && !is_marker && range.len() <= MAX_KEY_BYTES).then_some((style, range))
+    }
+
+    /// A value that is no block map or list.
+    fn leaf(&mut self, parent: usize) -> Option<()> {
+        match self.rest() {
+            [b'|' | b'>', ..] => {
+                let range = block_scalar(self.text, self.at, parent, &mut self.decoded)?;
+                self.at = range.end;
+                self.emit(Style::Block, range)?;
+                self.next_content();
+                return Some(());
+            }
+            [b'[', ..] => self.flow_list(parent)?,
+            [b'{', b'}', ..] => {
+                self.builder.open(Kind::Map, true, self.at..self.at + 1).ok()?;
+                self.at += 1;
+                self.close_bracket()?;
+            }
+            _ => self.item(parent, false)?,
+        }
+        self.finish_line()
+    }
+
+    fn flow_list(&mut self, parent: usize) -> Option<()> {
+        self.builder.open(Kind::List, true, self.at..self.at + 1).ok()?;
+        self.at += 1;
+        self.skip_spaces();
+        while self.rest().first()? != &b']' {
+            self.item(parent, true)?;
+            self.skip_spaces();
+            match self.rest().first()? {
+                b',' => self.at += 1,
+                b']' => break,
+                _ => return None,
+            }
+            self.skip_spaces();
+        }
+        self.close_bracket()
+    }
+
+    fn close_bracket(&mut self) -> Option<()> {
+        self.at += 1;
+        self.builder.end(self.at - 1..self.at).ok()
+    }
+
+    fn item(&mut self, parent: usize, in_brackets: bool) -> Option<()> {
+        let (style, range) = self.flow_scalar(parent, in_brackets)?;
+        self.at = range.end;
+        self.emit(style, range)
+    }
+
+    /// The string at `at`. A quoted one is left in `decoded`.
+    fn flow_scalar(&mut self, parent: usize, in_brackets: bool) -> Option<(Style, Range<usize>)> {
+        let rest = self.rest();
+        let style = match rest {
+            [b'\'', ..] => Style::SingleQuoted,
+            [b'"', ..] => Style::DoubleQuoted,
+            [b'-', b' ' | b'\n' | b',' | b'[' | b']' | b'{' | b'}', ..] => return None,
+            [
+                b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|' | b'>' | b'%' | b'@'
+                | b'`' | b'\n',
+                ..,
+            ] => return None,
+            _ => return Some((Style::Plain, self.at..self.at + plain_length(rest, in_brackets)?)),
+        };
+        Some((style, self.at..quoted(self.text, self.at, parent, &mut self.decoded)?))
+    }
+
+    fn emit(&mut self, style: Style, range: Range<usize>) -> Option<()> {
+        let value = if style == Style::Plain { &self.text[range.clone()] } else { &self.decoded };
+        self.builder.text(value, style, range).ok()
+    }
+}
+
+/// Of an unquoted string, as far as it goes on this line.
+fn plain_length(rest: &[u8], in_brackets: bool) -> Option<usize> {
+    let end = if in_brackets {
+        rest.iter().position(|byte| matches!(byte, b'\n' | b':' | b'#' | b',' | b'[' | b']' | b'{' | b'}'))?
+    } else {
+        let ends_it = |at: &usize| match rest[*at] {
+            b':' => matches!(rest.get(at + 1), Some(b' ' | b'\n')),
+            b'#' => rest[..*at].ends_with(b" "),
+            _ => true,
+        };
+        memchr::memchr3_iter(b'\n', b':', b'#', rest).find(ends_it)?
+    };
+    Some(rest[..end].trim_ascii_end().len())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::super::parse::read_with_full_parser;
+    use super::*;
+
+    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\nurl:\n    http://a#b\n<<:\n  a: é\n";
+    const PIECES: &[&str] = &[
+        "", " ", "  ", "\n", "\n  ", "\n    ", "- ", "-", ":", ": ", "#", " #", "'", "\"", "\\", "|", ">", "[", "]",
+        ",", "{", "}", "a", "~", "?", "&", "---\n", "...\n", "é",
+    ];
+
+    /// Whether the quick reader took the text. If so, its tree is the full parser's.
+    fn agrees(text: &str) -> bool {
+        let source = Source::new("a.yaml", text);
+        let Some((quick, quick_faults)) = read(&source) else { return false };
+        let (full, mut faults) = read_with_full_parser(&source);
+        let Some(full) = full else { panic!("only the quick reader takes {text:?}: {faults:?}") };
+        let (ours, theirs) = (quick.document(), full.document());
+        if let Some(pair) = ours.nodes.iter().zip(&theirs.nodes).find(|(ours, theirs)| ours != theirs) {
+            panic!("{pair:?} in {text:?}");
+        }
+        assert_eq!(
+            (ours.nodes.len(), &ours.children, &ours.strings),
+            (theirs.nodes.len(), &theirs.children, &theirs.strings),
+            "{text:?}"
+        );
+        faults
+            .retain(|fault| !quick_faults.iter().any(|ours| ours.span == fault.span && ours.message == fault.message));
+        assert!(faults.is_empty(), "{faults:?} in {text:?}");
+        true
+    }
+
+    #[test]
+    fn takes_everyday_yaml_and_leaves_the_rest() {
+        assert!(agrees(SAMPLE));
+        for other in ["a: &b c\n", "a: b\n  c\n", "a: {b: c}\n", "a: b\n---\nc: d\n", "a:\tb\n", "- a\n", "a: b"] {
+            assert!(!agrees(other), "{other:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #[test]
+        fn edited_text_gives_the_same_tree(edits in prop::collection::vec((0..SAMPLE.len(), 0..4_usize, 0..PIECES.len()), 1..4)) {
+            let mut text = SAMPLE.to_owned();
+            for (at, removed, piece) in edits {
+                text.replace_range(text.floor_char_boundary(at)..text.floor_char_boundary(at + removed), PIECES[piece]);
+            }
+            agrees(&text);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs PLIMSOLL_CORPORA, a folder of real Prow repositories"]
+    fn real_configurations_give_the_same_tree() {
+        let entries = ignore::Walk::new(std::env::var("PLIMSOLL_CORPORA").unwrap()).flatten();
+        let texts: Vec<String> = entries.filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect();
+        let taken: usize = texts.iter().filter(|text| agrees(text)).map(String::len).sum();
+        let all: usize = texts.iter().map(String::len).sum();
+        assert!(taken > all / 2, "{taken} of {all} bytes");
+        println!("{taken} of {all} bytes");
+    }
+}

@@ -1,0 +1,27 @@
+//! YAML as Prow reads it: a tree with spans, and one serde `Deserializer` over that tree.
+//! Nothing outside this module knows the parser.
+
+mod aliases;
+mod build;
+mod de;
+mod emit;
+mod entries;
+mod events;
+mod everyday;
+mod limits;
+mod locate;
+mod parse;
+mod place;
+mod scalar;
+mod strict;
+mod strings;
+mod syntax;
+mod tabs;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField};
+pub use emit::to_string;
+pub use parse::{comments, parse, parse_all};
+pub use place::Place;

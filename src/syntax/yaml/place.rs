@@ -1,0 +1,195 @@
+//! A handle on a value in a file.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use super::locate;
+use super::tree::{Document, Kind, Node, NodeId, names_field};
+use crate::base::source::{Source, Span};
+
+static NOWHERE: LazyLock<Document> =
+    LazyLock::new(|| Document { nodes: vec![Node::new(Kind::Null, 0..0)], ..Document::default() });
+
+/// A value of a document, with aliases and merges resolved. The default is in no file.
+///
+/// Navigation never fails: a missing step stays on the nearest ancestor that exists,
+/// and `exists` is false from then on.
+#[derive(Clone, Default)]
+pub struct Place {
+    document: Option<Arc<Document>>,
+    node: NodeId,
+    exists: bool,
+}
+
+impl Place {
+    pub(super) fn new(document: &Arc<Document>, node: NodeId) -> Self {
+        Self { document: Some(Arc::clone(document)), node, exists: true }
+    }
+
+    pub(super) fn document(&self) -> &Document {
+        self.document.as_deref().unwrap_or_else(|| &NOWHERE)
+    }
+
+    pub(super) fn node(&self) -> NodeId {
+        self.node
+    }
+
+    /// Another node of the same document.
+    pub(super) fn at(&self, node: NodeId) -> Self {
+        Self { document: self.document.clone(), node, exists: self.exists }
+    }
+
+    fn step(&self, child: Option<NodeId>) -> Self {
+        child.map_or_else(|| Self { exists: false, ..self.clone() }, |child| self.at(child))
+    }
+
+    fn kind(&self) -> Option<Kind> {
+        self.exists.then(|| self.document().kind(self.node))
+    }
+
+    fn item_nodes(&self) -> &[NodeId] {
+        if self.exists { self.document().items(self.node) } else { &[] }
+    }
+
+    fn value_nodes(&self) -> &[NodeId] {
+        if self.exists { self.document().values(self.node) } else { &[] }
+    }
+
+    /// The field of a struct, in any case. Of several spellings, the one that wins in Prow.
+    pub fn get(&self, field: &str) -> Self {
+        let document = self.document();
+        let spellings = self.value_nodes().iter().copied().filter(|&value| names_field(document.key(value), field));
+        self.step(spellings.max_by_key(|&value| document.key(value)))
+    }
+
+    /// The entry of a map, by the exact text that Prow makes of its key: `on` is `true`.
+    pub fn entry(&self, key: &str) -> Self {
+        self.step(self.document().entry(self.node, key).filter(|_| self.exists))
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        self.step(self.item_nodes().get(index).copied())
+    }
+
+    /// The first item of a list that has this text, as written or as coerced.
+    pub fn find(&self, text: &str) -> Self {
+        let document = self.document();
+        let has_text = |&item: &NodeId| match document.kind(item) {
+            Kind::List | Kind::Map => false,
+            _ => document.text(item) == text || document.scalar(item).coerced().is_some_and(|it| it == text),
+        };
+        self.step(self.item_nodes().iter().copied().find(has_text))
+    }
+
+    /// Follows fields and indexes, as in `spec.containers.0.env`.
+    pub fn path(&self, dotted: &str) -> Self {
+        dotted.split('.').fold(self.clone(), |at, step| step.parse().map_or_else(|_| at.get(step), |it| at.item(it)))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.exists
+    }
+
+    /// Written, and not null.
+    pub fn has_value(&self) -> bool {
+        self.exists && !self.is_null()
+    }
+
+    /// Written, but with no value.
+    pub fn is_null(&self) -> bool {
+        self.kind() == Some(Kind::Null)
+    }
+
+    pub fn is_map(&self) -> bool {
+        self.kind() == Some(Kind::Map)
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.kind() == Some(Kind::List)
+    }
+
+    /// Only for a scalar that resolves to a string.
+    pub fn as_str(&self) -> Option<&str> {
+        (self.kind()? == Kind::String).then(|| self.document().text(self.node))
+    }
+
+    /// The text of any scalar. That of null is empty.
+    pub fn text(&self) -> Option<&str> {
+        (!matches!(self.kind()?, Kind::List | Kind::Map)).then(|| self.document().text(self.node))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Place> + '_ {
+        self.item_nodes().iter().map(|&item| self.at(item))
+    }
+
+    /// The entries that take effect, in the order of the file.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, Place)> + '_ {
+        self.value_nodes().iter().map(|&value| (self.document().key(value), self.at(value)))
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        if self.exists { self.document().to_json(self.node) } else { serde_json::Value::Null }
+    }
+
+    /// What to underline: a scalar on one line, else the key, else the first line.
+    pub fn span(&self) -> Span {
+        locate::value(self.document(), self.node)
+    }
+
+    pub fn key_span(&self) -> Span {
+        locate::key(self.document(), self.node)
+    }
+
+    /// From the key to the end of the value.
+    pub fn extent(&self) -> Span {
+        let document = self.document();
+        let start = document.written(document.key_node(self.node).unwrap_or(self.node)).range().start;
+        document.span(start..document.written(self.node).range().end)
+    }
+
+    /// Where these bytes of the decoded string are written.
+    pub fn span_within(&self, range: Range<usize>) -> Span {
+        let found = self.text().and_then(|_| locate::within(self.document(), self.node, range));
+        found.map_or_else(|| self.span(), |range| self.document().span(range))
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.document().source
+    }
+
+    /// True also for two aliases of one anchor.
+    pub fn is_same_node(&self, other: &Place) -> bool {
+        let document = self.document();
+        self.exists
+            && other.exists
+            && std::ptr::eq(document, other.document())
+            && document.resolve(self.node) == document.resolve(other.node)
+    }
+}
+
+impl From<&Place> for Span {
+    fn from(place: &Place) -> Self {
+        place.span()
+    }
+}
+
+impl From<Place> for Span {
+    fn from(place: Place) -> Self {
+        place.span()
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{:?}", if self.exists { "" } else { "absent from " }, self.span())
+    }
+}
+
+/// Where a value was written is no part of the value, so structs that keep their place can derive equality.
+/// [`Place::is_same_node`] compares places.
+impl PartialEq for Place {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,198 @@
+//! One document as a flat table of nodes.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::scalar::{self, Scalar};
+use crate::base::source::{Source, Span};
+
+pub type NodeId = u32;
+
+/// The parent of the root.
+pub const NO_NODE: NodeId = NodeId::MAX;
+
+/// A map with more entries than this has them a second time in `children`, sorted by key.
+pub const SMALL_MAP: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Int,
+    Float,
+    String,
+    List,
+    Map,
+    Alias,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Node {
+    pub kind: Kind,
+    pub style: Style,
+    /// The text is in `Document::strings`, because the file spells it otherwise.
+    pub decoded: bool,
+    /// It is a value in a map, and the node before it is its key.
+    pub keyed: bool,
+    /// The collection in which it is written.
+    pub parent: NodeId,
+    pub start: u32,
+    pub end: u32,
+    /// Where the text of a scalar or the children of a collection begin; the target of an alias.
+    pub first: u32,
+    pub len: u32,
+}
+
+impl Node {
+    pub fn new(kind: Kind, range: Range<usize>) -> Self {
+        let (start, end) = (range.start as u32, range.end as u32);
+        Self { kind, style: Style::Plain, decoded: false, keyed: false, parent: NO_NODE, start, end, first: 0, len: 0 }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    fn content(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.len as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Document {
+    pub source: Arc<Source>,
+    pub nodes: Vec<Node>,
+    /// The items of lists, and the values that take effect in maps.
+    pub children: Vec<NodeId>,
+    pub strings: String,
+    /// Some node is `.inf` or `.nan`, which Prow refuses even in fields that it passes over.
+    pub has_non_finite: bool,
+}
+
+impl Document {
+    /// The node as it is written, which may be an alias.
+    pub fn written(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    pub fn resolve(&self, id: NodeId) -> NodeId {
+        let node = self.written(id);
+        if node.kind == Kind::Alias { node.first } else { id }
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        self.written(self.resolve(id))
+    }
+
+    pub fn kind(&self, id: NodeId) -> Kind {
+        self.node(id).kind
+    }
+
+    /// Empty for null and for a collection.
+    pub fn text(&self, id: NodeId) -> &str {
+        let node = self.node(id);
+        match node.kind {
+            Kind::Null | Kind::List | Kind::Map => "",
+            _ if node.decoded => &self.strings[node.content()],
+            _ => &self.source.text[node.content()],
+        }
+    }
+
+    /// `Scalar::String` also for a collection.
+    pub fn scalar(&self, id: NodeId) -> Scalar {
+        match self.kind(id) {
+            Kind::Null => Scalar::Null,
+            Kind::Bool | Kind::Int => scalar::resolve(self.text(id)),
+            Kind::Float => scalar::resolve(self.text(id)).into_float(),
+            _ => Scalar::String,
+        }
+    }
+
+    fn children_of(&self, id: NodeId, kind: Kind) -> &[NodeId] {
+        let node = self.node(id);
+        if node.kind == kind { &self.children[node.content()] } else { &[] }
+    }
+
+    pub fn items(&self, list: NodeId) -> &[NodeId] {
+        self.children_of(list, Kind::List)
+    }
+
+    pub fn values(&self, map: NodeId) -> &[NodeId] {
+        self.children_of(map, Kind::Map)
+    }
+
+    pub fn key_node(&self, value: NodeId) -> Option<NodeId> {
+        self.written(value).keyed.then(|| value - 1)
+    }
+
+    /// The key, as Prow converts it, of a value in a map.
+    pub fn key(&self, value: NodeId) -> &str {
+        self.key_node(value).map_or("", |key| self.text(key))
+    }
+
+    pub fn entry(&self, map: NodeId, key: &str) -> Option<NodeId> {
+        let values = self.values(map);
+        if values.len() <= SMALL_MAP {
+            return values.iter().copied().find(|&value| self.key(value) == key);
+        }
+        let sorted = &self.children[self.node(map).content().end..][..values.len()];
+        sorted.binary_search_by(|&value| self.key(value).cmp(key)).ok().map(|index| sorted[index])
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        Span::new(&self.source, range)
+    }
+
+    pub fn to_json(&self, id: NodeId) -> Value {
+        match self.kind(id) {
+            Kind::List => self.items(id).iter().map(|&item| self.to_json(item)).collect(),
+            Kind::Map => self.values(id).iter().map(|&value| (self.key(value), self.to_json(value))).collect(),
+            _ => match self.scalar(id) {
+                Scalar::Null => Value::Null,
+                Scalar::Bool(value) => value.into(),
+                Scalar::String => self.text(id).into(),
+                number => number.to_json().map_or(Value::Null, Value::Number),
+            },
+        }
+    }
+
+    pub fn same_value(&self, a: NodeId, b: NodeId) -> bool {
+        if self.resolve(a) == self.resolve(b) {
+            return true;
+        }
+        if self.kind(a) != self.kind(b) {
+            return false;
+        }
+        let same_size = self.node(a).len == self.node(b).len;
+        let is_in_b = |&value: &NodeId| self.entry(b, self.key(value)).is_some_and(|it| self.same_value(value, it));
+        match self.kind(a) {
+            Kind::List => same_size && self.items(a).iter().zip(self.items(b)).all(|(&a, &b)| self.same_value(a, b)),
+            Kind::Map => same_size && self.values(a).iter().all(is_in_b),
+            Kind::String => self.text(a) == self.text(b),
+            _ => self.scalar(a) == self.scalar(b),
+        }
+    }
+}
+
+/// Whether Go's JSON decoder takes `key` for the field of this ASCII name.
+pub fn names_field(key: &str, field: &str) -> bool {
+    if key.len() <= field.len() {
+        return key.eq_ignore_ascii_case(field);
+    }
+    let fold = |letter: char| match letter {
+        '\u{17f}' => 's',
+        '\u{212a}' => 'k',
+        _ => letter.to_ascii_lowercase(),
+    };
+    !key.is_ascii() && key.chars().map(fold).eq(field.chars().map(fold))
+}
