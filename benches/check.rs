@@ -2,6 +2,8 @@
 //!
 //! `cargo bench -- [PROJECT] [--checkconfig PATH] [--runs N]`. The book's page on performance has the method.
 
+#![expect(clippy::disallowed_methods, reason = "it measures the product from outside")]
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;

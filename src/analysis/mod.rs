@@ -6,3 +6,51 @@ pub mod graph;
 pub mod merge;
 pub mod pod;
 pub mod policy;
+
+use std::sync::OnceLock;
+
+use crate::project::resolve::Project;
+use crate::project::templates::Generation;
+use delivery::Plan;
+use graph::Graph;
+use pod::Pods;
+
+/// Each result is worked out when it is first asked for, and shared by the rules and the outputs.
+///
+/// Rules ask from rayon's threads, so none of these may start parallel work: a thread that waits for it could pick up
+/// another rule that asks for the same result.
+pub struct Analysis<'a> {
+    pub project: &'a Project,
+    pods: OnceLock<Pods<'a>>,
+    graph: OnceLock<Graph<'a>>,
+    plan: OnceLock<Plan>,
+    generation: OnceLock<Generation>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self {
+            project,
+            pods: OnceLock::new(),
+            graph: OnceLock::new(),
+            plan: OnceLock::new(),
+            generation: OnceLock::new(),
+        }
+    }
+
+    pub fn pods(&self) -> &Pods<'a> {
+        self.pods.get_or_init(|| Pods::new(&self.project.jobs))
+    }
+
+    pub fn graph(&'a self) -> &'a Graph<'a> {
+        self.graph.get_or_init(|| Graph::new(self.project, self.pods()))
+    }
+
+    pub fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| delivery::plan(self.project))
+    }
+
+    pub fn generation(&self) -> &Generation {
+        self.generation.get_or_init(|| Generation::of(self.project))
+    }
+}

@@ -28,6 +28,18 @@ pub enum FaultKind {
     Coerced,
 }
 
+impl FaultKind {
+    /// Whether the file reads, but without some of what is written in it.
+    pub fn drops_content(self) -> bool {
+        matches!(self, Self::DuplicateKey | Self::OverriddenByMerge | Self::IgnoredDocument)
+    }
+
+    /// Whether some of what the file says is unknown because of it.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::Unreadable | Self::BadCopy | Self::Syntax | Self::Value)
+    }
+}
+
 /// A problem at a place in a file.
 #[derive(Clone, Debug)]
 pub struct Fault {

@@ -1,6 +1,7 @@
 //! The one type for findings. Output formats only render it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,22 +37,88 @@ pub struct Label {
     pub message: String,
 }
 
+/// What a finding is about, beyond its place. A baseline entry accepts a finding only for the same subject.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subject {
+    /// None for what many jobs share, such as a preset.
+    pub job: Option<Arc<JobSubject>>,
+    pub policy: Option<String>,
+    /// What is missing, or the repository or key concerned.
+    pub name: Option<String>,
+    pub cluster: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct JobSubject {
+    /// The job's own text, which tells it from every other job.
+    pub extent: Span,
+    /// Its name, or its start if the name is written elsewhere.
+    pub heading: Span,
+    /// Where the job takes in the finding's text, if it has that text through an alias.
+    pub alias: Option<Span>,
+    pub kind: &'static str,
+    pub repo: String,
+    pub name: String,
+}
+
+/// Text to put in the place of a span.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// Where a finding was before it was traced to its job template.
+#[derive(Clone, Debug)]
+pub struct Generated {
+    pub span: Span,
+    /// The cell of the matrix, as `axis=value`.
+    pub cell: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static str,
     pub severity: Severity,
+    /// Before the project's levels.
+    pub own_severity: Severity,
     /// The text to edit.
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
     pub labels: Vec<Label>,
+    pub subject: Subject,
+    /// Those of the findings that were joined with this one after silencing, because they are at the same place.
+    pub other_subjects: Vec<Subject>,
+    /// Shared by the findings of a rule that have one cause. Without it, equal messages tell that.
+    pub group: Option<String>,
+    /// A suggested fix.
+    pub edits: Vec<Edit>,
+    /// Fields that are absent here, of which one would have prevented the finding.
+    pub lacking_fields: Vec<String>,
+    pub generated: Option<Generated>,
     /// Prow itself refuses this, so no level, comment or baseline may hide it.
     pub refused_by_prow: bool,
 }
 
 impl Finding {
     pub fn new(rule: &'static str, severity: Severity, span: Span, message: String) -> Self {
-        Self { rule, severity, span, message, help: None, labels: Vec::new(), refused_by_prow: false }
+        Self {
+            rule,
+            severity,
+            own_severity: severity,
+            span,
+            message,
+            help: None,
+            labels: Vec::new(),
+            subject: Subject::default(),
+            other_subjects: Vec::new(),
+            group: None,
+            edits: Vec::new(),
+            lacking_fields: Vec::new(),
+            generated: None,
+            refused_by_prow: false,
+        }
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
@@ -66,15 +133,63 @@ impl Finding {
 
     /// For a rule whose findings differ in weight.
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
-        self.severity = severity;
+        (self.severity, self.own_severity) = (severity, severity);
         self
     }
 
-    /// Offers the candidate that `written` is most likely a slip for. Without one, the help stays as it is.
+    /// Needed where one place can be wrong for several names, so that accepting one does not accept the next.
+    pub fn about(&mut self, name: impl Into<String>) -> &mut Self {
+        self.subject.name = Some(name.into());
+        self
+    }
+
+    pub fn in_cluster(&mut self, alias: &str) -> &mut Self {
+        self.subject.cluster = Some(alias.to_owned());
+        self
+    }
+
+    pub fn group(&mut self, cause: impl Into<String>) -> &mut Self {
+        self.group = Some(cause.into());
+        self
+    }
+
+    /// A misspelling of one of these fields is then reported as the cause.
+    pub fn lacks<'a>(&mut self, fields: impl IntoIterator<Item = &'a str>) -> &mut Self {
+        self.lacking_fields.extend(fields.into_iter().map(str::to_owned));
+        self
+    }
+
+    /// Offers the candidate that `written` is most likely a typo of. Without one, the help stays as it is.
     pub fn suggest<'a>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Self {
         match closest(written, candidates) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
+            Some(name) => self.help(format!("did you mean `{name}`?")).replace(written, name),
             None => self,
         }
+    }
+
+    /// Makes `meant` the fix, if the finding points at just `written`, in quotes or not.
+    pub fn replace(&mut self, written: &str, meant: &str) -> &mut Self {
+        let text = self.span.text();
+        let is_written = text.trim_matches(['"', '\'']) == written;
+        let edit = is_written.then(|| Edit { span: self.span.clone(), text: text.replacen(written, meant, 1) });
+        self.edits = Vec::from_iter(edit);
+        self
+    }
+
+    /// Gives the former place. The fix comes along only to the very same text.
+    pub fn move_to(&mut self, span: Span) -> Span {
+        self.edits.retain(|edit| edit.span == self.span && edit.span.text() == span.text());
+        self.edits.iter_mut().for_each(|edit| edit.span = span.clone());
+        std::mem::replace(&mut self.span, span)
+    }
+
+    /// Equal for the findings that say the same thing.
+    pub fn cause(&self) -> (&'static str, &str) {
+        (self.rule, self.group.as_ref().unwrap_or(&self.message))
+    }
+
+    /// In the file that Prow reads.
+    pub fn span_for_prow(&self) -> &Span {
+        self.generated.as_ref().map_or(&self.span, |generated| &generated.span)
     }
 }

@@ -1,7 +1,9 @@
 //! Text, findings and files. Nothing here knows Prow.
 
 pub mod fault;
+pub mod files;
 pub mod finding;
+pub mod git;
 pub mod mark;
 pub mod paths;
 pub mod source;

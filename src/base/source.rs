@@ -15,6 +15,8 @@ pub struct Source {
     /// As printed: relative to the repository root, with `/`.
     pub path: String,
     pub text: String,
+    /// The bytes of the file, where they are not those of `text`.
+    stored: Option<Vec<u8>>,
     line_starts: OnceLock<Vec<u32>>,
     characters_before_blocks: OnceLock<Vec<usize>>,
     confidential: OnceLock<()>,
@@ -28,8 +30,24 @@ pub struct Position {
 }
 
 impl Source {
+    pub const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self { path: path.into(), text: text.into(), ..Self::default() })
+    }
+
+    pub fn stored_as(path: &str, text: String, bytes: Vec<u8>) -> Arc<Self> {
+        let stored = (bytes != text.as_bytes()).then_some(bytes);
+        Arc::new(Self { path: path.into(), text, stored, ..Self::default() })
+    }
+
+    /// The file as it was read, before unpacking and decoding.
+    pub fn bytes(&self) -> &[u8] {
+        self.stored.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    pub fn is_gzipped(&self) -> bool {
+        self.bytes().starts_with(Self::GZIP_MAGIC)
     }
 
     /// Keeps this file's lines out of all output, because it holds a Secret.
@@ -120,6 +138,11 @@ impl Span {
 
     pub fn position(&self) -> Position {
         self.source.position(self.start as usize)
+    }
+
+    /// The empty span at this one's start.
+    pub fn start(&self) -> Self {
+        Self { end: self.start, ..self.clone() }
     }
 
     pub fn contains(&self, other: &Span) -> bool {

@@ -3,18 +3,25 @@
 //! New contents are written aside first, so a full disk fails before anything is touched. Each file is then replaced
 //! by a rename, so a killed process leaves every file whole, old or new, and the next run finishes the work.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-const STAGING_PREFIX: &str = ".plimsoll-staging-";
+pub const STAGING_PREFIX: &str = ".plimsoll-staging-";
 
-pub struct Transaction<'a> {
-    folder: &'a Path,
-    /// Paths below the folder, each with its new content or `None` for removal.
-    changes: Vec<(PathBuf, Option<&'a [u8]>)>,
+/// While it lives, no other plimsoll writes to its folder. Begin it before looking at what the folder holds.
+pub struct Transaction {
+    folder: PathBuf,
+    /// Absent where a folder cannot be locked, as on Windows.
+    lock: Option<File>,
+    journal: Journal,
+    prunes_folders: bool,
 }
+
+/// A path below the folder, with its new content or `None` for removal.
+pub type FileChange<'a> = (&'a Path, Option<&'a [u8]>);
 
 /// What has been done so far, to take it back.
 #[derive(Default)]
@@ -24,27 +31,32 @@ struct Journal {
     changed: Vec<(PathBuf, Option<PathBuf>)>,
 }
 
-impl<'a> Transaction<'a> {
-    pub fn new(folder: &'a Path) -> Self {
-        Self { folder, changes: Vec::new() }
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        self.journal.created_folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+    }
+}
+
+impl Transaction {
+    /// Waits for any other that has the folder.
+    pub fn begin(folder: &Path) -> Result<Self> {
+        let mut begun = Self { folder: folder.into(), lock: None, journal: Journal::default(), prunes_folders: false };
+        begun.journal.create_folder(folder)?;
+        begun.lock = File::open(folder).ok().filter(|handle| handle.lock().is_ok());
+        Ok(begun)
     }
 
-    pub fn write(&mut self, name: impl Into<PathBuf>, content: &'a [u8]) {
-        self.changes.push((name.into(), Some(content)));
+    /// Also removes the folders that a removal leaves empty.
+    pub fn pruning_folders(mut self) -> Self {
+        self.prunes_folders = true;
+        self
     }
 
-    pub fn remove(&mut self, name: impl Into<PathBuf>) {
-        self.changes.push((name.into(), None));
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.changes.iter().try_for_each(|(name, _)| self.stays_inside(name))?;
-        let mut journal = Journal::default();
-        let result = journal.create_folder(self.folder).and_then(|()| self.apply(&mut journal));
-        if result.is_err() {
-            journal.created_folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
-        }
-        result
+    pub fn commit(mut self, changes: &[FileChange<'_>]) -> Result<()> {
+        changes.iter().try_for_each(|(name, _)| self.stays_inside(name))?;
+        self.apply(changes)?;
+        self.journal.created_folders.clear();
+        Ok(())
     }
 
     fn stays_inside(&self, name: &Path) -> Result<()> {
@@ -62,42 +74,52 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    fn apply(&self, journal: &mut Journal) -> Result<()> {
+    fn apply(&mut self, changes: &[FileChange<'_>]) -> Result<()> {
         self.clear_abandoned_staging();
-        if self.changes.is_empty() {
+        if changes.is_empty() {
             return Ok(());
         }
-        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(self.folder);
-        let staging = staging.with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let (folder, journal) = (&self.folder, &mut self.journal);
+        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(folder);
+        let staging = staging.with_context(|| format!("cannot write to {}", folder.display()))?;
         let staged = |kind: &str, index: usize| staging.path().join(format!("{kind}{index}"));
-        let cannot_write = |name: &Path| format!("cannot write {}", self.folder.join(name).display());
-        for (index, (name, content)) in self.changes.iter().enumerate() {
-            content
-                .map_or(Ok(()), |content| fs::write(staged("new", index), content))
-                .with_context(|| cannot_write(name))?;
+        let cannot_write = |name: &Path| format!("cannot write {}", folder.join(name).display());
+        for (index, (name, content)) in changes.iter().enumerate() {
+            let Some(content) = content else { continue };
+            stage(&staged("new", index), content, &folder.join(name)).with_context(|| cannot_write(name))?;
         }
-        for (index, (name, content)) in self.changes.iter().enumerate() {
+        for (index, (name, content)) in changes.iter().enumerate() {
             let replaced =
-                journal.replace(&self.folder.join(name), content.map(|_| staged("new", index)), staged("old", index));
+                journal.replace(&folder.join(name), content.map(|_| staged("new", index)), staged("old", index));
             if let Err(error) = replaced {
                 journal.restore_files();
                 return Err(error.context(cannot_write(name)));
             }
         }
-        for (name, _) in self.changes.iter().filter(|(_, content)| content.is_none()) {
+        for (name, _) in changes.iter().filter(|(_, content)| self.prunes_folders && content.is_none()) {
             let mut parents = name.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
             // Only an empty folder can be removed this way.
-            let _ = parents.try_for_each(|parent| fs::remove_dir(self.folder.join(parent)));
+            let _ = parents.try_for_each(|parent| fs::remove_dir(folder.join(parent)));
         }
         Ok(())
     }
 
+    /// Without the lock, such a folder may be another run's.
     fn clear_abandoned_staging(&self) {
-        let entries = fs::read_dir(self.folder).into_iter().flatten().flatten();
+        if self.lock.is_none() {
+            return;
+        }
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX)) {
             let _ = fs::remove_dir_all(entry.path());
         }
     }
+}
+
+/// The new file gets the mode of the one that it replaces.
+fn stage(path: &Path, content: &[u8], replaced: &Path) -> std::io::Result<()> {
+    fs::write(path, content)?;
+    fs::metadata(replaced).map_or(Ok(()), |old| fs::set_permissions(path, old.permissions()))
 }
 
 impl Journal {
@@ -105,8 +127,12 @@ impl Journal {
         let missing: Vec<&Path> =
             folder.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.is_dir()).collect();
         for path in missing.into_iter().rev() {
-            fs::create_dir(path).with_context(|| format!("cannot create {}", path.display()))?;
-            self.created_folders.push(path.to_owned());
+            match fs::create_dir(path) {
+                Ok(()) => self.created_folders.push(path.to_owned()),
+                // Another run has just made it.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_dir() => {}
+                Err(error) => return Err(error).with_context(|| format!("cannot create {}", path.display())),
+            }
         }
         Ok(())
     }
@@ -143,12 +169,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("kept"), "old").unwrap();
         fs::write(folder.path().join("removed"), "old").unwrap();
-        let mut transaction = Transaction::new(folder.path());
-        transaction.write("kept", b"new");
-        transaction.remove("removed");
-        transaction.write("fresh/file", b"new");
-        transaction.write("kept/below-a-file", b"new");
-        assert!(transaction.commit().is_err());
+        let new = Some(&b"new"[..]);
+        let changes = [("kept", new), ("removed", None), ("fresh/file", new), ("kept/below-a-file", new)];
+        let changes = changes.map(|(name, content)| (Path::new(name), content));
+        assert!(Transaction::begin(folder.path()).unwrap().commit(&changes).is_err());
         assert_eq!(fs::read_to_string(folder.path().join("kept")).unwrap(), "old");
         assert_eq!(fs::read_to_string(folder.path().join("removed")).unwrap(), "old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);

@@ -32,6 +32,16 @@ pub fn quoted(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
     names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
+/// The first few in backticks, and how many more there are.
+pub fn some_of(names: &[impl fmt::Display]) -> String {
+    const SHOWN: usize = 3;
+    let shown = quoted(names.iter().take(SHOWN));
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 /// `1 job`, `2 jobs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

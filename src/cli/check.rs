@@ -2,27 +2,42 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 use super::Status;
+use super::accepting::{Hidden, IN_BASELINE, Known};
 use super::console::{Console, paths};
-use super::inputs::PathFlags;
+use super::inputs::{PathFlags, project_file_above};
 use super::prow_flags::{WarningFlags, say_skipped};
+use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
+use crate::base::paths::normalized;
 use crate::base::words::counted;
-use crate::lint::engine::baseline::{self, Baseline};
-use crate::lint::{self, Outcome, Scope, rules};
+use crate::lint::rules::{can_be_accepted, leaves_things_unchecked};
+use crate::lint::{self, Baseline, Narrowing, Outcome, Scope};
 use crate::output::findings::{github, json, sarif, text};
 use crate::output::table;
+use crate::project::load::PROJECT_FILE;
 use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// A folder in the repository [default: .]
-    dir: Option<PathBuf>,
+    /// A folder in the repository [default: .], or files, which stand for --only
+    #[arg(value_name = "DIR|FILE")]
+    targets: Vec<PathBuf>,
+    /// Show and judge only the findings that concern this file or folder (repeats)
+    #[arg(long, value_name = "PATH")]
+    only: Vec<PathBuf>,
+    /// Show and judge only the findings of this rule, or of policy-violation:POLICY (repeats)
+    #[arg(long, value_name = "NAME")]
+    rule: Vec<String>,
+    /// Report only the findings that this git revision does not have
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -39,7 +54,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "baseline")]
     no_baseline: bool,
     /// Accept the present findings [default: plimsoll-baseline.json]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "no_baseline"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "no_baseline", "only", "rule", "since"])]
     write_baseline: Option<Option<PathBuf>>,
     #[command(flatten)]
     warnings: WarningFlags,
@@ -63,17 +78,34 @@ enum Format {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
-    let project = args.paths.open(args.dir.as_deref())?;
+    let (start, only) = args.start_and_only()?;
+    let project = args.paths.open(start.as_deref())?;
     say_skipped(&options, console);
-    let mut outcome = lint::run(&project, &options);
-    outcome.diagnostics.retain(|diagnostic| args.notes || diagnostic.severity > Severity::Note);
+    let analysis = ManuallyDrop::new(Analysis::new(&project));
+    let mut outcome = lint::run(&analysis, &options);
+    let narrowing = Narrowing::new(&analysis, &only, &args.rule, &outcome.findings)?;
+    let shows_notes = args.notes || !args.rule.is_empty();
+    outcome.findings.retain(|finding| shows_notes || finding.severity > Severity::Note);
 
-    let known = match &args.write_baseline {
-        Some(path) => write_baseline(&project, &mut outcome, path.as_deref(), console)?,
-        None if args.no_baseline => 0,
-        None => apply_baseline(&project, &mut outcome, args.baseline.as_deref()),
-    };
-    let (found, paths) = (&outcome.diagnostics, paths(&project.inputs.root));
+    let (mut hidden, mut is_unwritten) = (Hidden::default(), false);
+    if let Some(path) = &args.write_baseline {
+        is_unwritten = !write_baseline(&project, &mut outcome, path.as_deref(), &mut hidden, console)?;
+    } else {
+        let baseline =
+            (!args.no_baseline).then(|| Known::in_baseline(&project, args.baseline.as_deref(), &mut outcome, console));
+        let revision =
+            args.since.as_ref().map(|revision| Known::at_revision(&project, revision, &options)).transpose()?;
+        hidden.remove_known(
+            &project,
+            &mut outcome.findings,
+            &Vec::from_iter(baseline.flatten().into_iter().chain(revision)),
+        );
+        hidden.add(
+            outcome.findings.extract_if(.., |finding| !narrowing.keeps(finding)).count(),
+            "in other files or rules",
+        );
+    }
+    let (found, paths) = (&lint::join_by_place(&outcome.findings), paths(&project.inputs.root));
     match args.format {
         _ if args.statistics => console.print(statistics(found))?,
         Format::Text => console.print(text::full(found, &paths, console.colors(&io::stdout())))?,
@@ -83,52 +115,61 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Format::Github => console.print(github::annotations(found, &paths))?,
     }
     if !matches!(args.format, Format::Json | Format::Sarif) {
-        console.say(&summary(&project, found, known));
+        console.say(&hidden.summary(&project, found));
     }
-    Ok(Status::failed_if(outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning))))
+    outcome.ensure_complete()?;
+    Ok(Status::failed_if(
+        is_unwritten || outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning)),
+    ))
 }
 
-pub(super) fn summary(project: &Project, found: &[Finding], in_baseline: usize) -> String {
-    let jobs = counted(project.jobs.len() + project.broken_jobs.len(), "job");
-    let known = if in_baseline > 0 { format!(" ({in_baseline} more in the baseline)") } else { String::new() };
-    format!("checked {jobs} in {}: {}{known}", counted(project.files.len(), "file"), text::tally(found))
-}
-
-fn write_baseline(project: &Project, outcome: &mut Outcome, path: Option<&Path>, console: &Console) -> Result<usize> {
-    let path = path.map_or_else(|| project.inputs.root.join(baseline::DEFAULT_FILE), Path::to_owned);
-    // With a file unread, its findings would drop out of the baseline.
-    if project.files.iter().any(|file| !file.is_whole()) {
-        console.say("no baseline written: some files could not be read");
-        return Ok(0);
-    }
-    let baseline = Baseline::of(project, &outcome.take_silenceable());
-    baseline.write(&path)?;
-    console.say(&format!("wrote {} to {}", counted(baseline.len(), "finding"), path.display()));
-    Ok(baseline.len())
-}
-
-/// Removes the findings that the baseline has, and gives their number.
-pub(super) fn apply_baseline(project: &Project, outcome: &mut Outcome, named: Option<&Path>) -> usize {
-    let default = project.inputs.root.join(baseline::DEFAULT_FILE);
-    let Some(path) = named.or(default.exists().then_some(&default)) else { return 0 };
-    match Baseline::read(path) {
-        Ok(baseline) => {
-            let candidates = outcome.take_silenceable();
-            let accepted = baseline.accepts(project, &candidates);
-            outcome.add(candidates.into_iter().zip(&accepted).filter(|(_, known)| !**known).map(|(new, _)| new));
-            accepted.iter().filter(|known| **known).count()
+impl Args {
+    /// Where to look for the project, and the paths to narrow to.
+    fn start_and_only(&self) -> Result<(Option<PathBuf>, Vec<PathBuf>)> {
+        let is_one_project_file = matches!(&self.targets[..], [only] if only.ends_with(PROJECT_FILE));
+        let (files, mut folders): (Vec<_>, Vec<_>) =
+            self.targets.iter().cloned().partition(|path| path.is_file() && !is_one_project_file);
+        if let [first, second, ..] = &folders[..] {
+            bail!(
+                "{} and {} are not both files: name one project's folder, and narrow with --only",
+                first.display(),
+                second.display()
+            );
         }
-        Err(error) => {
-            outcome.add([rules::files::reading::unreadable(project, path, format!("{error:#}"))]);
-            0
-        }
+        ensure!(files.is_empty() || self.write_baseline.is_none(), "a baseline is of the whole project: name no file");
+        let file = files.first().filter(|_| self.paths.config_path.is_none()).map(std::path::absolute).transpose()?;
+        let start = folders.pop().or_else(|| project_file_above(&normalized(&file?)));
+        Ok((start, [files, self.only.clone()].concat()))
     }
+}
+
+/// Tells whether it did. Leaves the findings that are still to be fixed.
+fn write_baseline(
+    project: &Project,
+    outcome: &mut Outcome,
+    path: Option<&Path>,
+    hidden: &mut Hidden,
+    console: &Console,
+) -> Result<bool> {
+    outcome.ensure_complete()?;
+    // The findings in what was not checked would drop out of the baseline.
+    if outcome.findings.iter().any(leaves_things_unchecked) {
+        outcome.findings.retain(|finding| !can_be_accepted(finding));
+        console.say("no baseline written: not everything could be checked, so fix these findings first");
+        return Ok(false);
+    }
+    let path = path.map_or_else(|| project.inputs.root.join(Baseline::DEFAULT_FILE), Path::to_owned);
+    let written = Baseline::write(project, &outcome.findings, &path)?;
+    outcome.findings.retain(|finding| !can_be_accepted(finding));
+    hidden.add(written, IN_BASELINE);
+    console.say(&format!("wrote {} to {}", counted(written, "finding"), path.display()));
+    Ok(true)
 }
 
 fn statistics(found: &[Finding]) -> String {
     let mut counts: BTreeMap<(&str, Severity), usize> = BTreeMap::new();
-    for diagnostic in found {
-        *counts.entry((diagnostic.rule, diagnostic.severity)).or_default() += 1;
+    for finding in found {
+        *counts.entry((finding.rule, finding.severity)).or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|((_, severity), count)| std::cmp::Reverse((*severity, *count)));

@@ -9,8 +9,9 @@ use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
 use super::prow_flags::{OWNERS_PRESENCE, WarningFlags, say_skipped};
+use crate::analysis::Analysis;
 use crate::base::finding::Severity;
-use crate::lint::{self, Options, Scope};
+use crate::lint::{self, Options, Outcome, Scope};
 use crate::output::findings::text;
 use crate::output::printable;
 use crate::project::load::cluster_status::{self, Status as ClusterStatus};
@@ -30,13 +31,16 @@ pub struct Args {
 
 /// Like Prow's tool, writes to standard error, and ends with 1 when flags are well-formed but make no sense.
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
-    Ok(verdict(args, console).unwrap_or_else(|error| {
+    let mut outcome = None;
+    let status = verdict(args, console, &mut outcome).unwrap_or_else(|error| {
         console.say(&format!("error: {error:#}"));
         Status::Failed
-    }))
+    });
+    outcome.as_ref().map_or(Ok(()), Outcome::ensure_complete)?;
+    Ok(status)
 }
 
-fn verdict(args: &Args, console: &Console) -> Result<Status> {
+fn verdict(args: &Args, console: &Console, outcome: &mut Option<Outcome>) -> Result<Status> {
     if let Some(word) = args.surplus.first() {
         console
             .say(&format!("ignored `{}` and all after it: flags end at the first word that is none", word.display()));
@@ -45,17 +49,18 @@ fn verdict(args: &Args, console: &Console) -> Result<Status> {
     ensure!(has_config, "--config-path is required");
     let options = args.warnings.options(Scope::Checkconfig)?;
     let project = args.paths.open(None)?;
-    let outcome = lint::run(&project, &options);
-    console.complain(&outcome.diagnostics, &project.inputs.root);
+    let outcome = outcome.insert(lint::run(&Analysis::new(&project), &options));
+    let findings = lint::join_by_place(&outcome.findings);
+    console.complain(&findings, &project.inputs.root);
     say_skipped(&options, console);
     say_unread(args, &project, &options, console);
-    console.say(&text::tally(&outcome.diagnostics));
+    console.say(&text::tally(&findings));
     let needs_token = project.plugins.is_some() && options.warnings.has(OWNERS_PRESENCE);
     ensure!(
         !needs_token || args.warnings.has_github_token(),
         "checkconfig refuses {OWNERS_PRESENCE} without --github-token-path: pass --exclude-warning={OWNERS_PRESENCE}"
     );
-    Ok(Status::failed_if(outcome.refused || (args.warnings.strict && outcome.has(Severity::Warning))))
+    Ok(Status::failed_if(outcome.is_refused() || (args.warnings.strict && outcome.has(Severity::Warning))))
 }
 
 /// Names the files that a user may take to have been checked.
@@ -71,7 +76,7 @@ fn say_unread(args: &Args, project: &Project, options: &Options, console: &Conso
         return;
     }
     let location = &project.config.plank.build_cluster_status_file;
-    let cause = match cluster_status::read(location) {
+    let cause = match cluster_status::read(&*project.tree, location) {
         ClusterStatus::Remote => "is in a bucket, and plimsoll opens no network connection",
         ClusterStatus::Missing => "has not been written",
         _ => return,

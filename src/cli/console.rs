@@ -48,8 +48,8 @@ impl Console {
     }
 
     /// Shows findings on standard error, for a command whose output is something else.
-    pub fn complain(&self, diagnostics: &[Finding], root: &Path) {
-        let text = text::full(diagnostics, &paths(root), self.colors(&io::stderr()));
+    pub fn complain(&self, findings: &[Finding], root: &Path) {
+        let text = text::full(findings, &paths(root), self.colors(&io::stderr()));
         let _ = io::stderr().write_all(text.as_bytes());
     }
 

@@ -2,16 +2,16 @@
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
-use crate::analysis::delivery;
+use crate::analysis::Analysis;
+use crate::base::files::Revision;
 use crate::output::diff::{Diff, ListLengths};
-use crate::project::load::{Role, Snapshot};
-use crate::project::resolve::{Project, resolve};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,15 +41,17 @@ enum Format {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let Some(after) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
-    let mut snapshot = Snapshot::new(&after.inputs.root, &args.revision)?;
-    let before = ManuallyDrop::new(compile(&mut snapshot, &after)?);
+    let revision = Arc::new(Revision::new(&after.inputs.root, &args.revision)?);
+    let before = ManuallyDrop::new(after.reopen(revision.clone()));
+    let (old, new) = (Analysis::new(&before), Analysis::new(&after));
+    let diff = Diff::new(&old, &new)?;
+    revision.ensure_complete()?;
     for file in before.files.iter().filter(|file| !file.is_whole()) {
         console.say(&format!(
             "warning: {} cannot be read at {}, so what it defines shows as new",
             file.name, args.revision
         ));
     }
-    let diff = Diff::new(&before, &after)?;
     match args.format {
         Format::Text => {
             console.print(diff.text(&args.revision, if args.all { ListLengths::WHOLE } else { ListLengths::SHORT }))?
@@ -58,11 +60,4 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Format::Json => console.print_json(&diff)?,
     }
     Ok(Status::Fine)
-}
-
-fn compile(snapshot: &mut Snapshot, current: &Project) -> Result<Project> {
-    let project_file = current.files_of(Role::Settings).next().map(|file| file.path.as_path());
-    let project = resolve(snapshot.load(&current.inputs, project_file)?);
-    snapshot.copy(delivery::searched_paths(&project).iter().map(PathBuf::as_path))?;
-    Ok(project)
 }

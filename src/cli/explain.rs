@@ -54,7 +54,8 @@ fn facts(rule: &Rule) -> String {
         Prow::AlwaysWarns => "checkconfig always warns of this.".to_owned(),
         Prow::Passes => "checkconfig does not find this.".to_owned(),
     };
-    format!("Level: {}. {prow}", rule.level)
+    let is_firm = rule.prow != Prow::Refuses && !rules::admits_baseline(rule.name);
+    format!("Level: {}. {prow}{}", rule.level, if is_firm { " A baseline cannot accept it." } else { "" })
 }
 
 fn reference(all: &[&Rule]) -> String {

@@ -1,14 +1,15 @@
 //! `plimsoll generate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::PathFlags;
+use super::inputs::{PathFlags, open};
 use crate::base::transaction::Transaction;
 use crate::base::words::counted;
+use crate::lint::rules::project::job_templates::template_findings;
 use crate::output::findings::text;
 use crate::output::printable;
 use crate::project::load::{PROJECT_FILE, Role};
@@ -24,8 +25,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
-    let project = PathFlags::default().open(args.dir.as_deref())?;
-    if !project.files_of(Role::Settings).all(|file| file.is_whole()) {
+    let start = PathFlags::default().locate(args.dir.as_deref())?;
+    let transaction = (!args.check).then(|| Transaction::begin(start.root())).transpose()?;
+    let project = open(&start);
+    if !project
+        .files_of(Role::Settings)
+        .all(|file| file.faults.iter().all(|fault| !fault.kind.is_fatal() && !fault.kind.drops_content()))
+    {
         console.say(&format!("error: {PROJECT_FILE} cannot be read; `plimsoll check` shows why"));
         return Ok(Status::Failed);
     }
@@ -33,28 +39,29 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         bail!("there are no job templates: name their folder in {PROJECT_FILE}, as in `templates: [templates]`");
     }
     let (root, generation) = (&project.inputs.root, Generation::of(&project));
-    console.complain(&generation.faults, root);
+    let findings = template_findings(&generation);
+    console.complain(&findings, root);
     if generation.has_errors() {
-        console.say(&format!("nothing was generated: {}", text::tally(&generation.faults)));
+        console.say(&format!("nothing was generated: {}", text::tally(&findings)));
         return Ok(Status::Failed);
     }
 
-    let (mut transaction, mut listing, shown) = (Transaction::new(root), String::new(), paths(root));
+    let (mut changes, mut listing, shown) = (Vec::new(), String::new(), paths(root));
     for change in generation.changes() {
         let (path, state, done) = match change {
             Change::Write { path, text, is_new, .. } => {
-                transaction.write(path, text.as_bytes());
+                changes.push((Path::new(path), Some(text.as_bytes())));
                 if is_new { (path, "missing", "created") } else { (path, "stale", "updated") }
             }
             Change::Remove { path, .. } => {
-                transaction.remove(path);
+                changes.push((Path::new(path), None));
                 (path, "left over", "removed")
             }
         };
         listing += &format!("{} {}\n", if args.check { state } else { done }, printable(&shown.show(path)));
     }
-    if !args.check {
-        transaction.commit()?;
+    if let Some(transaction) = transaction {
+        transaction.commit(&changes)?;
     }
     console.print(&listing)?;
     let is_stale = args.check && !listing.is_empty();

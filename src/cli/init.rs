@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
+use crate::base::files::Disk;
 use crate::base::paths::relative_path;
 use crate::base::transaction::Transaction;
 use crate::project::load::{self, Layout, PROJECT_FILE, git_top_level};
@@ -59,8 +60,9 @@ struct ProjectFile {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let named = args.dir.as_deref().unwrap_or(Path::new("."));
     let root = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
+    let transaction = Transaction::begin(&root)?;
     ensure!(!root.join(PROJECT_FILE).exists(), "{} exists already", named.join(PROJECT_FILE).display());
-    let Layout { config, plugins, jobs, supplemental, templates, manifests } = load::discover(&root)?;
+    let Layout { config, plugins, jobs, supplemental, templates, manifests } = load::discover(&Disk, &root)?;
     let name = |path: &PathBuf| relative_path(&root, path);
     let settings = yaml::to_string(&ProjectFile {
         config: name(&config),
@@ -73,15 +75,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 
     let (project_file, hook_file) = (settings.clone() + CLUSTERS_HINT, format!("repos:\n{HOOK}"));
     let writes_hook = args.hook && !root.join(HOOK_FILE).exists();
-    let mut transaction = Transaction::new(&root);
-    transaction.write(PROJECT_FILE, project_file.as_bytes());
-    if writes_hook {
-        transaction.write(HOOK_FILE, hook_file.as_bytes());
-    }
-    transaction.commit()?;
+    let mut changes = vec![(Path::new(PROJECT_FILE), Some(project_file.as_bytes()))];
+    changes.extend(writes_hook.then_some((Path::new(HOOK_FILE), Some(hook_file.as_bytes()))));
+    transaction.commit(&changes)?;
 
     console.say(&format!("wrote {PROJECT_FILE}:\n\n{settings}\n"));
-    if let Some(top_level) = git_top_level(&root).filter(|top_level| *top_level != root) {
+    if let Some(top_level) = git_top_level(&Disk, &root).filter(|top_level| *top_level != root) {
         console
             .say(&format!("note: the config updater's globs are taken to start here, not at {}", top_level.display()));
     }

@@ -2,14 +2,17 @@
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
 use super::console::Console;
-use crate::lint::{self, Options};
+use crate::analysis::Analysis;
+use crate::base::files::Disk;
+use crate::lint::{self, Options, Outcome};
 use crate::output::findings::text;
-use crate::project::load::{self, InRepoInput, Inputs, Loaded, PROJECT_FILE, Supplemental, git_top_level};
-use crate::project::resolve::{Project, resolve};
+use crate::project::load::{self, InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level};
+use crate::project::resolve::Project;
 
 /// checkconfig's path flags. With them, no project file is read.
 #[derive(clap::Args, Default)]
@@ -56,36 +59,51 @@ fn given(path: &Option<PathBuf>) -> Option<&Path> {
 /// Freeing a large project takes as long as checking it, and the process is about to end.
 pub type OpenProject = ManuallyDrop<Project>;
 
+pub fn open(start: &Start) -> OpenProject {
+    ManuallyDrop::new(Project::open(Arc::new(Disk), start))
+}
+
+pub fn project_file_above(path: &Path) -> Option<PathBuf> {
+    path.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists())
+}
+
+/// Whether Prow would load the config and the jobs. If not, shows why.
+pub fn is_loadable(project: &Project, outcome: &Outcome, console: &Console) -> Result<bool> {
+    let failures = lint::join_by_place(&outcome.load_failures(project));
+    if !failures.is_empty() {
+        console.complain(&failures, &project.inputs.root);
+        console.say(&format!("Prow would not load this configuration: {}", text::tally(&failures)));
+    }
+    outcome.ensure_complete()?;
+    Ok(failures.is_empty())
+}
+
 impl PathFlags {
     /// Loads the project in `folder`, by default the working directory, whatever its faults.
     pub fn open(&self, folder: Option<&Path>) -> Result<OpenProject> {
-        Ok(ManuallyDrop::new(resolve(self.load(folder)?)))
+        Ok(open(&self.locate(folder)?))
     }
 
     /// Loads the project; if Prow would not load its config and jobs, shows why and gives `None`.
     pub fn open_loadable(&self, folder: Option<&Path>, console: &Console) -> Result<Option<OpenProject>> {
         let project = self.open(folder)?;
-        let outcome = lint::run(&project, &Options::loading());
-        if outcome.refused {
-            console.complain(&outcome.diagnostics, &project.inputs.root);
-            console.say(&format!("Prow would not load this configuration: {}", text::tally(&outcome.diagnostics)));
-        }
-        Ok((!outcome.refused).then_some(project))
+        let outcome = lint::run(&Analysis::new(&project), &Options::loading());
+        Ok(is_loadable(&project, &outcome, console)?.then_some(project))
     }
 
-    fn load(&self, folder: Option<&Path>) -> Result<Loaded> {
+    pub fn locate(&self, folder: Option<&Path>) -> Result<Start> {
         let here = std::env::current_dir().context("cannot find the working directory")?;
         let named = folder.unwrap_or(Path::new("."));
         let folder = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
         if folder.file_name().is_some_and(|name| name == PROJECT_FILE) && folder.is_file() {
-            return Ok(load::from_project_file(&folder, self.in_repo(&here)?));
+            return Ok(Start::ProjectFile(folder, self.in_repo(&here)?));
         }
         if !folder.is_dir() {
             bail!("{} is not a folder: plimsoll checks a whole repository, so name its folder", named.display());
         }
-        let root = git_top_level(&folder).unwrap_or(&folder).to_owned();
+        let root = git_top_level(&Disk, &folder).unwrap_or(&folder).to_owned();
         if let Some(config) = given(&self.config_path) {
-            return Ok(load::from_inputs(self.inputs(root, &here, config)?));
+            return Ok(Start::Paths(Box::new(self.inputs(root, &here, config)?)));
         }
         let has_paths = given(&self.job_config_path).or(given(&self.plugin_config)).is_some()
             || !self.supplemental_prow_config_dir.is_empty()
@@ -94,10 +112,10 @@ impl PathFlags {
             bail!("the other path flags need --config-path");
         }
         let in_repo = self.in_repo(&here)?;
-        if let Some(file) = folder.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists()) {
-            return Ok(load::from_project_file(&file, in_repo));
+        if let Some(file) = project_file_above(&folder) {
+            return Ok(Start::ProjectFile(file, in_repo));
         }
-        Ok(load::from_inputs(Inputs { in_repo, ..load::discover(&folder)?.into_inputs(root) }))
+        Ok(Start::Paths(Box::new(Inputs { in_repo, ..load::discover(&Disk, &folder)?.into_inputs(root) })))
     }
 
     fn inputs(&self, root: PathBuf, here: &Path, config: &Path) -> Result<Inputs> {

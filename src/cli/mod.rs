@@ -1,5 +1,6 @@
 //! The command line: arguments, printing and exit statuses.
 
+mod accepting;
 mod build;
 mod check;
 mod checkconfig;

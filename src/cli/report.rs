@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::PathFlags;
+use super::inputs::{PathFlags, is_loadable};
+use crate::analysis::Analysis;
 use crate::lint::{self, Options};
 use crate::output::report::{Focus, Listing, Report};
 
@@ -44,9 +45,14 @@ enum Format {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
-    let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
-    let findings = lint::run(&project, &Options::default()).diagnostics;
-    let report = Report::narrowed(&project, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
+    let project = args.paths.open(args.dir.as_deref())?;
+    let (analysis, options) = (Analysis::new(&project), Options::default());
+    let outcome = lint::run(&analysis, &options);
+    if !is_loadable(&project, &outcome, console)? {
+        return Ok(Status::Failed);
+    }
+    let findings = lint::join_by_place(&outcome.findings);
+    let report = Report::narrowed(&analysis, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
     console.print(match args.format {
         Format::Text => {
             report.text(&paths(&project.inputs.root), if args.all { Listing::Whole } else { Listing::Short })

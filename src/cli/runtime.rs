@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
+use crate::analysis::Analysis;
 use crate::analysis::cluster::runtime::{Chain, classes_in_use};
 use crate::base::words::quoted;
 use crate::output::{printable, table};
@@ -44,8 +45,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 
         bail!("plimsoll.yaml has no cluster `{}`; it has {}", args.cluster, quoted(clusters.keys()));
     };
+    let analysis = Analysis::new(&project);
     let classes = match args.class.as_slice() {
-        [] => classes_in_use(&project, &args.cluster).into_keys().collect(),
+        [] => classes_in_use(&analysis, &args.cluster).into_keys().collect(),
         named => named.iter().map(String::as_str).collect(),
     };
     if !cluster.objects.runtime_classes.whole {

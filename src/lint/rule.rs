@@ -1,16 +1,15 @@
 //! What a rule is made of, what it gets, and how it reports.
 
-use std::collections::BTreeSet;
 use std::ops::Deref;
-use std::sync::OnceLock;
 
+use super::Options;
+use crate::analysis::Analysis;
 use crate::analysis::graph::Graph;
-use crate::analysis::pod::Pods;
+use crate::base::fault::Fault;
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
-use crate::lint::Options;
+use crate::project::load::InputFile;
 use crate::project::resolve::{Job, Project};
-use crate::project::templates::Generation;
 
 pub struct Rule {
     /// In kebab-case, after the problem. Users store it, so it never changes.
@@ -51,6 +50,8 @@ pub struct Family {
 pub enum Check {
     /// Runs once.
     Project(fn(&Context<'_>, &mut Findings)),
+    /// Runs for each of the project's `files`.
+    File(fn(&Context<'_>, &InputFile, &mut Findings)),
     /// Runs for each job that was decoded without a fault.
     Job(fn(&Context<'_>, &Job, &mut Findings)),
     /// Also runs for the other jobs, so it must judge only values that are there.
@@ -59,28 +60,13 @@ pub enum Check {
 
 /// Dereferences to the [`Project`].
 pub struct Context<'a> {
-    pub project: &'a Project,
+    pub analysis: &'a Analysis<'a>,
     pub options: &'a Options,
-    generation: OnceLock<Generation>,
-    graph: OnceLock<Graph<'a>>,
-    pods: OnceLock<Pods<'a>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project, options: &'a Options) -> Self {
-        Self { project, options, generation: OnceLock::new(), graph: OnceLock::new(), pods: OnceLock::new() }
-    }
-
-    pub fn pods(&self) -> &Pods<'a> {
-        self.pods.get_or_init(|| Pods::new(&self.project.jobs))
-    }
-
-    pub fn generation(&self) -> &Generation {
-        self.generation.get_or_init(|| Generation::of(self.project))
-    }
-
-    pub fn graph(&self) -> &Graph<'a> {
-        self.graph.get_or_init(|| Graph::new(self.project))
+    pub fn graph(&self) -> &'a Graph<'a> {
+        self.analysis.graph()
     }
 }
 
@@ -88,50 +74,75 @@ impl Deref for Context<'_> {
     type Target = Project;
 
     fn deref(&self) -> &Project {
-        self.project
+        self.analysis.project
     }
 }
 
-pub struct Reported {
-    pub diagnostic: Finding,
-    pub prow: Prow,
+/// Tells a job from the others of its project.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct JobKey(usize);
+
+impl From<&Job> for JobKey {
+    fn from(job: &Job) -> Self {
+        Self(std::ptr::from_ref(job).addr())
+    }
 }
 
-/// Findings of one rule with the same span and message are printed once. So a fault in a preset, a default or an
-/// anchor is reported at that place, with a message that does not name the job.
+/// A finding as a rule gives it, and each place of it with the job that was being checked.
+pub struct Reported {
+    pub finding: Finding,
+    pub prow: Prow,
+    pub places: Vec<(Span, Option<JobKey>)>,
+}
+
+/// Report a mistake at each of its places, and leave silencing and grouping to the engine.
+///
+/// Findings with the same place and message are printed once. So a message about a preset or a default must not name
+/// the job.
 #[derive(Default)]
 pub struct Findings {
     pub found: Vec<Reported>,
+    job: Option<JobKey>,
 }
 
 impl Findings {
+    /// For a check that goes through the jobs by itself. Where jobs share text through an alias, what it reports next
+    /// is then about this job alone.
+    pub fn now_checking(&mut self, job: &Job) -> &mut Self {
+        self.job = Some(job.into());
+        self
+    }
+
     pub fn add(&mut self, rule: &Rule, at: impl Into<Span>, message: impl Into<String>) -> &mut Finding {
         self.add_as(rule, rule.prow, at, message)
     }
 
-    /// One finding for a mistake that shows in many places: at the first, with labels on the next few.
-    pub fn add_first(
+    /// For a rule whose findings checkconfig does not treat all alike.
+    pub fn add_as(&mut self, rule: &Rule, prow: Prow, at: impl Into<Span>, message: impl Into<String>) -> &mut Finding {
+        self.push(rule, prow, vec![(at.into(), self.job)], message.into())
+    }
+
+    /// The same finding at each place where a job names something that is missing or unfit.
+    pub fn add_each<'j>(
         &mut self,
         rule: &Rule,
-        places: impl IntoIterator<Item = impl Into<Span>>,
+        name: &str,
+        uses: impl IntoIterator<Item = (&'j Job, impl Into<Span>)>,
         message: String,
     ) -> &mut Finding {
-        const MOST_LABELS: usize = 3;
-        let mut places: BTreeSet<Span> = places.into_iter().map(Into::into).collect();
-        let finding = self.add(rule, places.pop_first().unwrap_or_default(), message);
-        let unlabelled = places.len().saturating_sub(MOST_LABELS);
-        for (number, at) in (1..=MOST_LABELS).zip(places) {
-            match number == MOST_LABELS && unlabelled > 0 {
-                true => finding.label(at, format!("also here, and in {unlabelled} more")),
-                false => finding.label(at, "also here"),
-            };
-        }
+        let places = uses.into_iter().map(|(job, at)| (at.into(), Some(job.into()))).collect();
+        self.push(rule, rule.prow, places, message).about(name).group(name)
+    }
+
+    pub fn add_fault(&mut self, rule: &Rule, fault: &Fault) -> &mut Finding {
+        let finding = self.add(rule, &fault.span, &fault.message);
+        (finding.help, finding.labels) = (fault.help.clone(), fault.labels.clone());
         finding
     }
 
-    /// For a rule whose findings checkconfig does not treat all alike.
-    pub fn add_as(&mut self, rule: &Rule, prow: Prow, at: impl Into<Span>, message: impl Into<String>) -> &mut Finding {
-        let diagnostic = Finding::new(rule.name, rule.level, at.into(), message.into());
-        &mut self.found.push_mut(Reported { diagnostic, prow }).diagnostic
+    fn push(&mut self, rule: &Rule, prow: Prow, places: Vec<(Span, Option<JobKey>)>, message: String) -> &mut Finding {
+        let first = places.first().map(|(span, _)| span.clone()).unwrap_or_default();
+        let finding = Finding::new(rule.name, rule.level, first, message);
+        &mut self.found.push_mut(Reported { finding, prow, places }).finding
     }
 }

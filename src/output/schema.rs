@@ -49,7 +49,7 @@ impl Name {
             Self::ProwYaml => job_file::<model::InRepoFile>(),
             Self::Plimsoll => input::<model::Settings>(),
             Self::Template => input::<templates::TemplateFile>(),
-            Self::Baseline => printed::<baseline::Baseline>(),
+            Self::Baseline => printed::<baseline::BaselineFile>(),
             Self::CheckOutput => printed::<findings::json::Findings<'_>>(),
             Self::JobsOutput => printed::<resolve::JobRow<'_>>(),
             Self::ReportOutput => printed::<report::Document<'_>>(),
@@ -127,9 +127,12 @@ fn coercing(mut schema: Schema) -> Schema {
 #[cfg(test)]
 mod tests {
     use std::path::Path;
+    use std::sync::Arc;
 
     use super::*;
-    use crate::project::load::{self, Role};
+    use crate::base::files::Disk;
+    use crate::project::load::{Role, Start};
+    use crate::project::resolve::Project;
 
     fn assert_accepted(project_file: &Path) {
         let validator = |name: Name| jsonschema::validator_for(name.generate().as_value()).unwrap();
@@ -139,7 +142,7 @@ mod tests {
             (Role::Plugins, Name::Plugins),
             (Role::Jobs, Name::Jobs),
         ];
-        let files = load::from_project_file(project_file, None).files;
+        let files = Project::open(Arc::new(Disk), &Start::ProjectFile(project_file.into(), None)).files;
         assert!(files.len() > 1);
         for (role, name) in validators {
             let validator = validator(name);
@@ -158,7 +161,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_are_not() {
+    fn mistakes_are_not() {
         let jobs = jsonschema::validator_for(Name::Jobs.generate().as_value()).unwrap();
         assert!(jobs.is_valid(&json!({"periodics": [{"name": "a", "spec": {"containers": [{"image": "a"}]}}]})));
         assert!(!jobs.is_valid(&json!({"periodics": [{"name": "a", "always_run": true}]})));
@@ -167,6 +170,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs PLIMSOLL_CORPORA, a folder of real Prow repositories"]
+    #[expect(clippy::disallowed_methods, reason = "it lists the corpora")]
     fn real_configurations_are_valid() {
         for corpus in std::fs::read_dir(std::env::var("PLIMSOLL_CORPORA").unwrap()).unwrap() {
             assert_accepted(&corpus.unwrap().path().join("plimsoll.yaml"));

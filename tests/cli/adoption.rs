@@ -90,7 +90,7 @@ fn what_prow_refuses_stays_out_of_a_baseline() {
 fn a_bad_baseline_is_a_finding_and_other_files_are_not_overwritten() {
     let repo = repo_with(&[("one", "")]);
     repo.run(&["check", "--baseline", "absent.json"]).expect_status(1);
-    repo.write("future.json", r#"{"version": 2}"#);
+    repo.write("future.json", r#"{"version": 3}"#);
     assert!(repo.run(&["check", "--baseline", "future.json"]).expect_status(1).stdout.contains("newer plimsoll"));
     repo.run(&["check", "--write-baseline", "config.yaml"]).expect_status(2);
     repo.run(&["check"]).expect_status(0);

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::support::{Repo, project_path};
+use crate::support::{BINARY, Repo, Run, plimsoll, project_path};
 
 const MARK: &str = " #!";
 
@@ -70,6 +71,29 @@ impl Case {
         if self.files.contains_key("plimsoll.yaml") { Vec::new() } else { self.flags() }
     }
 
+    fn rules(&self) -> impl Iterator<Item = &str> {
+        self.get("rule").into_iter().flat_map(|names| names.split(", "))
+    }
+
+    /// Whether `rule:` is about what `check` finds, and not about `checkconfig`.
+    fn wants_finding(&self) -> bool {
+        matches!(self.get("want"), Some("error" | "warning" | "finding" | "note"))
+    }
+
+    fn problem(&self) -> Option<String> {
+        let repo = self.unpack();
+        if let Some(script) = self.files.get("run.sh") {
+            let names = |rule: &str| script.lines().any(|line| line.starts_with("says ") && line.contains(rule));
+            let unnamed = self.rules().find(|rule| !names(rule)).map(|rule| format!("no `says` names {rule}"));
+            return unnamed.or_else(|| script_problem(&repo, script));
+        }
+        let expects_finding = self.wants_finding() || self.get("upstream") != Some("pass");
+        if expects_finding && self.get("rule").is_none() {
+            return Some("it expects a finding, and has no `rule:`".to_owned());
+        }
+        self.checkconfig_problem(&repo).or_else(|| self.check_problem(&repo))
+    }
+
     fn checkconfig_problem(&self, repo: &Repo) -> Option<String> {
         let run = |extra: &[&str]| repo.run(&[&["checkconfig"], self.flags().as_slice(), extra].concat());
         let strict = run(&["--strict"]);
@@ -79,12 +103,18 @@ impl Case {
             (1, 1) => "fail",
             _ => "something else",
         };
-        (Some(verdict) != self.get("upstream")).then(|| format!("checkconfig says {verdict}\n{}", strict.stderr))
+        let is_told = |rule: &str| match rule {
+            "none" => !strict.stderr.contains("error[") && !strict.stderr.contains("warning["),
+            _ => strict.stderr.contains(&format!("[{rule}]")),
+        };
+        let has_rules = self.wants_finding() || self.rules().all(is_told);
+        (Some(verdict) != self.get("upstream") || !has_rules)
+            .then(|| format!("checkconfig says {verdict}\n{}", strict.stderr))
     }
 
     fn check_problem(&self, repo: &Repo) -> Option<String> {
         let want = self.get("want")?;
-        let run = repo.run(&[&["check", "--format", "json"], self.project_flags().as_slice()].concat());
+        let run = repo.run(&[&["check", "--notes", "--format", "json"], self.project_flags().as_slice()].concat());
         let report = run.json();
         let findings = report["diagnostics"].as_array().unwrap();
         let of = |severity: &'static str| findings.iter().filter(move |finding| finding["severity"] == severity);
@@ -92,19 +122,29 @@ impl Case {
             self.marks.is_empty()
                 || self.marks.contains(&(place["file"].as_str().unwrap().to_owned(), place["line"].as_u64().unwrap()))
         };
-        let found = |severity| {
-            of(severity)
-                .any(|finding| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked))
-        };
+        let is_at_mark =
+            |finding: &Value| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked);
+        let found = |severity| self.rules().all(|rule| of(severity).any(|it| it["rule"] == rule && is_at_mark(it)));
         let holds = match want {
             "error" => run.status == 1 && found("error"),
             "warning" => run.status == 0 && found("warning"),
+            "finding" => found("error") || found("warning"),
+            "note" => run.status == 0 && of("warning").next().is_none() && found("note"),
             "no-error" => run.status == 0,
             "clean" => run.status == 0 && of("warning").next().is_none(),
             other => panic!("unknown want: {other}"),
         };
-        (!holds).then(|| format!("wanted {want} at {:?}\n{}", self.marks, run.stdout))
+        (!holds).then(|| format!("wanted {want} of {:?} at {:?}\n{}", self.get("rule"), self.marks, run.stdout))
     }
+}
+
+fn script_problem(repo: &Repo, script: &str) -> Option<String> {
+    fs::remove_file(repo.path("run.sh")).unwrap();
+    let prelude = fs::read_to_string(project_path("fixtures/cases/prelude.sh")).unwrap();
+    let mut bash = Command::new("bash");
+    bash.args(["-c", &(prelude + script)]).current_dir(repo.root()).env("PLIMSOLL", BINARY);
+    let run = Run::of(bash.env("BASE_CONFIG", project_path("fixtures/cases/base-config.yaml")));
+    (run.status != 0).then_some(run.stderr)
 }
 
 fn encode(path: &Path, how: &str) {
@@ -137,14 +177,20 @@ pub fn case_files(area: &str) -> Vec<PathBuf> {
 fn run_area(area: &str) {
     let paths = case_files(area);
     assert!(!paths.is_empty());
-    let problem = |path: &PathBuf| {
-        let case = Case::read(path);
-        let repo = case.unpack();
-        let problem = case.checkconfig_problem(&repo).or_else(|| case.check_problem(&repo))?;
-        Some(format!("{}: {problem}", path.display()))
-    };
+    let problem = |path: &PathBuf| Some(format!("{}: {}", path.display(), Case::read(path).problem()?));
     let problems: Vec<String> = paths.par_iter().filter_map(problem).collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+#[test]
+fn every_rule_has_a_case() {
+    let areas = case_files("").into_iter().filter(|path| path.is_dir());
+    let cases: Vec<Case> =
+        areas.flat_map(|area| case_files(area.to_str().unwrap())).map(|path| Case::read(&path)).collect();
+    let named: BTreeSet<&str> = cases.iter().flat_map(Case::rules).collect();
+    let listing = plimsoll(&project_path(""), &["explain"]).expect_status(0).stdout;
+    let rules: BTreeSet<&str> = listing.lines().skip(1).filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(Vec::from_iter(rules.symmetric_difference(&named)), [&"none"]);
 }
 
 macro_rules! areas {
@@ -164,15 +210,21 @@ macro_rules! areas {
 }
 
 areas! {
+    annotations,
     branch_protection,
     decoration,
+    delivery,
+    files,
     flags,
     inrepo,
+    job_templates,
     jobs,
     periodics,
     plugins,
     pods,
+    policies,
     presets,
+    project_file,
     prow_config,
     queues,
     regex,
@@ -181,7 +233,9 @@ areas! {
     scheduling,
     selectors,
     shipwright,
+    silencing,
     supplemental,
+    suppressions,
     templates,
     tide_config,
     yaml,

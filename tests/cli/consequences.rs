@@ -62,11 +62,12 @@ fn a_rule_that_is_off_hides_no_other() {
 fn what_many_jobs_lack_is_told_once() {
     let repo = example();
     repo.replace(CONFIG, "devices: 4", "devises: 4");
-    assert_one(&repo, JOBS, "job_queue_name: devices", "undefined-queue");
+    let text = repo.run(&["check"]).stdout;
+    assert!(text.matches("error[").count() == 1 && text.contains("the same in 1 more place"), "{text}");
 
     let repo = example();
     repo.replace(CONFIG, "  - config:\n", "  - cluster: trusted\n    config:\n");
-    assert_eq!(findings(&repo).iter().filter(|line| line.contains("[incomplete-decoration]")).count(), 1);
+    assert_eq!(repo.run(&["check"]).stdout.matches("[incomplete-decoration]").count(), 1);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Tests of the binary, as its users run it.
 
+#![expect(clippy::disallowed_methods, reason = "tests make and inspect real files")]
+
 mod adoption;
 mod api_server;
 mod book;
@@ -14,15 +16,19 @@ mod formats;
 mod generate;
 mod hooks;
 mod jobs;
+mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
 mod merging;
+mod mistakes;
 mod patterns;
 mod pods;
 mod policies;
 mod render;
 mod report;
 mod saved_files;
-mod slips;
+mod silencing;
 mod support;
 mod tide;
+#[cfg(unix)]
+mod users_files;

@@ -43,7 +43,7 @@ fn each_job_definition_is_a_node_and_each_edge_has_its_ends_and_line() {
     let edges = whole["edges"].as_array().unwrap();
     let mount = json!({
         "from": "preset/preset-registry=true", "to": "secret/registry-login", "kind": "mounts",
-        "file": "jobs/presets.yaml", "line": 5,
+        "file": "jobs/presets.yaml", "line": 7,
     });
     assert!(edges.contains(&mount));
     let known: BTreeSet<_> = whole["nodes"].as_array().unwrap().iter().map(|node| node["id"].as_str()).collect();

@@ -46,8 +46,8 @@ struct Requests<'a> {
     amounts: [Quantity; 2],
 }
 
-pub fn demands(project: &Project) -> Demands<'_> {
-    let all = requests(project);
+pub fn demands<'a>(project: &'a Project, pods: &Pods<'a>) -> Demands<'a> {
+    let all = requests(project, pods);
     let mut queues: BTreeMap<&str, Vec<&Requests>> = BTreeMap::new();
     let mut clusters: BTreeMap<&str, Vec<&Requests>> = BTreeMap::new();
     queues.extend(project.config.plank.job_queue_capacities.keys().map(|queue| (queue.as_str(), Vec::new())));
@@ -65,8 +65,7 @@ pub fn demands(project: &Project) -> Demands<'_> {
     }
 }
 
-fn requests(project: &Project) -> Vec<Requests<'_>> {
-    let pods = Pods::new(&project.jobs);
+fn requests<'a>(project: &'a Project, pods: &Pods<'a>) -> Vec<Requests<'a>> {
     let totals = |size: Size| RESOURCES.map(|resource| size.total(Side::Request, resource));
     let of_job = |job| {
         let (pod, alias) = (pods.of(job)?, destination(project, job).unwrap_or(&job.cluster));

@@ -5,7 +5,9 @@ pub mod fit;
 pub mod runtime;
 pub mod size;
 
-use crate::analysis::pod::{DecoratedPod, Pods};
+use crate::analysis::Analysis;
+use crate::analysis::graph::{EdgeIndex, Graph, NodeIndex};
+use crate::analysis::pod::DecoratedPod;
 use crate::project::model::Cluster;
 use crate::project::model::objects::{Object, Objects, RuntimeClass};
 use crate::project::resolve::{Job, Project};
@@ -37,18 +39,27 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// The jobs whose pods go to a cluster. None while the config is in doubt, since it gives namespaces and defaults.
-pub fn jobs_in<'a>(project: &'a Project, alias: &'a str) -> impl Iterator<Item = &'a Job> {
-    let jobs = if project.knows_config() { project.jobs.as_slice() } else { &[] };
-    jobs.iter().filter(move |job| job.runs_in_pod() && destination(project, job) == Some(alias))
+/// The cluster that a job's pod goes to. None while the config is in doubt, since it gives namespaces and defaults.
+fn pod_destination<'a>(project: &'a Project, job: &'a Job) -> Option<&'a str> {
+    destination(project, job).filter(|_| job.is_whole && job.runs_in_pod() && project.knows_config())
+}
+
+/// The jobs whose pods name a node, each with its cluster and the edge that names it.
+pub fn pod_users<'a>(
+    project: &'a Project,
+    graph: &Graph<'a>,
+    node: NodeIndex,
+) -> impl Iterator<Item = (&'a Job, &'a str, EdgeIndex)> {
+    graph.users(node).into_iter().filter_map(|(job, edge)| Some((job, pod_destination(project, job)?, edge)))
 }
 
 /// Visits the pods of the clusters that are `wanted`, and makes no others.
-pub fn for_each_pod(project: &Project, wanted: fn(&Objects) -> bool, mut visit: impl FnMut(&Placed<'_>)) {
+pub fn for_each_pod(analysis: &Analysis<'_>, wanted: fn(&Objects) -> bool, mut visit: impl FnMut(&Placed<'_>)) {
+    let (project, pods) = (analysis.project, analysis.pods());
     for (alias, Cluster { objects, .. }) in project.infrastructure.clusters.iter().filter(|(_, it)| wanted(&it.objects))
     {
-        let pods = Pods::new(jobs_in(project, alias));
-        for pod in jobs_in(project, alias).filter_map(|job| pods.of(job)) {
+        let jobs = project.jobs.iter().filter(|job| pod_destination(project, job) == Some(alias));
+        for pod in jobs.filter_map(|job| pods.of(job)) {
             visit(&Placed { alias, objects, pod });
         }
     }

@@ -1,37 +1,58 @@
 //! The files of a repository that one of the updater's globs matches.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Entry;
-use crate::base::mark::has_mark;
+use rustc_hash::FxHashMap;
+
+use super::payload::Content;
+use crate::base::files::Skip;
+use crate::base::mark::Writer;
 use crate::base::paths::relative_path;
-use crate::project::load::{Ignore, walk};
+use crate::project::resolve::Project;
 use crate::syntax::go::glob::Glob;
 
-pub fn files(root: &Path, pattern: &str) -> Result<Vec<Entry>, String> {
-    let glob = Glob::new(pattern)?;
-    let paths = walk(&start(root, pattern), Ignore::GitFolder).files;
-    // Otherwise a wide glob would put the last build into the next.
-    let reports =
-        paths.iter().filter(|path| path.ends_with("report.html") && path.with_file_name("report.json").exists());
-    let outputs: Vec<&Path> = reports.filter_map(|path| path.parent()).collect();
-    let is_built = |path: &Path| {
-        let mut names = outputs.iter().filter(|out| path.starts_with(out)).map(|out| (out, relative_path(out, path)));
-        names.any(|(out, name)| matches!(&*name, "report.html" | "report.json") || has_mark("build", out, &name))
-    };
-    let named = paths.iter().map(|path| (relative_path(root, path), path));
-    let inputs = named.filter(|(name, path)| glob.matches(name) && !is_built(path));
-    Ok(inputs.filter_map(|(name, path)| entry(&name, path)).collect())
+/// Knows the content of each file by its printed name. That of an input is what was checked, and is not read again.
+pub struct Matcher<'a> {
+    project: &'a Project,
+    known: FxHashMap<String, Arc<Content>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        let sources = project.files.iter().chain(&project.manifest_files).filter_map(|file| file.source.as_ref());
+        Self { project, known: sources.map(|source| (source.path.clone(), Content::of_source(source))).collect() }
+    }
+
+    pub fn files(&mut self, pattern: &str) -> Result<Vec<(String, Arc<Content>)>, String> {
+        let (glob, root) = (Glob::new(pattern)?, &self.project.inputs.root);
+        let paths = self.project.tree.walk(&start(root, pattern), Skip::CopiesAndGit).files;
+        let named = paths.iter().map(|path| (relative_path(root, path), path)).filter(|(name, _)| glob.matches(name));
+        let files = named.filter_map(|(name, path)| Some((self.content(&name, path)?, name)));
+        // Otherwise a wide glob would put the last build into the next.
+        Ok(files.filter(|(content, name)| !is_built(name, content)).map(|(content, name)| (name, content)).collect())
+    }
+
+    pub fn content(&mut self, name: &str, path: &Path) -> Option<Arc<Content>> {
+        let tree = &self.project.tree;
+        if !self.known.contains_key(name) && tree.is_file(path) {
+            self.known.insert(name.to_owned(), Content::of_bytes(tree.read(path)));
+        }
+        self.known.get(name).cloned()
+    }
+}
+
+/// OUT may be any folder above the file.
+fn is_built(name: &str, content: &Content) -> bool {
+    let Ok(bytes) = content.bytes() else { return false };
+    let mut ways = std::iter::successors(Some(name), |way| Some(way.split_once('/')?.1));
+    let is_marked = |way| Writer::Build.wrote(way, bytes);
+    matches!(bytes, [b'#' | b'{' | b'<', ..]) && ways.any(is_marked)
 }
 
 /// As far as a glob has no wildcard.
-pub fn start(root: &Path, pattern: &str) -> PathBuf {
+fn start(root: &Path, pattern: &str) -> PathBuf {
     let fixed_steps = pattern.split('/').take_while(|step| !step.contains(['*', '{', '[', '?', '\\', '!']));
     let fixed: PathBuf = fixed_steps.filter(|step| !matches!(*step, "" | "." | "..")).collect();
     root.join(fixed)
-}
-
-pub fn entry(name: &str, path: &Path) -> Option<Entry> {
-    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-    Some(Entry { file: name.to_owned(), path: path.to_owned(), size: metadata.len(), gzip: false })
 }

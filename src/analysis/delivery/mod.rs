@@ -4,10 +4,12 @@ mod matching;
 mod payload;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use matching::Matcher;
+use payload::Content;
 pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 
 use crate::project::load::Role;
@@ -33,13 +35,12 @@ pub struct ConfigMap {
     pub at: Place,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Entry {
     /// The file as it is printed.
     pub file: String,
-    pub path: PathBuf,
-    pub size: u64,
     pub gzip: bool,
+    content: Arc<Content>,
 }
 
 pub enum Conflict {
@@ -70,12 +71,6 @@ pub fn plan(project: &Project) -> Plan {
     Plan { maps: builder.maps.into_values().collect(), ..builder.plan }
 }
 
-/// The files and folders in which [`plan`] looks, beyond the project's inputs.
-pub fn searched_paths(project: &Project) -> Vec<PathBuf> {
-    let globs = project.plugins.iter().flat_map(|plugins| plugins.config_updater.maps.keys());
-    globs.map(|glob| matching::start(&project.inputs.root, glob)).collect()
-}
-
 #[derive(Default)]
 struct Builder {
     plan: Plan,
@@ -85,10 +80,11 @@ struct Builder {
 impl Builder {
     fn follow(&mut self, project: &Project, updater: &ConfigUpdater) {
         self.plan.has_updater = true;
+        let mut matcher = Matcher::new(project);
         let mut routed: BTreeMap<String, (Route<'_>, Place)> = BTreeMap::new();
         for (glob, spec) in &updater.maps {
             let at = project.plugins_at("config_updater.maps").entry(glob);
-            let files = matching::files(&project.inputs.root, glob).unwrap_or_else(|problem| {
+            let files = matcher.files(glob).unwrap_or_else(|problem| {
                 self.plan.conflicts.push(Conflict::BadGlob { at: at.clone(), problem });
                 Vec::new()
             });
@@ -99,8 +95,9 @@ impl Builder {
                     self.map([cluster, namespace, name], &at);
                 }
             }
-            for mut entry in files {
-                let route = route(updater, spec, &entry.file, destinations.clone());
+            for (file, content) in files {
+                let route = route(updater, spec, &file, destinations.clone());
+                let entry = Entry { file, gzip: route.gzip, content };
                 if let Some((earlier, first)) = routed.get(&entry.file) {
                     if *earlier != route {
                         let overlap = Conflict::Overlap { file: entry.file, first: first.clone(), second: at.clone() };
@@ -108,7 +105,7 @@ impl Builder {
                     }
                     continue;
                 }
-                entry.gzip = route.gzip;
+
                 for (cluster, namespace) in &route.destinations {
                     self.put([cluster, namespace, route.name], &route.key, entry.clone(), &at);
                 }
@@ -119,20 +116,24 @@ impl Builder {
 
     fn add_usual_maps(&mut self, project: &Project) {
         let (namespace, at) = (project.config.prowjob_namespace(), project.find_in_config(Place::clone));
-        let entries =
-            |role| project.files_of(role).filter_map(|file| Some((matching::entry(&file.name, &file.path)?, file)));
+        let mut matcher = Matcher::new(project);
+        let mut entries = |role| -> Vec<_> {
+            let contents =
+                project.files_of(role).filter_map(|file| Some((matcher.content(&file.name, &file.path)?, file)));
+            contents.map(|(content, file)| (Entry { file: file.name.clone(), gzip: false, content }, file)).collect()
+        };
         // Prow's Deployments mount these keys, whatever the files are called.
         for (role, name, key) in [(Role::Config, "config", "config.yaml"), (Role::Plugins, "plugins", "plugins.yaml")] {
-            entries(role).for_each(|(entry, _)| self.put(["default", namespace, name], key, entry, &at));
+            entries(role).into_iter().for_each(|(entry, _)| self.put(["default", namespace, name], key, entry, &at));
         }
-        let jobs: Vec<_> = entries(Role::Jobs).collect();
-        let needs_gzip = jobs.iter().map(|(entry, _)| entry.size).sum::<u64>() > payload::NEARLY_FULL_BYTES;
+        let jobs = entries(Role::Jobs);
+        let needs_gzip = jobs.iter().map(|(entry, _)| entry.size()).sum::<u64>() > payload::NEARLY_FULL_BYTES;
         for (entry, file) in jobs {
             let key = base_name(&file.name);
             self.put(
                 ["default", namespace, "job-config"],
                 key,
-                Entry { gzip: needs_gzip && !file.gzipped, ..entry },
+                Entry { gzip: needs_gzip && !file.is_gzipped(), ..entry },
                 &at,
             );
         }

@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::{Arc, OnceLock};
 
 use flate2::write::GzEncoder;
 use flate2::{Compress, Compression, FlushCompress};
 use rayon::prelude::*;
 
 use super::{ConfigMap, Entry};
-use crate::project::load::read_bytes;
+use crate::base::files::MAX_FILE_BYTES;
+use crate::base::source::Source;
 
 /// The API server's limit on the sum of a ConfigMap's values.
 pub const MAX_CONFIG_MAP_BYTES: u64 = 1 << 20;
@@ -32,44 +34,88 @@ pub enum Fullness {
     },
 }
 
-impl Entry {
-    /// The value of the entry's key.
-    pub fn payload(&self) -> io::Result<Vec<u8>> {
-        let content = read_bytes(&self.path)?;
-        if !self.gzip {
-            return Ok(content);
-        }
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-        encoder.write_all(&content)?;
-        encoder.finish()
+/// A file's bytes, shared by all the maps that hold it. It is packed at most once.
+pub struct Content {
+    bytes: Bytes,
+    packed: OnceLock<Vec<u8>>,
+}
+
+enum Bytes {
+    OfInput(Arc<Source>),
+    Read(io::Result<Vec<u8>>),
+}
+
+impl Content {
+    pub fn of_source(source: &Arc<Source>) -> Arc<Self> {
+        Arc::new(Self { bytes: Bytes::OfInput(Arc::clone(source)), packed: OnceLock::new() })
     }
 
-    fn stored_size(&self, compressor: &mut Compress) -> u64 {
-        // What cannot be read is reported by whoever needs its content.
-        let Some(content) = self.gzip.then(|| read_bytes(&self.path).ok()).flatten() else { return self.size };
+    pub fn of_bytes(read: io::Result<Vec<u8>>) -> Arc<Self> {
+        Arc::new(Self { bytes: Bytes::Read(read), packed: OnceLock::new() })
+    }
+
+    pub fn bytes(&self) -> Result<&[u8], &io::Error> {
+        match &self.bytes {
+            Bytes::OfInput(source) => Ok(source.bytes()),
+            Bytes::Read(read) => read.as_deref(),
+        }
+    }
+}
+
+impl Entry {
+    /// The value of the entry's key.
+    pub fn payload(&self) -> Result<&[u8], &io::Error> {
+        let bytes = self.content.bytes()?;
+        let pack = || {
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+            encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory does not fail")
+        };
+        Ok(if self.gzip { self.content.packed.get_or_init(pack) } else { bytes })
+    }
+
+    /// Before gzip.
+    pub(super) fn size(&self) -> u64 {
+        length(self.content.bytes())
+    }
+
+    fn stored_size(&self) -> u64 {
+        length(self.payload())
+    }
+
+    /// No less than the stored size, and quicker to find.
+    fn rough_size(&self, compressor: &mut Compress) -> u64 {
+        let Some(content) = self.content.bytes().ok().filter(|_| self.gzip) else { return self.size() };
         compressor.reset();
         let mut packed = Vec::with_capacity(content.len() + content.len() / 4 + 64);
-        match compressor.compress_vec(&content, &mut packed, FlushCompress::Finish) {
+        match compressor.compress_vec(content, &mut packed, FlushCompress::Finish) {
             Ok(_) => packed.len() as u64 + GZIP_FRAME_BYTES,
-            Err(_) => self.size,
+            Err(_) => self.size(),
         }
+    }
+}
+
+/// What cannot be read is reported by whoever needs its content.
+fn length(bytes: Result<&[u8], &io::Error>) -> u64 {
+    match bytes {
+        Ok(bytes) => bytes.len() as u64,
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => MAX_FILE_BYTES,
+        Err(_) => 0,
     }
 }
 
 impl ConfigMap {
     pub fn size(&self) -> u64 {
-        measure(self.entries.values(), Compression::default(), u64::MAX)
+        measure(self.entries.values(), u64::MAX)
     }
 
     /// The sizes of this map and of a later version of it. What they share is compressed once, or not at all.
     pub fn sizes_if_different(&self, later: &Self) -> Option<(u64, u64)> {
-        let is_same = |old: &Entry, new: &Entry| {
-            (old.size, old.gzip) == (new.size, new.gzip) && read_bytes(&old.path).ok() == read_bytes(&new.path).ok()
-        };
+        let is_same =
+            |old: &Entry, new: &Entry| old.gzip == new.gzip && old.content.bytes().ok() == new.content.bytes().ok();
         let shared =
             self.entries.par_iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
         let shared: BTreeMap<&String, &Entry> = shared.collect();
-        let size_of = |entries: Vec<&Entry>| measure(entries, Compression::default(), u64::MAX);
+        let size_of = |entries: Vec<&Entry>| measure(entries, u64::MAX);
         let own = |map: &Self| {
             size_of(map.entries.iter().filter(|(key, _)| !shared.contains_key(key)).map(|(_, entry)| entry).collect())
         };
@@ -79,11 +125,11 @@ impl ConfigMap {
 
     /// Does no more work than it takes to tell.
     pub fn fullness(&self) -> Fullness {
-        let unpacked: u64 = self.entries.values().map(|entry| entry.size + 2 * GZIP_FRAME_BYTES).sum();
+        let unpacked: u64 = self.entries.values().map(|entry| entry.size() + 2 * GZIP_FRAME_BYTES).sum();
         if unpacked <= NEARLY_FULL_BYTES || is_surely_roomy(self.entries.values().collect()) {
             return Fullness::Roomy;
         }
-        match measure(self.entries.values(), Compression::default(), MAX_CONFIG_MAP_BYTES) {
+        match measure(self.entries.values(), MAX_CONFIG_MAP_BYTES) {
             ..=NEARLY_FULL_BYTES => Fullness::Roomy,
             bytes @ ..=MAX_CONFIG_MAP_BYTES => Fullness::NearlyFull { bytes },
             about_bytes => Fullness::TooLarge { about_bytes },
@@ -92,14 +138,14 @@ impl ConfigMap {
 }
 
 /// Exact up to `enough`, and an estimate above it.
-fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression, enough: u64) -> u64 {
+fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64 {
     let entries: Vec<&Entry> = entries.into_iter().collect();
     let (mut stored, mut measured) = (0, 0);
     for round in entries.chunks(FILES_PER_ROUND) {
-        stored += stored_sizes(round, level).iter().sum::<u64>();
-        measured += round.iter().map(|entry| entry.size).sum::<u64>();
+        stored += stored_size(round);
+        measured += round.iter().map(|entry| entry.size()).sum::<u64>();
         if stored > enough {
-            let total: u64 = entries.iter().map(|entry| entry.size).sum();
+            let total: u64 = entries.iter().map(|entry| entry.size()).sum();
             return (u128::from(stored) * u128::from(total.max(1)) / u128::from(measured.max(1))) as u64;
         }
     }
@@ -110,7 +156,7 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, level: Compression,
 fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
     let (mut bound, mut sized) = (0, Vec::with_capacity(entries.len()));
     for round in entries.chunks(FILES_PER_ROUND) {
-        let sizes = stored_sizes(round, Compression::fast());
+        let sizes = rough_sizes(round);
         bound += sizes.iter().sum::<u64>();
         if bound > 2 * MAX_CONFIG_MAP_BYTES {
             return false;
@@ -123,12 +169,18 @@ fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
             break;
         }
         let (rough, entries): (Vec<u64>, Vec<&Entry>) = round.iter().copied().unzip();
-        bound = bound + stored_sizes(&entries, Compression::default()).iter().sum::<u64>() - rough.iter().sum::<u64>();
+        bound = bound + stored_size(&entries) - rough.iter().sum::<u64>();
     }
     bound <= NEARLY_FULL_BYTES
 }
 
-fn stored_sizes(entries: &[&Entry], level: Compression) -> Vec<u64> {
+fn stored_size(entries: &[&Entry]) -> u64 {
+    entries.par_iter().with_min_len(16).map(|entry| entry.stored_size()).sum()
+}
+
+fn rough_sizes(entries: &[&Entry]) -> Vec<u64> {
     let tasks = entries.par_iter().with_min_len(16);
-    tasks.map_init(|| Compress::new(level, false), |compressor, entry| entry.stored_size(compressor)).collect()
+    tasks
+        .map_init(|| Compress::new(Compression::fast(), false), |compressor, entry| entry.rough_size(compressor))
+        .collect()
 }

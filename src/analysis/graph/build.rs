@@ -6,18 +6,21 @@ use std::sync::Arc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::references::{References, Site};
+use super::pointer::{Base, Pointer};
+use super::references::References;
 use super::{Edge, EdgeKind, Graph, Node, NodeIndex, NodeKind};
+use crate::analysis::pod::Pods;
 use crate::project::model::TideQuery;
 use crate::project::model::objects::{Listed, Object, Objects};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
 
 impl<'a> Graph<'a> {
-    pub fn new(project: &'a Project) -> Self {
+    pub fn new(project: &'a Project, pods: &'a Pods<'a>) -> Self {
         let jobs = project.jobs.len();
         let mut graph = Self {
             project,
+            pods,
             graph: DiGraph::with_capacity(2 * jobs, 14 * jobs),
             by_name: FxHashMap::with_capacity_and_hasher(2 * jobs, Default::default()),
         };
@@ -36,17 +39,25 @@ impl<'a> Graph<'a> {
             references.of_preset(preset);
             graph.link_all(node, &mut references, &preset.at);
         }
-        for job in &project.jobs {
+        for job in project.all_jobs() {
             let node = graph.add_another(NodeKind::Job, job.name.as_str().into(), &mut namesakes);
             graph.graph[node].job = Some(job);
             references.of_job(job);
+            if let Some(pod) = job.is_whole.then(|| pods.of_any_agent(job)).flatten() {
+                references.of_pod(&pod);
+            }
             graph.link_all(node, &mut references, &job.at);
             for preset in &job.presets {
-                graph.link(node, EdgeKind::Uses, preset_nodes[&Arc::as_ptr(preset)], Site::PresetLabel(job, preset));
+                graph.link(
+                    node,
+                    EdgeKind::Uses,
+                    preset_nodes[&Arc::as_ptr(preset)],
+                    Base::PresetLabel(job, preset).at(""),
+                );
             }
             for (index, refs) in (0..).zip(&job.extra_refs) {
                 let repo = graph.named(NodeKind::Repo, format!("{}/{}", refs.org, refs.repo).into());
-                graph.link(node, EdgeKind::Clones, repo, Site::Path(&job.at, "extra_refs.#", [index, 0]));
+                graph.link(node, EdgeKind::Clones, repo, Base::Job(job).at_item("extra_refs.#", index));
             }
         }
         graph.add_tide_queries();
@@ -104,7 +115,7 @@ impl<'a> Graph<'a> {
             self.link_all(node, &mut References::default(), &query.at);
             for &repo in &repos {
                 if let Some(at) = where_covered(query, &self.graph[repo].name) {
-                    self.link(node, EdgeKind::Merges, repo, Site::Known(at));
+                    self.link(node, EdgeKind::Merges, repo, at);
                 }
             }
         }
@@ -142,19 +153,14 @@ impl<'a> Graph<'a> {
     fn link_all(&mut self, from: NodeIndex, references: &mut References<'a>, written_at: &'a Place) {
         for reference in references.0.drain(..) {
             let to = self.named(reference.kind, reference.name.into());
-            self.link(from, reference.edge, to, reference.site);
+            self.graph.add_edge(from, to, reference.edge);
         }
         let file = self.named(NodeKind::File, written_at.source().path.as_str().into());
-        self.link(from, EdgeKind::DefinedIn, file, Site::Path(written_at, "name", [0, 0]));
+        self.link(from, EdgeKind::DefinedIn, file, Base::Known(written_at.clone()).at("name"));
     }
 
-    pub(super) fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, site: Site<'a>) {
-        // All edges of a node are added in a row, so a repeat is among the latest that lead to `to`.
-        let mut latest = self.dependents(to).take_while(|link| link.node == from);
-        if !latest.any(|link| link.kind == kind) {
-            drop(latest);
-            self.graph.add_edge(from, to, Edge { kind, site });
-        }
+    pub(super) fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, at: impl Into<Pointer<'a>>) {
+        self.graph.add_edge(from, to, Edge::new(kind, at));
     }
 }
 

@@ -1,7 +1,10 @@
-//! The typed graph of a project. An edge leads from a thing to what it depends on.
+//! The typed graph of a project, which is the one index of its references.
+//!
+//! An edge leads from a thing to what it depends on. There is one for each place that names it.
 
 mod build;
 mod kinds;
+mod pointer;
 mod references;
 mod shipwright;
 
@@ -14,8 +17,9 @@ use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use kinds::{EdgeKind, NodeKind};
-use references::Site;
+use pointer::Pointer;
 
+use crate::analysis::pod::Pods;
 use crate::base::source::Span;
 use crate::project::model::Preset;
 use crate::project::resolve::{Job, Project};
@@ -25,6 +29,7 @@ pub type NodeSet = FxHashSet<NodeIndex>;
 
 pub struct Graph<'a> {
     project: &'a Project,
+    pods: &'a Pods<'a>,
     graph: DiGraph<Node<'a>, Edge<'a>>,
     by_name: FxHashMap<(NodeKind, Cow<'a, str>), NodeIndex>,
 }
@@ -42,15 +47,29 @@ impl Node<'_> {
         format!("{}/{}", self.kind, self.name)
     }
 
+    pub fn is_defined(&self) -> bool {
+        self.job.is_some() || self.definition.is_some()
+    }
+
     /// A job's name without its number.
     pub fn written_name(&self) -> &str {
         self.job.map_or(&self.name, |job| &job.name)
     }
 }
 
-struct Edge<'a> {
-    kind: EdgeKind,
-    site: Site<'a>,
+pub struct Edge<'a> {
+    pub kind: EdgeKind,
+    /// Whether a pod starts without the Secret or ConfigMap.
+    pub is_optional: bool,
+    /// Those that the Secret or ConfigMap must have.
+    pub keys: Box<[&'a str]>,
+    pointer: Pointer<'a>,
+}
+
+impl<'a> Edge<'a> {
+    fn new(kind: EdgeKind, pointer: impl Into<Pointer<'a>>) -> Self {
+        Self { kind, is_optional: false, keys: Box::default(), pointer: pointer.into() }
+    }
 }
 
 /// An edge, and the node at its other end.
@@ -64,6 +83,15 @@ pub struct Link {
 impl<'a> Graph<'a> {
     pub fn nodes(&self) -> impl Iterator<Item = NodeIndex> + use<> {
         self.graph.node_indices()
+    }
+
+    pub fn nodes_of(&self, kind: NodeKind) -> impl Iterator<Item = (NodeIndex, &str)> {
+        let all = self.nodes().map(|node| (node, self.node(node)));
+        all.filter(move |(_, node)| node.kind == kind).map(|(index, node)| (index, &*node.name))
+    }
+
+    pub fn edge(&self, edge: EdgeIndex) -> &Edge<'a> {
+        &self.graph[edge]
     }
 
     pub fn node(&self, node: NodeIndex) -> &Node<'a> {
@@ -94,6 +122,17 @@ impl<'a> Graph<'a> {
     pub fn dependents(&self, node: NodeIndex) -> impl Iterator<Item = Link> + '_ {
         let edges = self.graph.edges_directed(node, Direction::Incoming);
         edges.map(|edge| Link { edge: edge.id(), kind: edge.weight().kind, node: edge.source() })
+    }
+
+    /// The jobs that name a node, themselves or through a preset, each with the edge that names it. In their order.
+    pub fn users(&self, node: NodeIndex) -> Vec<(&'a Job, EdgeIndex)> {
+        let mut users = Vec::new();
+        for link in self.dependents(node) {
+            let through_preset = self.preset(link.node).into_iter().flat_map(|_| self.dependents(link.node));
+            users.extend(through_preset.map(|user| user.node).chain([link.node]).map(|user| (user, link.edge)));
+        }
+        users.sort_unstable();
+        users.into_iter().filter_map(|(user, edge)| Some((self.node(user).job?, edge))).collect()
     }
 
     /// These nodes and all that they need, also through others.
@@ -131,6 +170,11 @@ impl<'a> Graph<'a> {
 
     /// Where the reference is written.
     pub fn edge_place(&self, edge: EdgeIndex) -> Place {
-        self.graph[edge].site.place()
+        self.graph[edge].pointer.place(self.pods)
+    }
+
+    /// Where one of the edge's `keys` is written.
+    pub fn key_place(&self, edge: EdgeIndex, key: &str) -> Place {
+        self.graph[edge].pointer.key_place(key, self.pods)
     }
 }

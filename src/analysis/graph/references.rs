@@ -1,194 +1,172 @@
-//! What a job or a preset names.
+//! What a job, its pod or a preset names. Nothing else extracts references.
 
-use k8s_openapi::api::core::v1::{Container, EnvVar, Volume};
+use k8s_openapi::api::core::v1::{EnvVar, KeyToPath, Volume};
 
-use super::{EdgeKind, NodeKind};
-use crate::project::model::{DecorationConfig, Preset};
+use super::pointer::{Base, Pointer};
+use super::{Edge, EdgeKind, NodeKind};
+use crate::analysis::pod::{Author, DecoratedPod};
+use crate::project::model::Preset;
 use crate::project::resolve::Job;
-use crate::syntax::yaml::Place;
-
-/// How to find the line of a reference. Few are ever asked for, so none is looked up in advance.
-#[derive(Clone)]
-pub enum Site<'a> {
-    /// A dotted path from a job or a preset, in which each `#` stands for the next of the indexes.
-    Path(&'a Place, &'static str, [u32; 2]),
-    /// A dotted path in a job's `spec.containers[i]`, or its `spec.initContainers[i]`.
-    Container {
-        job: &'a Job,
-        init: bool,
-        path: &'static str,
-        indexes: [u32; 2],
-    },
-    Field(&'a Job, &'static str),
-    Decoration(&'a Job, &'static str),
-    PresetLabel(&'a Job, &'a Preset),
-    Known(Place),
-}
-
-impl Site<'_> {
-    pub fn place(&self) -> Place {
-        let follow = |from: Place, path: &str, indexes: &[u32]| {
-            let mut indexes = indexes.iter();
-            path.split('.').fold(from, |at, step| match step {
-                "#" => at.item(indexes.next().map_or(0, |index| *index as usize)),
-                _ => at.get(step),
-            })
-        };
-        match self {
-            Self::Path(from, path, indexes) => follow(Place::clone(from), path, indexes),
-            Self::Container { job, init, path, indexes } => {
-                let list = job.at.get("spec").get(if *init { "initContainers" } else { "containers" });
-                follow(list.item(indexes[0] as usize), path, &indexes[1..])
-            }
-            Self::Field(job, path) => job.field_at(path),
-            Self::Decoration(job, path) => job.decoration_at(path).unwrap_or_else(|| job.name_at()),
-            Self::PresetLabel(_, preset) if preset.labels.is_empty() => preset.at.clone(),
-            Self::PresetLabel(job, preset) => job.preset_label_at(preset),
-            Self::Known(at) => at.clone(),
-        }
-    }
-}
+use crate::syntax::kube::pod::{Container, Origin};
 
 pub struct Reference<'a> {
-    pub edge: EdgeKind,
     pub kind: NodeKind,
     pub name: &'a str,
-    pub site: Site<'a>,
+    pub edge: Edge<'a>,
 }
 
 #[derive(Default)]
 pub struct References<'a>(pub Vec<Reference<'a>>);
 
 impl<'a> References<'a> {
-    fn add(&mut self, edge: EdgeKind, kind: NodeKind, name: Option<&'a str>, site: Site<'a>) {
-        if let Some(name) = name.filter(|name| !name.is_empty()) {
-            self.0.push(Reference { edge, kind, name, site });
-        }
-    }
-
     pub fn of_preset(&mut self, preset: &'a Preset) {
-        self.env(&preset.env, |index| Site::Path(&preset.at, "env.#.valueFrom", [index, 0]));
-        self.volumes(&preset.volumes, |index| Site::Path(&preset.at, "volumes.#", [index, 0]));
+        (0..).zip(&preset.env).for_each(|(index, it)| self.variable(it, &Base::PresetVariable(preset, index)));
+        (0..)
+            .zip(&preset.volumes)
+            .for_each(|(index, it)| self.volume(it, EdgeKind::Mounts, &Base::PresetVolume(preset, index)));
     }
 
-    /// Without what its presets name.
+    /// Those outside its pod.
     pub fn of_job(&mut self, job: &'a Job) {
-        let field = |path| Site::Field(job, path);
-        self.add(EdgeKind::Tests, NodeKind::Repo, Some(&job.repo), field("name"));
-        self.add(EdgeKind::WaitsIn, NodeKind::Queue, Some(&job.job_queue_name), field("job_queue_name"));
+        let base = Base::Job(job);
+        self.add(EdgeKind::Tests, NodeKind::Repo, &job.repo, base.at("name"));
+        self.add(EdgeKind::WaitsIn, NodeKind::Queue, &job.job_queue_name, base.at("job_queue_name"));
         if job.agent != "jenkins" {
-            self.add(EdgeKind::RunsIn, NodeKind::Cluster, Some(&job.cluster), field("cluster"));
+            self.add(EdgeKind::RunsIn, NodeKind::Cluster, &job.cluster, base.at("cluster"));
         }
         if !job.when.skip_report {
-            self.add(EdgeKind::Reports, NodeKind::Context, Some(&job.when.context), field("context"));
+            self.add(EdgeKind::Reports, NodeKind::Context, &job.when.context, base.at("context"));
         }
-        let Some(spec) = &job.spec else { return };
-        for (init, containers) in
-            [(false, spec.containers.as_slice()), (true, spec.init_containers.as_deref().unwrap_or_default())]
-        {
-            (0..).zip(containers).for_each(|(index, container)| self.container(job, init, index, container));
+    }
+
+    /// What a preset brings is left out: the job reaches that through the preset.
+    pub fn of_pod(&mut self, pod: &DecoratedPod<'a>) {
+        for volume in &pod.volumes {
+            if let Some(kind) = edge_kind(pod, volume.origin, EdgeKind::Mounts) {
+                self.volume(volume.value, kind, &Base::Pod(pod.job, volume.origin));
+            }
         }
-        self.volumes(spec.volumes.as_deref().unwrap_or_default(), |index| {
-            Site::Path(&job.at, "spec.volumes.#", [index, 0])
-        });
+        pod.all_containers().for_each(|container| self.container(pod, container));
+        if let Some(account) = pod.service_account {
+            self.add(
+                EdgeKind::RunsAs,
+                NodeKind::ServiceAccount,
+                account.value,
+                Base::Pod(pod.job, account.origin).at(""),
+            );
+        }
+        let (spec, base) = (pod.spec.value, Base::Pod(pod.job, pod.spec.origin));
         for (index, secret) in (0..).zip(spec.image_pull_secrets.iter().flatten()) {
-            let site = Site::Path(&job.at, "spec.imagePullSecrets.#", [index, 0]);
-            self.add(EdgeKind::PullsWith, NodeKind::Secret, Some(&secret.name), site);
+            // The kubelet tries to pull without it.
+            let at = base.at_item("imagePullSecrets.#.name", index);
+            self.object(EdgeKind::PullsWith, NodeKind::Secret, &secret.name, at, Some(true), []);
         }
-        self.add(
-            EdgeKind::Uses,
-            NodeKind::RuntimeClass,
-            spec.runtime_class_name.as_deref(),
-            field("spec.runtimeClassName"),
-        );
-        self.add(
-            EdgeKind::Uses,
-            NodeKind::PriorityClass,
-            spec.priority_class_name.as_deref(),
-            field("spec.priorityClassName"),
-        );
-
-        let by_default =
-            job.decoration.as_ref().and_then(|decoration| decoration.default_service_account_name.as_deref());
-        let accounts = [
-            (spec.service_account_name.as_deref(), field("spec.serviceAccountName")),
-            (by_default, Site::Decoration(job, "default_service_account_name")),
-            (spec.service_account.as_deref(), field("spec.serviceAccount")),
-        ];
-        if let Some((name, site)) = accounts.into_iter().find(|(name, _)| name.is_some_and(|name| !name.is_empty())) {
-            self.add(EdgeKind::RunsAs, NodeKind::ServiceAccount, name, site);
-        }
-        if let Some(decoration) = &job.decoration {
-            self.decoration(job, decoration);
+        for (kind, name, field) in [
+            (NodeKind::RuntimeClass, &spec.runtime_class_name, "runtimeClassName"),
+            (NodeKind::PriorityClass, &spec.priority_class_name, "priorityClassName"),
+        ] {
+            self.add(EdgeKind::Uses, kind, name.as_deref().unwrap_or_default(), base.at(field));
         }
     }
 
-    fn container(&mut self, job: &'a Job, init: bool, position: u32, container: &'a Container) {
-        let site = |path, index| Site::Container { job, init, path, indexes: [position, index] };
-        self.add(EdgeKind::Runs, NodeKind::Image, container.image.as_deref(), site("image", 0));
-        self.env(container.env.as_deref().unwrap_or_default(), |index| site("env.#.valueFrom", index));
-        for (index, source) in (0..).zip(container.env_from.iter().flatten()) {
-            let secret = source.secret_ref.as_ref().map(|secret| secret.name.as_str());
-            let map = source.config_map_ref.as_ref().map(|map| map.name.as_str());
-            self.objects(EdgeKind::Reads, secret, map, site("envFrom.#", index));
+    fn container(&mut self, pod: &DecoratedPod<'a>, container: &Container<'a>) {
+        if let Some(kind) = edge_kind(pod, container.image.origin, EdgeKind::Runs) {
+            self.add(kind, NodeKind::Image, container.image.value, Base::Pod(pod.job, container.image.origin).at(""));
         }
-    }
-
-    fn env(&mut self, env: &'a [EnvVar], site: impl Fn(u32) -> Site<'a>) {
-        for (index, variable) in (0..).zip(env) {
-            let Some(source) = &variable.value_from else { continue };
-            let secret = source.secret_key_ref.as_ref().map(|secret| secret.name.as_str());
-            let map = source.config_map_key_ref.as_ref().map(|map| map.name.as_str());
-            self.objects(EdgeKind::Reads, secret, map, site(index));
+        for variable in container.env.iter().filter(|it| matches!(pod.author(it.origin), Author::Job)) {
+            self.variable(variable.value, &Base::Pod(pod.job, variable.origin));
         }
-    }
-
-    fn volumes(&mut self, volumes: &'a [Volume], site: impl Fn(u32) -> Site<'a>) {
-        for (index, volume) in (0..).zip(volumes) {
-            let secret = volume.secret.as_ref().and_then(|secret| secret.secret_name.as_deref());
-            let map = volume.config_map.as_ref().map(|map| map.name.as_str());
-            self.objects(EdgeKind::Mounts, secret, map, site(index));
-            let for_driver = volume.csi.as_ref().and_then(|csi| csi.node_publish_secret_ref.as_ref());
-            self.add(EdgeKind::Mounts, NodeKind::Secret, for_driver.map(|secret| secret.name.as_str()), site(index));
-            for source in volume.projected.iter().flat_map(|projected| projected.sources.iter().flatten()) {
-                let secret = source.secret.as_ref().map(|secret| secret.name.as_str());
-                let map = source.config_map.as_ref().map(|map| map.name.as_str());
-                self.objects(EdgeKind::Mounts, secret, map, site(index));
+        let base = Base::Pod(pod.job, container.spec.origin);
+        for (index, source) in (0..).zip(container.spec.value.env_from.iter().flatten()) {
+            if let Some(secret) = &source.secret_ref {
+                let at = base.at_item("envFrom.#.secretRef.name", index);
+                self.object(EdgeKind::Reads, NodeKind::Secret, &secret.name, at, secret.optional, []);
+            }
+            if let Some(map) = &source.config_map_ref {
+                let at = base.at_item("envFrom.#.configMapRef.name", index);
+                self.object(EdgeKind::Reads, NodeKind::ConfigMap, &map.name, at, map.optional, []);
             }
         }
     }
 
-    fn objects(&mut self, edge: EdgeKind, secret: Option<&'a str>, config_map: Option<&'a str>, site: Site<'a>) {
-        self.add(edge, NodeKind::Secret, secret, site.clone());
-        self.add(edge, NodeKind::ConfigMap, config_map, site);
+    fn variable(&mut self, variable: &'a EnvVar, base: &Base<'a>) {
+        let Some(source) = &variable.value_from else { return };
+        if let Some(secret) = &source.secret_key_ref {
+            let at = base.at("valueFrom.secretKeyRef.name");
+            self.object(EdgeKind::Reads, NodeKind::Secret, &secret.name, at, secret.optional, [&*secret.key]);
+        }
+        if let Some(map) = &source.config_map_key_ref {
+            let at = base.at("valueFrom.configMapKeyRef.name");
+            self.object(EdgeKind::Reads, NodeKind::ConfigMap, &map.name, at, map.optional, [&*map.key]);
+        }
     }
 
-    fn decoration(&mut self, job: &'a Job, decoration: &'a DecorationConfig) {
-        let mut add = |kind, name, path| self.add(EdgeKind::DecoratedWith, kind, name, Site::Decoration(job, path));
-        add(NodeKind::Secret, decoration.gcs_credentials_secret.as_deref(), "gcs_credentials_secret");
-        add(NodeKind::Secret, decoration.s3_credentials_secret.as_deref(), "s3_credentials_secret");
-        let clones = job.clones_code();
-        if let Some(images) = &decoration.utility_images {
-            add(NodeKind::Image, clones.then_some(&images.clonerefs), "utility_images.clonerefs");
-            add(NodeKind::Image, Some(&images.initupload), "utility_images.initupload");
-            add(NodeKind::Image, Some(&images.entrypoint), "utility_images.entrypoint");
-            add(NodeKind::Image, Some(&images.sidecar), "utility_images.sidecar");
+    fn volume(&mut self, volume: &'a Volume, edge: EdgeKind, base: &Base<'a>) {
+        let keys = |items: &'a Option<Vec<KeyToPath>>| items.iter().flatten().map(|item| item.key.as_str());
+        if let Some(secret) = &volume.secret {
+            let name = secret.secret_name.as_deref().unwrap_or_default();
+            self.object(
+                edge,
+                NodeKind::Secret,
+                name,
+                base.at("secret.secretName"),
+                secret.optional,
+                keys(&secret.items),
+            );
         }
-        if !clones {
-            return;
+        if let Some(map) = &volume.config_map {
+            self.object(
+                edge,
+                NodeKind::ConfigMap,
+                &map.name,
+                base.at("configMap.name"),
+                map.optional,
+                keys(&map.items),
+            );
         }
-        for secret in &decoration.ssh_key_secrets {
-            add(NodeKind::Secret, Some(secret), "ssh_key_secrets");
+        if let Some(secret) = volume.csi.as_ref().and_then(|csi| csi.node_publish_secret_ref.as_ref()) {
+            self.add(edge, NodeKind::Secret, &secret.name, base.at("csi.nodePublishSecretRef.name"));
         }
-        let cookies =
-            decoration.cookiefile_secret.as_deref().and_then(|secret_and_key| secret_and_key.split('/').next());
-        add(NodeKind::Secret, cookies, "cookiefile_secret");
-        let keys = [
-            (&decoration.oauth_token_secret, "oauth_token_secret"),
-            (&decoration.github_app_private_key_secret, "github_app_private_key_secret"),
-        ];
-        for (secret, path) in keys {
-            add(NodeKind::Secret, secret.as_ref().map(|secret| secret.name.as_str()), path);
+        for (index, source) in (0..).zip(volume.projected.iter().flat_map(|it| it.sources.iter().flatten())) {
+            if let Some(secret) = &source.secret {
+                let at = base.at_item("projected.sources.#.secret.name", index);
+                self.object(edge, NodeKind::Secret, &secret.name, at, secret.optional, keys(&secret.items));
+            }
+            if let Some(map) = &source.config_map {
+                let at = base.at_item("projected.sources.#.configMap.name", index);
+                self.object(edge, NodeKind::ConfigMap, &map.name, at, map.optional, keys(&map.items));
+            }
         }
+    }
+
+    fn add(&mut self, edge: EdgeKind, kind: NodeKind, name: &'a str, pointer: Pointer<'a>) {
+        self.object(edge, kind, name, pointer, None, []);
+    }
+
+    fn object(
+        &mut self,
+        edge: EdgeKind,
+        kind: NodeKind,
+        name: &'a str,
+        pointer: Pointer<'a>,
+        optional: Option<bool>,
+        keys: impl IntoIterator<Item = &'a str>,
+    ) {
+        if !name.is_empty() {
+            let edge = Edge {
+                is_optional: optional == Some(true),
+                keys: keys.into_iter().collect(),
+                ..Edge::new(edge, pointer)
+            };
+            self.0.push(Reference { kind, name, edge });
+        }
+    }
+}
+
+fn edge_kind(pod: &DecoratedPod<'_>, origin: Origin, if_the_jobs_own: EdgeKind) -> Option<EdgeKind> {
+    match pod.author(origin) {
+        Author::Job => Some(if_the_jobs_own),
+        Author::Decoration => Some(EdgeKind::DecoratedWith),
+        Author::Preset(_) | Author::Prow => None,
     }
 }

@@ -1,9 +1,9 @@
 //! Shipwright's objects in the graph. Copies of one object share a node.
 
-use super::references::Site;
 use super::{EdgeKind, Graph, NodeIndex, NodeKind};
 use crate::project::model::objects::{Object, in_namespace};
 use crate::project::model::shipwright::BuildSpec;
+use crate::syntax::yaml::Place;
 
 impl<'a> Graph<'a> {
     pub(super) fn add_shipwright(&mut self) {
@@ -27,7 +27,7 @@ impl<'a> Graph<'a> {
                     .builds_of(run)
                     .next()
                     .map_or_else(|| in_namespace(&run.meta.namespace, name), Object::full_name);
-                self.link_once(node, EdgeKind::RunOf, (NodeKind::Build, name), Site::Known(run.build_name_at.clone()));
+                self.link_once(node, EdgeKind::RunOf, (NodeKind::Build, name), run.build_name_at.clone());
             }
             if let Some(spec) = &run.embedded {
                 self.link_strategy(node, &run.meta.namespace, spec);
@@ -35,7 +35,7 @@ impl<'a> Graph<'a> {
             for build in objects.owners_of(run) {
                 let written = run.meta.owner_references.iter().find(|owner| build.is_named_by(owner));
                 let at = written.map_or_else(|| build.deletion_at(), |owner| owner.at.clone());
-                self.link_once(node, EdgeKind::OwnedBy, (NodeKind::Build, build.full_name()), Site::Known(at));
+                self.link_once(node, EdgeKind::OwnedBy, (NodeKind::Build, build.full_name()), at);
             }
         }
     }
@@ -44,7 +44,7 @@ impl<'a> Graph<'a> {
         let name = if kind == NodeKind::ClusterBuildStrategy { object.name().to_owned() } else { object.full_name() };
         let node = self.define(kind, name.into(), object.at.clone());
         let file = (NodeKind::File, object.at.source().path.clone());
-        self.link_once(node, EdgeKind::DefinedIn, file, Site::Known(object.name_at()));
+        self.link_once(node, EdgeKind::DefinedIn, file, object.name_at());
         node
     }
 
@@ -56,13 +56,13 @@ impl<'a> Graph<'a> {
             Some("ClusterBuildStrategy") => (NodeKind::ClusterBuildStrategy, name.clone()),
             _ => (NodeKind::BuildStrategy, defined.map_or_else(|| in_namespace(namespace, name), Object::full_name)),
         };
-        self.link_once(from, EdgeKind::Uses, strategy, Site::Known(spec.at.path("strategy.name")));
+        self.link_once(from, EdgeKind::Uses, strategy, spec.at.path("strategy.name"));
     }
 
-    fn link_once(&mut self, from: NodeIndex, edge: EdgeKind, (kind, name): (NodeKind, String), site: Site<'a>) {
+    fn link_once(&mut self, from: NodeIndex, edge: EdgeKind, (kind, name): (NodeKind, String), at: Place) {
         let to = self.named(kind, name.into());
         if !self.dependencies(from).any(|link| link.kind == edge && link.node == to) {
-            self.link(from, edge, to, site);
+            self.link(from, edge, to, at);
         }
     }
 }

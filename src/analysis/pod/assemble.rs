@@ -1,7 +1,7 @@
 //! Puts a job's pod together from the job, its presets and its decoration.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use k8s_openapi::api::core::v1::{self as core, PodSpec, ResourceRequirements, VolumeMount};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
@@ -9,8 +9,8 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use super::origin::{Inside, Origins, PROW, Root};
 use super::utilities::{Attachment, Utilities};
 use super::{DecoratedPod, labels};
-use crate::project::model::{DecorationConfig, Preset, UtilityImages, UtilityResources};
-use crate::project::resolve::Job;
+use crate::project::model::{DecorationConfig, UtilityImages, UtilityResources};
+use crate::project::resolve::{Job, ListItem, Owner};
 use crate::syntax::kube::pod::{Container, Part, Pod, Resource};
 
 const CONTAINERS: &str = "spec.containers";
@@ -84,13 +84,13 @@ struct Assembler<'a> {
     origins: Origins<'a>,
 }
 
-/// Room for what decoration adds to a list, so that it need not grow.
-const SPARE: usize = 5;
+/// Room for a list with what presets and decoration add, so that it seldom has to grow.
+const USUAL_ITEMS: usize = 16;
 
 impl<'a> Assembler<'a> {
     fn undecorated(&mut self, spec: &'a PodSpec) -> Pod<'a> {
         let (job, root) = (self.job, Root::Job("spec"));
-        let mut containers = self.containers(CONTAINERS, &spec.containers, &job.presets);
+        let mut containers = self.containers(CONTAINERS, &spec.containers);
         if let [only] = containers.as_mut_slice() {
             only.name = Part { value: "test", origin: PROW };
         }
@@ -100,11 +100,10 @@ impl<'a> Assembler<'a> {
             spec: self.origins.whole(spec, root),
             annotations: self.origins.whole(&job.annotations, Root::Job("annotations")),
             added_annotation_bytes: labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum(),
-            init_containers: self.containers(INIT_CONTAINERS, spec.init_containers.as_deref().unwrap_or_default(), &[]),
+            init_containers: self.containers(INIT_CONTAINERS, spec.init_containers.as_deref().unwrap_or_default()),
             containers,
-            volumes: self.merged(root, "volumes", &spec.volumes, &job.presets, |preset| &preset.volumes),
-            tolerations: self
-                .merged(root, "tolerations", &spec.tolerations, &job.presets, |preset| &preset.tolerations),
+            volumes: self.merged(job.volumes()),
+            tolerations: self.merged(job.tolerations()),
             affinity: self.own(spec.affinity.as_ref(), "spec.affinity"),
             service_account: self.own(account, "spec.serviceAccountName"),
             termination_grace_period: self
@@ -119,40 +118,43 @@ impl<'a> Assembler<'a> {
         value.map(|value| self.origins.whole(value, Root::Job(path)))
     }
 
-    fn merged<T>(
-        &mut self,
-        root: Root<'a>,
-        list: &'static str,
-        own: &'a Option<Vec<T>>,
-        presets: &'a [Arc<Preset>],
-        added: fn(&Preset) -> &Vec<T>,
-    ) -> Vec<Part<&'a T>> {
-        let from_presets = presets.iter().map(|preset| (Root::Preset(preset), added(preset).as_slice()));
-        let sources = std::iter::once((root, own.as_deref().unwrap_or_default())).chain(from_presets);
-        let mut parts = Vec::with_capacity(sources.clone().map(|(_, values)| values.len()).sum::<usize>() + SPARE);
-        for (root, values) in sources {
-            let numbered = values.iter().enumerate();
-            parts.extend(numbered.map(|(index, value)| self.origins.part(value, root, Inside::Item(list, index))));
-        }
+    fn merged<T>(&mut self, items: impl Iterator<Item = ListItem<'a, T>>) -> Vec<Part<&'a T>> {
+        let mut parts = Vec::with_capacity(USUAL_ITEMS);
+        items.for_each(|item| {
+            let root = match item.owner {
+                Owner::Pod(_) => Root::Job("spec"),
+                Owner::Container(_, index) => Root::Container(CONTAINERS, index),
+                Owner::Preset(preset) => Root::Preset(preset),
+            };
+            parts.push(self.origins.part(item.value, root, Inside::Item(item.list, item.index)));
+        });
         parts
     }
 
-    fn containers(
-        &mut self,
-        list: &'static str,
-        specs: &'a [core::Container],
-        presets: &'a [Arc<Preset>],
-    ) -> Vec<Container<'a>> {
+    fn as_written<T>(&mut self, root: Root<'a>, list: &'static str, items: &'a Option<Vec<T>>) -> Vec<Part<&'a T>> {
+        let numbered = items.iter().flatten().enumerate();
+        numbered.map(|(index, value)| self.origins.part(value, root, Inside::Item(list, index))).collect()
+    }
+
+    fn containers(&mut self, list: &'static str, specs: &'a [core::Container]) -> Vec<Container<'a>> {
         let mut containers = Vec::with_capacity(specs.len() + 3);
         for (index, spec) in specs.iter().enumerate() {
             let root = Root::Container(list, index);
             let resources = spec.resources.as_ref();
+            // Presets add nothing to init containers.
+            let (env, mounts) = match list {
+                CONTAINERS => (self.merged(self.job.env(index)), self.merged(self.job.mounts(index))),
+                _ => (
+                    self.as_written(root, "env", &spec.env),
+                    self.as_written(root, "volumeMounts", &spec.volume_mounts),
+                ),
+            };
             containers.push(Container {
                 spec: self.origins.whole(spec, root),
                 name: self.origins.part(&spec.name, root, Inside::Field("name")),
                 image: self.origins.part(spec.image.as_deref().unwrap_or_default(), root, Inside::Field("image")),
-                env: self.merged(root, "env", &spec.env, presets, |preset| &preset.env),
-                mounts: self.merged(root, "volumeMounts", &spec.volume_mounts, presets, |it| &it.volume_mounts),
+                env,
+                mounts,
                 requests: self.amounts(root, "resources.requests", resources.and_then(|it| it.requests.as_ref())),
                 limits: self.amounts(root, "resources.limits", resources.and_then(|it| it.limits.as_ref())),
                 resources: resources.map(|it| self.origins.part(it, root, Inside::Field("resources"))),

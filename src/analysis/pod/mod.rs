@@ -9,7 +9,6 @@ mod labels;
 mod manifest;
 mod origin;
 mod prowjob;
-mod references;
 mod run;
 mod utilities;
 
@@ -20,7 +19,6 @@ use rustc_hash::FxHashMap;
 pub use labels::{CREATED_BY_PROW, pod_labels, prowjob_labels};
 pub use origin::Author;
 pub use prowjob::ProwJob;
-pub use references::{ObjectKind, Reference};
 pub use run::Run;
 
 use crate::project::resolve::Job;
@@ -46,6 +44,8 @@ impl<'a> Deref for DecoratedPod<'a> {
 }
 
 /// Makes the pods of some jobs. It owns the volumes and mounts of decoration, which most of them share.
+///
+/// A pod is a view that is put together on each request, since keeping them all would cost more than it saves.
 pub struct Pods<'a> {
     utilities: FxHashMap<SecretNames<'a>, Utilities>,
 }
@@ -61,7 +61,12 @@ impl<'a> Pods<'a> {
 
     /// The pod of one of the jobs that this was made for, unless that job runs in none.
     pub fn of(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
-        let spec = job.spec.as_deref().filter(|_| job.runs_in_pod())?;
+        job.runs_in_pod().then(|| self.of_any_agent(job)).flatten()
+    }
+
+    /// Also for a job that some other controller than plank is to start.
+    pub fn of_any_agent(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
+        let spec = job.spec.as_deref()?;
         let decoration = match job.decoration.as_deref() {
             Some(config) => Some((config, self.utilities.get(&SecretNames::of(config))?)),
             None => None,

@@ -103,7 +103,7 @@ impl<'a> ProwJob<'a> {
             reporter_config: job.reporter_config.clone().map(with_report_flag),
             rerun_auth_config: job.rerun_auth_config.as_ref(),
             hidden: job.hidden,
-            prowjob_defaults: job.prowjob_defaults.as_ref(),
+            prowjob_defaults: Some(&job.prowjob_defaults),
             job_queue_name: &job.job_queue_name,
         };
         let labels = labels::prowjob_labels(job, run);

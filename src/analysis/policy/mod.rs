@@ -28,6 +28,13 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// A compiled expression that is true or false of a job.
 pub struct Condition(IdedExpr);
 
+#[derive(Debug, PartialEq)]
+pub struct EvaluationError {
+    pub cause: String,
+    /// It used up its budget, and may do so for every job.
+    pub is_costly: bool,
+}
+
 pub struct Engine {
     row: Shape,
     functions: cel::Context<'static, 'static>,
@@ -44,11 +51,13 @@ impl Engine {
         Ok(Condition(tree))
     }
 
-    pub fn holds(&self, condition: &Condition, variables: &Variables<'_>) -> Result<bool, String> {
-        match builtins::with_budget(|| self.scope(variables).resolve(&condition.0))? {
-            Ok(Value::Bool(holds)) => Ok(holds),
-            Ok(_) => Err("its value is not `true` or `false`".to_owned()),
-            Err(error) => Err(describe(error)),
+    pub fn holds(&self, condition: &Condition, variables: &Variables<'_>) -> Result<bool, EvaluationError> {
+        let failure = |cause| EvaluationError { cause, is_costly: false };
+        match builtins::with_budget(|| self.scope(variables).resolve(&condition.0)) {
+            Ok(Ok(Value::Bool(holds))) => Ok(holds),
+            Ok(Ok(_)) => Err(failure("its value is not `true` or `false`".to_owned())),
+            Ok(Err(error)) => Err(failure(describe(error))),
+            Err(cause) => Err(EvaluationError { cause, is_costly: true }),
         }
     }
 

@@ -6,20 +6,16 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::select::fingerprint;
-use crate::base::mark::marked;
-use crate::cli::build::out_folder;
-use crate::output::emit::{Files, OutFolder};
+use crate::base::mark::Writer;
+use crate::output::emit::OutFolder;
 use crate::project::resolve::{Job, Project, repo};
 
 /// Gives a line that says what it did.
 pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -> Result<String> {
-    out_folder(project, out)?;
-    let files: Files =
-        file_names(jobs).into_iter().zip(texts).map(|(name, text)| marked("render", name, &text)).collect();
-    let folder = OutFolder::compare("render", out, &files);
-    folder.update()?;
-    let (written, removed) = (folder.outdated.len(), folder.obsolete.len());
-    Ok(format!("{}: {written} written, {} unchanged, {removed} removed", out.display(), files.len() - written))
+    let folder = OutFolder::new(Writer::Render, out, project, file_names(jobs).into_iter().zip(texts).collect())?;
+    let changed = folder.update()?;
+    let (written, removed) = (changed.outdated.len(), changed.obsolete.len());
+    Ok(format!("{}: {written} written, {} unchanged, {removed} removed", out.display(), jobs.len() - written))
 }
 
 /// `TYPE/ORG/REPO/NAME.yaml`. Names that would meet, even where case does not count, get a fingerprint.

@@ -49,12 +49,12 @@ fn join_misspelt_keys(project: &Project, levels: &Levels<'_>, found: &mut Vec<Fi
         for &index in places.iter().filter_map(|place| errors.get(place)).flatten() {
             let error = &mut found[index];
             let meant = unknown_fields::meant(file.role, field).filter(|meant| !holder.get(meant).exists());
-            let Some(meant) = meant.filter(|meant| !is_about_key(error) && asks_for(error, meant)) else { continue };
-            let lacking = std::mem::replace(&mut error.span, key.clone());
+            let Some(meant) = meant.filter(|meant| error.lacking_fields.iter().any(|it| it == meant)) else { continue };
+            let lacking = error.move_to(key.clone());
             if lacking != key {
                 error.label(lacking, format!("this has no `{meant}`"));
             }
-            error.help(format!("`{}` is no field: did you mean `{meant}`?", field.name));
+            error.help(format!("`{}` is not a field: did you mean `{meant}`?", field.name)).replace(&field.name, meant);
             joined.insert(key.clone());
         }
     }
@@ -73,10 +73,4 @@ fn holder(root: &Place, field: &UnknownField) -> Place {
         children.find(|child| child.extent().contains(&key)).filter(|child| !child.is_same_node(&field.at))
     };
     std::iter::successors(Some(root.clone()), inner).last().unwrap_or_default()
-}
-
-/// Whether the message or the help names the field, alone or at the end of a path.
-fn asks_for(finding: &Finding, field: &str) -> bool {
-    let mut quoted = finding.help.iter().chain([&finding.message]).flat_map(|text| text.split('`').skip(1).step_by(2));
-    quoted.any(|path| path.rsplit('.').next() == Some(field))
 }

@@ -17,9 +17,9 @@ impl<'a> Levels<'a> {
     }
 
     /// Gives each finding the project's level for it, and removes those that are off.
-    pub fn apply(&self, diagnostics: &mut Vec<Finding>) {
-        diagnostics.retain_mut(|found| match self.of(found) {
-            Some(level) => level.severity().map(|severity| found.severity(severity)).is_some(),
+    pub fn apply(&self, findings: &mut Vec<Finding>) {
+        findings.retain_mut(|found| match self.of(found) {
+            Some(level) => level.severity().map(|severity| found.severity = severity).is_some(),
             None => true,
         });
     }

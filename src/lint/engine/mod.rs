@@ -1,8 +1,15 @@
 //! Choosing and running rules, and silencing their findings.
+//!
+//! There is a finding for each place and subject until all silencing is done. Only then are equal ones joined.
 
+mod attribution;
 pub mod baseline;
-pub mod consequences;
+mod consequences;
+mod joining;
 pub mod levels;
+pub mod narrowing;
 pub mod run;
 pub mod selection;
-pub mod suppressions;
+mod suppressions;
+
+pub use joining::join_by_place;

@@ -1,127 +1,227 @@
 //! Running the selected rules, and putting their findings in order.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
+use super::attribution::JobIndex;
 use super::levels::Levels;
 use super::{consequences, suppressions};
+use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
-use crate::lint::rule::Reported;
+use crate::base::words::quoted;
+use crate::lint::rule::{JobKey, Reported};
 use crate::lint::rules::FAMILIES;
-use crate::lint::{Check, Context, Findings, Options, Prow, Scope};
-use crate::project::load::Role;
+use crate::lint::{Check, Context, Family, Findings, Options, Prow, Scope};
+use crate::project::load::{InputFile, Role};
 use crate::project::resolve::{Job, Project};
 
 pub struct Outcome {
-    /// By file and position, notes included.
-    pub diagnostics: Vec<Finding>,
-    /// Whether Prow itself would refuse these files.
-    pub refused: bool,
+    /// One for each place and subject, by file and position, after levels and comments. Notes are among them.
+    pub findings: Vec<Finding>,
+    /// The first rule of each family in which a check panicked.
+    failed: BTreeSet<&'static str>,
 }
 
 impl Outcome {
     pub fn has(&self, severity: Severity) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == severity)
+        self.findings.iter().any(|finding| finding.severity == severity)
     }
 
-    /// Leaves only what Prow refuses.
-    pub fn take_silenceable(&mut self) -> Vec<Finding> {
-        self.diagnostics.extract_if(.., |diagnostic| !diagnostic.refused_by_prow).collect()
+    /// Whether Prow itself would refuse these files.
+    pub fn is_refused(&self) -> bool {
+        self.findings.iter().any(|finding| finding.refused_by_prow)
     }
 
-    pub fn add(&mut self, diagnostics: impl IntoIterator<Item = Finding>) {
-        self.diagnostics.extend(diagnostics);
-        sort_and_dedup(&mut self.diagnostics);
+    /// What keeps Prow from loading the config and the jobs. Only hook and its like load the plugins.
+    pub fn load_failures(&self, project: &Project) -> Vec<Finding> {
+        let plugin_files = || project.files_of(Role::Plugins).chain(project.files_of(Role::SupplementalPlugins));
+        let refused = self.findings.iter().filter(|finding| finding.refused_by_prow);
+        refused.filter(|finding| !plugin_files().any(|file| file.name == finding.span.path())).cloned().collect()
+    }
+
+    pub fn add(&mut self, finding: Finding) {
+        self.findings.push(finding);
+        sort_and_dedup(&mut self.findings);
+    }
+
+    /// Fails if a check met a bug of ours. The findings of all other checks are there all the same.
+    pub fn ensure_complete(&self) -> Result<()> {
+        ensure!(
+            self.failed.is_empty(),
+            "the checks for {} did not finish. This is a bug in plimsoll, not in your files: please report it, with \
+             the line above that says where plimsoll stopped",
+            quoted(&self.failed)
+        );
+        Ok(())
     }
 }
 
-pub fn run(project: &Project, options: &Options) -> Outcome {
-    let cx = Context::new(project, options);
-    let mut found = collect(&cx);
-    found.retain(|finding| options.wants(finding.prow));
-    if options.scope == Scope::Loading {
-        let plugin_files =
-            project.files.iter().filter(|file| matches!(file.role, Role::Plugins | Role::SupplementalPlugins));
-        let plugin_files: FxHashSet<&str> = plugin_files.map(|file| file.name.as_str()).collect();
-        found.retain(|finding| !plugin_files.contains(finding.diagnostic.span.path()));
-    }
-    let refused = found.iter().any(|finding| finding.prow == Prow::Refuses);
-
-    let mut diagnostics: Vec<_> = found.into_iter().map(|finding| weigh(finding, options.scope)).collect();
-    let levels = Levels::new(&project.settings);
-    consequences::remove(project, &levels, &mut diagnostics);
-    sort_and_dedup(&mut diagnostics);
-    if !diagnostics.is_empty() && !project.settings.templates.is_empty() {
-        diagnostics = cx.generation().trace(project, diagnostics);
-    }
-    if options.scope == Scope::Everything {
-        suppressions::apply(&cx, &mut diagnostics);
-        levels.apply(&mut diagnostics);
-    }
-    sort_and_dedup(&mut diagnostics);
-    Outcome { diagnostics, refused }
+pub fn run<'a>(analysis: &'a Analysis<'a>, options: &'a Options) -> Outcome {
+    run_families(&Context { analysis, options }, FAMILIES)
 }
 
-fn sort_and_dedup(diagnostics: &mut Vec<Finding>) {
-    // Every field counts, so that the one that is kept does not depend on the order of threads.
-    fn rank(it: &Finding) -> impl Ord + '_ {
-        (&it.span, it.rule, &it.message, Reverse((it.severity, it.refused_by_prow)), &it.labels, &it.help)
+fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
+    let (reported, failed) = collect(cx, families);
+    let wanted = reported.into_iter().filter(|reported| cx.options.wants(reported.prow));
+    let mut findings = attribute(cx, wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)).collect());
+    let levels = Levels::new(&cx.settings);
+    consequences::remove(cx, &levels, &mut findings);
+    if !findings.is_empty() && !cx.settings.templates.is_empty() {
+        cx.analysis.generation().trace(cx, &mut findings);
     }
-    diagnostics.sort_by(|a, b| rank(a).cmp(&rank(b)));
-    diagnostics.dedup_by(|a, b| (&a.span, a.rule, &a.message) == (&b.span, b.rule, &b.message));
+    if cx.options.scope == Scope::Everything {
+        suppressions::apply(cx, &mut findings, failed.is_empty());
+        levels.apply(&mut findings);
+    }
+    sort_and_dedup(&mut findings);
+    Outcome { findings, failed }
 }
 
-/// Jobs go through all their checks a few at a time, while their data is in the cache.
-const JOBS_PER_TASK: usize = 32;
+fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Finding, Option<JobKey>)> {
+    let Reported { mut finding, prow, places } = reported;
+    if prow == Prow::Refuses {
+        finding.severity(Severity::Error).refused_by_prow = true;
+    } else if scope == Scope::Checkconfig {
+        finding.severity(Severity::Warning);
+    }
+    std::iter::repeat_n(finding, places.len()).zip(places).map(|(mut finding, (span, job))| {
+        finding.move_to(span);
+        (finding, job)
+    })
+}
+
+fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Vec<Finding> {
+    // Each user of an anchor repeats its faults, and each repeat would be given to every user.
+    found.sort_by(|a, b| (a.1, rank(&a.0)).cmp(&(b.1, rank(&b.0))));
+    found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
+    let (mut index, mut findings) = (JobIndex::new(project), Vec::with_capacity(found.len()));
+    found.into_iter().for_each(|(finding, job)| index.attribute(finding, job, &mut findings));
+    sort_and_dedup(&mut findings);
+    findings
+}
+
+/// Every field counts, so that the order does not depend on that of threads.
+fn rank(it: &Finding) -> impl Ord + '_ {
+    let weight = Reverse((it.severity, it.refused_by_prow));
+    (&it.span, it.cause(), &it.subject, it.span_for_prow(), &it.message, weight, &it.labels, &it.help)
+}
+
+fn is_repeat(a: &Finding, b: &Finding) -> bool {
+    (&a.span, a.rule, &a.subject, a.span_for_prow(), &a.message)
+        == (&b.span, b.rule, &b.subject, b.span_for_prow(), &b.message)
+}
+
+fn sort_and_dedup(findings: &mut Vec<Finding>) {
+    findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
+    findings.dedup_by(|a, b| is_repeat(a, b));
+}
+
+/// Files and jobs go through all their checks a few at a time, while their data is in the cache.
+const ITEMS_PER_TASK: usize = 32;
 
 enum Task<'a> {
-    Once(fn(&Context<'_>, &mut Findings)),
+    Project(&'static Family, fn(&Context<'_>, &mut Findings)),
+    Files(&'a [Arc<InputFile>]),
     Jobs(&'a [Job]),
-    BrokenJobs(&'a [Job]),
 }
 
-fn collect(cx: &Context<'_>) -> Vec<Reported> {
-    let families = FAMILIES.iter().filter(|family| cx.options.may_want(family));
-    let checks: Vec<&Check> = families.flat_map(|family| family.checks).collect();
-    let once =
-        checks.iter().filter_map(|check| if let Check::Project(run) = check { Some(Task::Once(*run)) } else { None });
-    let tasks = once
-        .chain(cx.jobs.chunks(JOBS_PER_TASK).map(Task::Jobs))
-        .chain(cx.broken_jobs.chunks(JOBS_PER_TASK).map(Task::BrokenJobs));
-    // The bridge hands tasks out in order, so the long ones, which come first, overlap with the short ones.
-    let results = tasks.par_bridge().flat_map_iter(|task| {
-        let mut out = Findings::default();
-        match task {
-            Task::Once(run) => run(cx, &mut out),
-            Task::Jobs(jobs) => jobs.iter().for_each(|job| check_job(cx, &checks, job, true, &mut out)),
-            Task::BrokenJobs(jobs) => jobs.iter().for_each(|job| check_job(cx, &checks, job, false, &mut out)),
-        }
-        out.found
+fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BTreeSet<&'static str>) {
+    let families = families.iter().copied().filter(|family| cx.options.may_want(family));
+    let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
+    let once = checks.iter().filter_map(|&(family, check)| match check {
+        Check::Project(run) => Some(Task::Project(family, *run)),
+        _ => None,
     });
-    results.collect()
+    let jobs = [&cx.jobs, &cx.broken_jobs].into_iter().flat_map(|jobs| jobs.chunks(ITEMS_PER_TASK));
+    let tasks = once.chain(cx.files.chunks(ITEMS_PER_TASK).map(Task::Files)).chain(jobs.map(Task::Jobs));
+    // The bridge hands tasks out in order, so the long ones, which come first, overlap with the short ones.
+    let results = tasks.par_bridge().map(|task| {
+        let mut worker = Worker { cx, checks: &checks, out: Findings::default(), failed: Vec::new() };
+        match task {
+            Task::Project(family, run) => worker.guarded(family, |out| run(cx, out)),
+            Task::Files(files) => files.iter().for_each(|file| worker.check_file(file)),
+            Task::Jobs(jobs) => jobs.iter().for_each(|job| worker.check_job(job)),
+        }
+        (worker.out.found, worker.failed)
+    });
+    let (found, failed): (Vec<_>, Vec<_>) = results.unzip();
+    (found.into_iter().flatten().collect(), failed.into_iter().flatten().collect())
 }
 
-fn check_job(cx: &Context<'_>, checks: &[&Check], job: &Job, whole: bool, out: &mut Findings) {
-    let known = out.found.len();
-    for check in checks {
-        match check {
-            Check::Job(run) if whole => run(cx, job, out),
-            Check::JobAsWritten(run) => run(cx, job, out),
-            Check::Job(_) | Check::Project(_) => {}
+struct Worker<'w, 'a> {
+    cx: &'w Context<'a>,
+    checks: &'w [(&'static Family, &'static Check)],
+    out: Findings,
+    failed: Vec<&'static str>,
+}
+
+impl Worker<'_, '_> {
+    fn guarded(&mut self, family: &'static Family, check: impl FnOnce(&mut Findings)) {
+        if catch_unwind(AssertUnwindSafe(|| check(&mut self.out))).is_err() {
+            self.failed.push(family.rules[0].name);
         }
     }
-    // checkconfig's warnings do not look at in-repo jobs.
-    if job.in_repo && cx.options.scope == Scope::Checkconfig {
-        out.found.extract_if(known.., |finding| finding.prow != Prow::Refuses).for_each(drop);
+
+    fn check_file(&mut self, file: &InputFile) {
+        let cx = self.cx;
+        for (family, check) in self.checks {
+            if let Check::File(run) = check {
+                self.guarded(family, |out| run(cx, file, out));
+            }
+        }
+    }
+
+    fn check_job(&mut self, job: &Job) {
+        let (cx, known) = (self.cx, self.out.now_checking(job).found.len());
+        for (family, check) in self.checks {
+            match check {
+                Check::Job(run) if job.is_whole => self.guarded(family, |out| run(cx, job, out)),
+                Check::JobAsWritten(run) => self.guarded(family, |out| run(cx, job, out)),
+                Check::Job(_) | Check::File(_) | Check::Project(_) => {}
+            }
+        }
+        // checkconfig's warnings do not look at in-repo jobs.
+        if job.in_repo && cx.options.scope == Scope::Checkconfig {
+            self.out.found.extract_if(known.., |reported| reported.prow != Prow::Refuses).for_each(drop);
+        }
     }
 }
 
-fn weigh(Reported { diagnostic, prow }: Reported, scope: Scope) -> Finding {
-    match (prow, scope) {
-        (Prow::Refuses, _) => Finding { severity: Severity::Error, refused_by_prow: true, ..diagnostic },
-        (_, Scope::Checkconfig) => Finding { severity: Severity::Warning, ..diagnostic },
-        _ => diagnostic,
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::base::files::Disk;
+    use crate::lint::Rule;
+    use crate::project::load::Start;
+
+    static BUGGY: Rule = Rule { name: "buggy", level: Severity::Note, prow: Prow::Passes, explanation: "" };
+    static PANICKING: Family = Family {
+        rules: &[&BUGGY],
+        checks: &[
+            Check::Project(|_, _| panic!()),
+            Check::File(|_, _, _| panic!()),
+            Check::JobAsWritten(|_, _, _| panic!()),
+        ],
+    };
+
+    #[test]
+    fn a_panic_in_one_check_is_our_bug_and_loses_no_other_finding() {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/broken/plimsoll.yaml");
+        let project = Project::open(Arc::new(Disk), &Start::ProjectFile(file, None));
+        let (analysis, options) = (Analysis::new(&project), Options::default());
+        let cx = Context { analysis: &analysis, options: &options };
+        let (sound, with_bug) = (run_families(&cx, FAMILIES), run_families(&cx, &[&[&PANICKING], FAMILIES].concat()));
+        let listed =
+            |outcome: &Outcome| outcome.findings.iter().map(|it| (it.rule, it.span.clone())).collect::<Vec<_>>();
+        assert!(sound.ensure_complete().is_ok() && !sound.findings.is_empty());
+        assert_eq!(listed(&sound), listed(&with_bug));
+        assert!(with_bug.ensure_complete().unwrap_err().to_string().contains("`buggy` did not finish"));
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::narrowing::RuleName;
 use crate::base::finding::Finding;
 use crate::base::source::{Source, Span};
 use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
@@ -12,21 +13,36 @@ use crate::syntax::yaml;
 const PREFIX: &str = "plimsoll:";
 
 struct Suppression {
-    rule: &'static Rule,
-    /// The rule's name in the comment.
+    name: RuleName,
+    /// The name in the comment.
     at: Span,
     covers: Span,
+    /// Whether that is one or more whole jobs, and not some lines of one.
+    covers_jobs: bool,
     used: bool,
 }
 
+impl Suppression {
+    fn silences(&self, finding: &Finding) -> bool {
+        let covers = |span: &Span| self.covers.contains(&span.start());
+        let is_covered = match finding.subject.job.as_deref() {
+            Some(job) if covers(&job.heading) || job.alias.as_ref().is_some_and(covers) => true,
+            // What excuses one job does not excuse another that takes over its text.
+            Some(job) if job.alias.is_some() && (self.covers_jobs || finding.subject.policy.is_some()) => false,
+            _ => covers(&finding.span),
+        };
+        is_covered && self.name.matches(finding)
+    }
+}
+
 /// Removes what comments silence, and adds what is wrong with the comments.
-pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>) {
-    let read = cx.files.iter().map(|file| file.root.source());
+pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bool) {
+    let read = cx.files.iter().chain(&cx.manifest_files).filter_map(|file| file.source.as_ref());
     let sources: BTreeMap<&str, &Arc<Source>> = found
         .iter()
         .map(|finding| finding.span.source())
         .chain(read)
-        .chain(&cx.generation().sources)
+        .chain(&cx.analysis.generation().sources)
         .filter(|source| !source.text.is_empty())
         .map(|source| (source.path.as_str(), source))
         .collect();
@@ -36,36 +52,35 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>) {
     let mut by_file: BTreeMap<String, Vec<Suppression>> =
         marked.map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
 
-    found.retain(|diagnostic| {
-        let start = Span::new(diagnostic.span.source(), diagnostic.span.range().start..diagnostic.span.range().start);
-        let in_file = by_file.get_mut(diagnostic.span.path()).into_iter().flatten();
+    found.retain(|finding| {
+        let job_file =
+            finding.subject.job.as_ref().map(|job| job.heading.path()).filter(|it| *it != finding.span.path());
         let mut silenced = false;
-        for suppression in in_file.filter(|it| it.rule.name == diagnostic.rule && it.covers.contains(&start)) {
-            suppression.used = true;
-            silenced = !diagnostic.refused_by_prow;
-            if !silenced {
-                out.add(&INVALID_SUPPRESSION, &suppression.at, "this cannot be silenced, because Prow refuses it")
-                    .help("mend the finding, and remove the comment");
+        for file in job_file.into_iter().chain([finding.span.path()]) {
+            for suppression in by_file.get_mut(file).into_iter().flatten().filter(|it| it.silences(finding)) {
+                suppression.used = true;
+                silenced = !finding.refused_by_prow;
+                if !silenced {
+                    out.add(&INVALID_SUPPRESSION, &suppression.at, "this cannot be silenced, because Prow refuses it")
+                        .help("fix the finding, and remove the comment");
+                }
             }
         }
         !silenced
     });
     // With a file unread, rules keep quiet that otherwise would not.
-    if cx.files.iter().all(|file| file.is_whole())
-        && cx.infrastructure.faults.is_empty()
-        && !cx.generation().has_errors()
-    {
+    if all_checks_finished && !found.iter().any(rules::leaves_things_unchecked) {
         let is_on = |rule: &Rule| cx.options.wants(rule.prow);
-        for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.rule)) {
+        for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.name.rule)) {
             out.add(
                 &UNUSED_SUPPRESSION,
                 &unused.at,
-                format!("there is no finding of `{}` here to silence", unused.rule.name),
+                format!("there is no finding of `{}` here to silence", unused.at.text()),
             )
             .help("remove it");
         }
     }
-    found.extend(out.found.into_iter().map(|finding| finding.diagnostic));
+    found.extend(out.found.into_iter().map(|reported| reported.finding));
 }
 
 fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Suppression> {
@@ -85,15 +100,15 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
             continue;
         };
         let covers = covered(&jobs, &comment);
+        let covers_jobs = jobs.iter().any(|(name, _)| covers.contains(name));
         for name in names.split(',').map(str::trim) {
             let start = name.as_ptr().addr() - source.text.as_ptr().addr();
             let at = Span::new(source, start..start + name.len());
-            match rules::find(name) {
-                Some(rule) => suppressions.push(Suppression { rule, at, covers: covers.clone(), used: false }),
-                None => {
-                    out.add(&INVALID_SUPPRESSION, at, format!("there is no rule `{name}`"))
-                        .suggest(name, rules::all().map(|rule| rule.name));
+            match RuleName::parse(name, &cx.settings) {
+                Ok(name) => {
+                    suppressions.push(Suppression { name, at, covers: covers.clone(), covers_jobs, used: false })
                 }
+                Err(problem) => out.add(&INVALID_SUPPRESSION, at, problem.message).help = problem.help,
             }
         }
     }
@@ -102,7 +117,7 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
 
 /// The name and the extent of each job that spells out its own name, in the order of the file.
 fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
-    let jobs = cx.jobs.iter().chain(&cx.broken_jobs).filter(|job| Arc::ptr_eq(job.at.source(), source));
+    let jobs = cx.all_jobs().filter(|job| Arc::ptr_eq(job.at.source(), source));
     let mut jobs: Vec<_> =
         jobs.map(|job| (job.name_at().span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
     jobs.sort();

@@ -20,6 +20,7 @@ pub mod shipwright;
 pub mod supplemental;
 
 use super::{Family, Rule};
+use crate::base::finding::Finding;
 
 pub static FAMILIES: &[&Family] = &[
     &files::reading::FAMILY,
@@ -99,6 +100,41 @@ pub static FAMILIES: &[&Family] = &[
     &go_templates::FAMILY,
     &delivery::config_maps::FAMILY,
 ];
+
+/// While one of these has a finding, something else goes unchecked.
+static OBSTACLES: &[&Rule] = &[
+    &files::reading::UNREADABLE_FILE,
+    &files::reading::YAML_SYNTAX,
+    &files::reading::INVALID_VALUE,
+    &project::settings::NO_CONFIG,
+    &project::settings::INVALID_PROJECT_SETTING,
+    &project::policies::INVALID_POLICY,
+    &project::job_templates::INVALID_JOB_TEMPLATE,
+    &project::job_templates::STALE_OUTPUT,
+    &annotations::schemas::INVALID_ANNOTATION_SCHEMA,
+    &clusters::files::INVALID_MANIFEST,
+    &clusters::files::UNUSABLE_NODE_FILE,
+];
+
+/// While one of these has a finding, the configuration cannot be applied.
+static UNDELIVERABLE: &[&Rule] = &[
+    &delivery::config_maps::CONFIG_MAP_TOO_LARGE,
+    &delivery::config_maps::INVALID_CONFIG_MAP,
+    &delivery::config_maps::SECRET_IN_CONFIG_MAP,
+];
+
+pub fn leaves_things_unchecked(finding: &Finding) -> bool {
+    OBSTACLES.iter().any(|rule| rule.name == finding.rule)
+}
+
+/// Whether a baseline or an earlier revision can excuse the findings of a rule.
+pub fn admits_baseline(name: &str) -> bool {
+    !OBSTACLES.iter().chain(UNDELIVERABLE).any(|rule| rule.name == name)
+}
+
+pub fn can_be_accepted(finding: &Finding) -> bool {
+    !finding.refused_by_prow && admits_baseline(finding.rule)
+}
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::jobs::{JobChange, JobId};
+use crate::analysis::Analysis;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind};
-use crate::project::resolve::{Job, Project};
+use crate::project::resolve::Job;
 
 #[derive(Serialize, JsonSchema)]
 pub struct AccessChange<'a> {
@@ -18,7 +19,11 @@ pub struct AccessChange<'a> {
     pub lost_by: Vec<JobId<'a>>,
 }
 
-pub fn compare<'a>(before: &Project, after: &Project, changes: &[JobChange<'a>]) -> Vec<AccessChange<'a>> {
+pub fn compare<'a>(
+    before: &'a Analysis<'a>,
+    after: &'a Analysis<'a>,
+    changes: &[JobChange<'a>],
+) -> Vec<AccessChange<'a>> {
     if changes.is_empty() {
         return Vec::new();
     }
@@ -41,7 +46,7 @@ pub fn compare<'a>(before: &Project, after: &Project, changes: &[JobChange<'a>])
 }
 
 struct Access<'a> {
-    graph: Graph<'a>,
+    graph: &'a Graph<'a>,
     jobs: FxHashMap<usize, NodeIndex>,
 }
 
@@ -50,15 +55,15 @@ fn address(job: &Job) -> usize {
 }
 
 impl<'a> Access<'a> {
-    fn new(project: &'a Project) -> Self {
-        let graph = Graph::new(project);
+    fn new(analysis: &'a Analysis<'a>) -> Self {
+        let graph = analysis.graph();
         let jobs = graph.nodes().filter_map(|node| Some((address(graph.node(node).job?), node))).collect();
         Self { graph, jobs }
     }
 
     /// What a job reaches, and for each whether only decoration's containers do.
     fn of(&self, job: Option<&Job>) -> BTreeMap<(NodeKind, &str), bool> {
-        let graph = &self.graph;
+        let graph = self.graph;
         let own =
             job.and_then(|job| self.jobs.get(&address(job))).into_iter().flat_map(|node| graph.dependencies(*node));
         let links = own.flat_map(|link| {

@@ -85,14 +85,13 @@ impl SizeChange {
     }
 }
 
-pub fn sizes(before: &Project, after: &Project) -> Vec<SizeChange> {
-    let maps = |project: &Project| -> BTreeMap<String, ConfigMap> {
-        let maps = delivery::plan(project).maps.into_iter();
-        maps.map(|map| (format!("{}/{}/{}", map.cluster, map.namespace, map.name), map)).collect()
+pub fn sizes<'a>(before: &'a delivery::Plan, after: &'a delivery::Plan) -> Vec<SizeChange> {
+    let maps = |plan: &'a delivery::Plan| -> BTreeMap<String, &ConfigMap> {
+        plan.maps.iter().map(|map| (format!("{}/{}/{}", map.cluster, map.namespace, map.name), map)).collect()
     };
     let changes = side_by_side(maps(before), maps(after)).filter_map(|(name, old, new)| {
         let (before, after) = match (old, new) {
-            (Some(old), Some(new)) => old.sizes_if_different(&new).map(|(old, new)| (Some(old), Some(new)))?,
+            (Some(old), Some(new)) => old.sizes_if_different(new).map(|(old, new)| (Some(old), Some(new)))?,
             (old, new) => (old.map(|map| map.size()), new.map(|map| map.size())),
         };
         (before != after).then_some(SizeChange { name, before, after })

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::jobs::JobChange;
 use crate::analysis::merge::{Branch, Merging, Need};
+use crate::project::load::Role;
 use crate::project::model::{JobKind, TideQuery};
 use crate::project::resolve::{Job, Project};
 
@@ -20,9 +21,12 @@ pub struct MergeChange {
 }
 
 pub fn compare(before: &Project, after: &Project, jobs: &[JobChange<'_>]) -> Vec<MergeChange> {
-    let (old_config, new_config) = (&before.config, &after.config);
+    let tide = |project: &Project| -> Vec<_> {
+        let files = project.files_of(Role::Config).chain(project.files_of(Role::SupplementalConfig));
+        files.map(|file| file.root.get("tide").to_json()).collect()
+    };
     let same_policies =
-        old_config.tide == new_config.tide && old_config.branch_protection == new_config.branch_protection;
+        tide(before) == tide(after) && before.config.branch_protection == after.config.branch_protection;
     let presubmits = jobs.iter().filter(|change| change.id.kind == JobKind::Presubmit);
     let touched: BTreeSet<&str> = presubmits
         .filter(|change| change.before.map(gate) != change.after.map(gate))

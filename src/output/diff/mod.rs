@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub use print::ListLengths;
 
-use crate::project::resolve::Project;
+use crate::analysis::Analysis;
 
 /// The output of `plimsoll diff --format json`.
 #[derive(Serialize, JsonSchema)]
@@ -31,13 +31,15 @@ pub struct Diff<'a> {
 }
 
 impl<'a> Diff<'a> {
-    pub fn new(before: &'a Project, after: &'a Project) -> Result<Self> {
-        let (jobs, config_maps) = rayon::join(|| jobs::compare(before, after), || limits::sizes(before, after));
+    pub fn new(old: &'a Analysis<'a>, new: &'a Analysis<'a>) -> Result<Self> {
+        let (before, after) = (old.project, new.project);
+        let (jobs, config_maps) =
+            rayon::join(|| jobs::compare(before, after), || limits::sizes(old.plan(), new.plan()));
         let jobs = jobs?;
         let mut diff = Self {
             groups: jobs::group(&jobs),
             merging: merging::compare(before, after, &jobs),
-            access: access::compare(before, after, &jobs),
+            access: access::compare(old, new, &jobs),
             limits: limits::queues(before, after),
             builds: limits::deletions(before, after),
             config_maps: Vec::new(),

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::out_folder::Files;
+use super::out_folder::Contents;
 use crate::analysis::delivery::{ConfigMap, Plan};
-use crate::base::mark::marked;
 use crate::syntax::yaml;
 
 /// A client-side apply copies the whole object into an annotation, and those are limited to 256 KiB. The margin is
@@ -23,7 +22,7 @@ struct Manifest<'a> {
     kind: &'a str,
     metadata: Metadata<'a>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    data: BTreeMap<&'a str, String>,
+    data: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     binary_data: BTreeMap<&'a str, String>,
 }
@@ -45,19 +44,19 @@ struct Kustomization<'a> {
     resources: Vec<String>,
 }
 
-pub fn manifests(plan: &Plan) -> Result<Files> {
-    let mut files = Files::new();
+pub fn manifests(plan: &Plan) -> Result<Contents> {
+    let mut files = Contents::new();
     let mut resources: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for map in &plan.maps {
         let (cluster, resource) =
             (path_step(&map.cluster), format!("{}/{}.yaml", path_step(&map.namespace), path_step(&map.name)));
-        files.extend([marked("build", format!("{cluster}/{resource}"), &config_map(map)?)]);
+        files.insert(format!("{cluster}/{resource}"), config_map(map)?);
         resources.entry(cluster).or_default().push(resource);
     }
     for (cluster, resources) in resources {
         let kustomization =
             Kustomization { api_version: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources };
-        files.extend([marked("build", format!("{cluster}/kustomization.yaml"), &yaml::to_string(&kustomization)?)]);
+        files.insert(format!("{cluster}/kustomization.yaml"), yaml::to_string(&kustomization)?);
     }
     Ok(files)
 }
@@ -74,12 +73,13 @@ fn config_map(map: &ConfigMap) -> Result<String> {
     let payloads = map
         .entries
         .par_iter()
-        .map(|(key, entry)| (key, entry.payload().with_context(|| format!("cannot read {}", entry.file))));
+        .map(|(key, entry)| (key, entry.payload().map_err(|cause| anyhow!("cannot read {}: {cause}", entry.file))));
     for (key, payload) in payloads.collect::<Vec<_>>() {
-        match String::from_utf8(payload?) {
-            Ok(text) => manifest.data.insert(key, text),
-            Err(binary) => manifest.binary_data.insert(key, BASE64_STANDARD.encode(binary.as_bytes())),
-        };
+        let payload = payload?;
+        match str::from_utf8(payload) {
+            Ok(text) => _ = manifest.data.insert(key, text),
+            Err(_) => _ = manifest.binary_data.insert(key, BASE64_STANDARD.encode(payload)),
+        }
     }
     if serde_json::to_vec(&manifest)?.len() > CLIENT_SIDE_APPLY_BYTES {
         manifest.metadata.annotations.insert("argocd.argoproj.io/sync-options", "ServerSideApply=true");

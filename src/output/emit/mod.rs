@@ -4,4 +4,4 @@ mod manifests;
 mod out_folder;
 
 pub use manifests::manifests;
-pub use out_folder::{Files, OutFolder};
+pub use out_folder::OutFolder;

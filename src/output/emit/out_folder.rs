@@ -1,72 +1,87 @@
 //! Bringing the folder of `build` or `render` up to date, without touching what others keep there.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
-use crate::base::mark::has_mark;
-use crate::base::paths::relative_path;
+use crate::base::files::{Disk, Files, Skip};
+use crate::base::mark::{MARK_BYTES, Writer};
+use crate::base::paths::{is_within, relative_path};
 use crate::base::transaction::Transaction;
-use crate::project::load::{Ignore, walk};
+use crate::project::resolve::Project;
 
-/// Contents by path, with `/`, below the folder.
-pub type Files = BTreeMap<String, String>;
+/// Texts by their paths, with `/`, below the folder.
+pub type Contents = BTreeMap<String, String>;
+
+/// What a folder should hold.
+pub struct OutFolder {
+    writer: Writer,
+    folder: PathBuf,
+    contents: Contents,
+}
 
 /// How a folder differs from what it should hold.
-pub struct OutFolder<'a> {
-    command: &'static str,
-    folder: PathBuf,
-    pub outdated: Vec<(&'a str, &'a str)>,
+pub struct Differences<'a> {
+    pub outdated: Vec<&'a str>,
     pub obsolete: Vec<String>,
 }
 
-impl<'a> OutFolder<'a> {
-    pub fn compare(command: &'static str, folder: &Path, files: &'a Files) -> Self {
-        let is_current = |name: &str, content: &str| {
-            let path = folder.join(name);
-            path.is_file() && fs::read(path).is_ok_and(|found| found == content.as_bytes())
-        };
-        let outdated = files.iter().map(|(name, content)| (name.as_str(), content.as_str()));
-        let present = if folder.is_dir() { walk(folder, Ignore::GitFolder).files } else { Vec::new() };
-        let present = present.iter().map(|path| relative_path(folder, path));
-        Self {
-            command,
-            folder: folder.to_owned(),
-            outdated: outdated.filter(|(name, content)| !is_current(name, content)).collect(),
-            obsolete: present.filter(|name| !files.contains_key(name) && has_mark(command, folder, name)).collect(),
-        }
-    }
-
-    pub fn is_current(&self) -> bool {
+impl Differences<'_> {
+    pub fn is_empty(&self) -> bool {
         self.outdated.is_empty() && self.obsolete.is_empty()
-    }
-
-    pub fn update(&self) -> Result<()> {
-        for (name, _) in &self.outdated {
-            let path = self.folder.join(name);
-            if path.is_file() && !has_mark(self.command, &self.folder, name) && !is_report(&path, name) {
-                bail!(
-                    "{} is in the way, and `plimsoll {}` did not write it: move it, or choose another --out",
-                    path.display(),
-                    self.command
-                );
-            }
-        }
-        let mut transaction = Transaction::new(&self.folder);
-        self.outdated.iter().for_each(|(name, content)| transaction.write(name, content.as_bytes()));
-        self.obsolete.iter().for_each(|name| transaction.remove(name));
-        transaction.commit().with_context(|| format!("{} is left as it was", self.folder.display()))
     }
 }
 
-/// The reports have no room for a comment, and are only ever replaced, not removed.
-fn is_report(path: &Path, name: &str) -> bool {
-    let telltale = match name {
-        "report.json" => "\"nodes\"",
-        "report.html" => "plimsoll",
-        _ => return false,
-    };
-    fs::read_to_string(path).is_ok_and(|text| text.contains(telltale))
+impl OutFolder {
+    /// Marks each of the `contents`. Fails if the folder or one of them would be in the job folder.
+    pub fn new(writer: Writer, folder: &Path, project: &Project, mut contents: Contents) -> Result<Self> {
+        let folder = std::path::absolute(folder)?;
+        if let Some(jobs) = project.inputs.jobs.as_ref().map(|jobs| Disk.destination(jobs)) {
+            let real = Disk.destination(&folder);
+            ensure!(
+                !is_within(&real, &jobs) && !contents.keys().any(|name| is_within(&real.join(name), &jobs)),
+                "--out leads into the job folder, where Prow would read the manifests as jobs"
+            );
+        }
+        contents.iter_mut().for_each(|(name, text)| *text = writer.mark(name, text));
+        Ok(Self { writer, folder, contents })
+    }
+
+    pub fn differences(&self) -> Differences<'_> {
+        let is_current = |name: &str, text: &str| {
+            Disk.read_start(&self.folder.join(name), text.len() as u64 + 1).is_ok_and(|found| found == text.as_bytes())
+        };
+        let outdated = self.contents.iter().filter(|(name, text)| !is_current(name, text));
+        let present = Disk.walk(&self.folder, Skip::CopiesAndGit).files;
+        let present = present.iter().map(|path| relative_path(&self.folder, path));
+        Differences {
+            outdated: outdated.map(|(name, _)| name.as_str()).collect(),
+            obsolete: present.filter(|name| !self.contents.contains_key(name) && self.is_ours(name)).collect(),
+        }
+    }
+
+    /// Gives what it changed.
+    pub fn update(&self) -> Result<Differences<'_>> {
+        let transaction = Transaction::begin(&self.folder)?.pruning_folders();
+        let differences = self.differences();
+        for name in &differences.outdated {
+            let path = self.folder.join(name);
+            ensure!(
+                !Disk.is_file(&path) || self.is_ours(name),
+                "{} is in the way, and `plimsoll {}` did not write it: move it, or choose another --out",
+                path.display(),
+                self.writer.command()
+            );
+        }
+        let writes = differences.outdated.iter().map(|name| (Path::new(name), Some(self.contents[*name].as_bytes())));
+        let changes: Vec<_> = writes.chain(differences.obsolete.iter().map(|name| (Path::new(name), None))).collect();
+        transaction.commit(&changes).with_context(|| format!("{} is left as it was", self.folder.display()))?;
+        Ok(differences)
+    }
+
+    fn is_ours(&self, name: &str) -> bool {
+        let path = self.folder.join(name);
+        !Disk.is_link(&path) && Disk.read_start(&path, MARK_BYTES).is_ok_and(|start| self.writer.wrote(name, &start))
+    }
 }

@@ -3,12 +3,12 @@
 use crate::base::finding::{Finding, Severity};
 use crate::output::{Paths, printable};
 
-pub fn annotations(diagnostics: &[Finding], paths: &Paths) -> String {
-    diagnostics.iter().map(|diagnostic| annotation(diagnostic, paths)).collect()
+pub fn annotations(findings: &[Finding], paths: &Paths) -> String {
+    findings.iter().map(|finding| annotation(finding, paths)).collect()
 }
 
-fn annotation(diagnostic: &Finding, paths: &Paths) -> String {
-    let Finding { rule, severity, span, message, help, labels, .. } = diagnostic;
+fn annotation(finding: &Finding, paths: &Paths) -> String {
+    let Finding { rule, severity, span, message, help, labels, .. } = finding;
     let command = match severity {
         Severity::Error => "error",
         Severity::Warning => "warning",

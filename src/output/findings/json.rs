@@ -3,17 +3,18 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::base::finding::{Finding as Diagnostic, Severity};
+use crate::base::finding::{self, Finding, Severity};
 use crate::base::source::Span;
 
 /// The output of `plimsoll check --format json`.
 #[derive(Serialize, JsonSchema)]
 pub struct Findings<'a> {
-    diagnostics: Vec<Finding<'a>>,
+    diagnostics: Vec<Entry<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Finding<'a> {
+#[schemars(rename = "Finding")]
+struct Entry<'a> {
     rule: &'a str,
     severity: Severity,
     message: &'a str,
@@ -21,6 +22,57 @@ struct Finding<'a> {
     #[serde(flatten)]
     location: Location<'a>,
     labels: Vec<Label<'a>>,
+    /// What it is about. There are several where jobs share the text, or one line is wrong for several names.
+    subjects: Vec<Subject<'a>>,
+    /// A suggested fix.
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Subject<'a> {
+    /// Null for what many jobs share, such as a preset.
+    job: Option<Job<'a>>,
+    policy: Option<&'a str>,
+    /// What is missing, or the repository or key concerned.
+    name: Option<&'a str>,
+    cluster: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Job<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    /// Empty for a periodic.
+    repo: &'a str,
+    name: &'a str,
+}
+
+impl<'a> From<&'a finding::Subject> for Subject<'a> {
+    fn from(subject: &'a finding::Subject) -> Self {
+        Self {
+            job: subject.job.as_ref().map(|job| Job { kind: job.kind, repo: &job.repo, name: &job.name }),
+            policy: subject.policy.as_deref(),
+            name: subject.name.as_deref(),
+            cluster: subject.cluster.as_deref(),
+        }
+    }
+}
+
+/// Replaces the text from the position up to, and not including, the end.
+#[derive(Serialize, JsonSchema)]
+struct Edit<'a> {
+    #[serde(flatten)]
+    location: Location<'a>,
+    end_line: usize,
+    end_column: usize,
+    text: &'a str,
+}
+
+impl<'a> From<&'a finding::Edit> for Edit<'a> {
+    fn from(finding::Edit { span, text }: &'a finding::Edit) -> Self {
+        let end = span.source().position(span.range().end);
+        Self { location: span.into(), end_line: end.line, end_column: end.column, text }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -46,19 +98,21 @@ impl<'a> From<&'a Span> for Location<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(diagnostics: &'a [Diagnostic]) -> Self {
-        let finding = |diagnostic: &'a Diagnostic| Finding {
-            rule: diagnostic.rule,
-            severity: diagnostic.severity,
-            message: &diagnostic.message,
-            help: diagnostic.help.as_deref(),
-            location: (&diagnostic.span).into(),
-            labels: diagnostic
+    pub fn new(findings: &'a [Finding]) -> Self {
+        let entry = |finding: &'a Finding| Entry {
+            rule: finding.rule,
+            severity: finding.severity,
+            message: &finding.message,
+            help: finding.help.as_deref(),
+            location: (&finding.span).into(),
+            labels: finding
                 .labels
                 .iter()
                 .map(|label| Label { location: (&label.span).into(), message: &label.message })
                 .collect(),
+            subjects: std::iter::once(&finding.subject).chain(&finding.other_subjects).map(Subject::from).collect(),
+            edits: finding.edits.iter().map(Edit::from).collect(),
         };
-        Self { diagnostics: diagnostics.iter().map(finding).collect() }
+        Self { diagnostics: findings.iter().map(entry).collect() }
     }
 }

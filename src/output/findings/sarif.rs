@@ -9,20 +9,20 @@ use crate::base::source::Span;
 use crate::lint::{Rule, rules};
 use crate::output::Paths;
 
-pub fn log(diagnostics: &[Finding], paths: &Paths) -> Value {
-    let names: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| diagnostic.rule).collect();
+pub fn log(findings: &[Finding], paths: &Paths) -> Value {
+    let names: BTreeSet<&str> = findings.iter().map(|finding| finding.rule).collect();
     let rules: Vec<&Rule> = names.into_iter().filter_map(rules::find).collect();
-    let result = |diagnostic: &Finding| {
-        let related = diagnostic.labels.iter().zip(1..).map(|(label, id)| {
+    let result = |finding: &Finding| {
+        let related = finding.labels.iter().zip(1..).map(|(label, id)| {
             json!({"id": id, "physicalLocation": location(&label.span, paths), "message": message(&label.message)})
         });
-        let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+        let help = finding.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         json!({
-            "ruleId": diagnostic.rule,
-            "ruleIndex": rules.iter().position(|rule| rule.name == diagnostic.rule).map_or(-1, |index| index as i64),
-            "level": diagnostic.severity,
-            "message": message(&format!("{}{help}", diagnostic.message)),
-            "locations": [{"physicalLocation": location(&diagnostic.span, paths)}],
+            "ruleId": finding.rule,
+            "ruleIndex": rules.iter().position(|rule| rule.name == finding.rule).map_or(-1, |index| index as i64),
+            "level": finding.severity,
+            "message": message(&format!("{}{help}", finding.message)),
+            "locations": [{"physicalLocation": location(&finding.span, paths)}],
             "relatedLocations": related.collect::<Vec<_>>(),
         })
     };
@@ -36,7 +36,7 @@ pub fn log(diagnostics: &[Finding], paths: &Paths) -> Value {
                 "rules": rules.iter().map(|rule| descriptor(rule)).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": diagnostics.iter().map(result).collect::<Vec<_>>(),
+            "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
     })
 }

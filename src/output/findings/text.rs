@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::excerpts::{Excerpts, Mark};
 use crate::base::finding::{Finding, Severity};
@@ -11,32 +12,71 @@ use crate::base::source::Span;
 use crate::base::words::counted;
 use crate::output::{Paths, printable};
 
-pub fn full(diagnostics: &[Finding], paths: &Paths, color: bool) -> String {
+const FEW: usize = 3;
+const MOST_PLACES: usize = 10;
+
+pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> String {
     let mut theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     theme.styles.highlights = vec![theme.styles.warning];
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
-    let render = |diagnostic: &Finding| {
+    let render = |group: &Vec<&Finding>| {
         let mut text = String::new();
-        if handler.render_report(&mut text, &Report::new(diagnostic, paths)).is_err() {
-            text = short(std::slice::from_ref(diagnostic), paths);
+        if handler.render_report(&mut text, &Report::new(group[0], paths)).is_err() {
+            text = short(std::slice::from_ref(group[0]), paths);
         }
-        text + "\n"
+        text + &other_places(&group[1..], paths) + "\n"
     };
-    diagnostics.par_iter().with_min_len(16).map(render).collect::<Vec<_>>().concat()
+    groups(findings).par_iter().with_min_len(16).map(render).collect::<Vec<_>>().concat()
 }
 
-pub fn short(diagnostics: &[Finding], paths: &Paths) -> String {
+/// Findings with one cause are one entry, unless they are few and each has its own labels to show.
+fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let (mut groups, mut indexes) = (Vec::<Vec<&Finding>>::new(), FxHashMap::default());
+    for finding in findings {
+        let index = *indexes.entry((finding.cause(), finding.severity, &finding.help)).or_insert(groups.len());
+        groups.resize(groups.len().max(index + 1), Vec::new());
+        groups[index].push(finding);
+    }
+    let stays_apart =
+        |group: &mut Vec<&Finding>| group.len() <= FEW && group.iter().any(|it| it.labels != group[0].labels);
+    let apart: Vec<_> = groups.extract_if(.., stays_apart).flatten().map(|finding| vec![finding]).collect();
+    groups.extend(apart);
+    groups.sort_by_key(|group| (&group[0].span, group[0].cause()));
+    groups
+}
+
+fn other_places(others: &[&Finding], paths: &Paths) -> String {
+    if others.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("  the same in {}:\n", counted(others.len(), "more place"));
+    for Finding { span, subject, .. } in others.iter().take(MOST_PLACES) {
+        let name = subject.job.as_ref().map(|job| &job.name).or(subject.name.as_ref());
+        let _ = writeln!(
+            text,
+            "    {}{}",
+            location(span, paths),
+            name.map_or(String::new(), |it| format!(" ({})", printable(it)))
+        );
+    }
+    if others.len() > MOST_PLACES {
+        let _ = writeln!(text, "    and {} more, which `check --format short` lists", others.len() - MOST_PLACES);
+    }
+    text
+}
+
+pub fn short(findings: &[Finding], paths: &Paths) -> String {
     let mut text = String::new();
-    for Finding { rule, severity, span, message, .. } in diagnostics {
+    for Finding { rule, severity, span, message, .. } in findings {
         let _ = writeln!(text, "{}: {severity}[{rule}]: {}", location(span, paths), printable(message));
     }
     text
 }
 
 /// `2 errors, 1 warning`, or `no findings`.
-pub fn tally(diagnostics: &[Finding]) -> String {
+pub fn tally(findings: &[Finding]) -> String {
     let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
-        let count = diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+        let count = findings.iter().filter(|finding| finding.severity == severity).count();
         (count > 0).then(|| counted(count, &severity.to_string()))
     });
     Some(counts.collect::<Vec<_>>().join(", "))
@@ -50,24 +90,24 @@ fn location(span: &Span, paths: &Paths) -> String {
 }
 
 struct Report<'a> {
-    diagnostic: &'a Finding,
+    finding: &'a Finding,
     message: String,
     excerpts: Excerpts,
 }
 
 impl<'a> Report<'a> {
-    fn new(diagnostic: &'a Finding, paths: &Paths) -> Self {
-        let labels = diagnostic.labels.iter().filter(|label| label.span != diagnostic.span);
-        let marks = std::iter::once(Mark { span: &diagnostic.span, message: None })
+    fn new(finding: &'a Finding, paths: &Paths) -> Self {
+        let labels = finding.labels.iter().filter(|label| label.span != finding.span);
+        let marks = std::iter::once(Mark { span: &finding.span, message: None })
             .chain(labels.map(|label| Mark { span: &label.span, message: Some(&label.message) }));
         let (shown, withheld): (Vec<_>, Vec<_>) =
             marks.partition(|mark| !mark.span.source().text.is_empty() && !mark.span.source().is_confidential());
-        let mut message = printable(&diagnostic.message).into_owned();
+        let mut message = printable(&finding.message).into_owned();
         for mark in withheld {
             let _ = write!(message, "\nat {}", location(mark.span, paths));
             message.extend(mark.message.map(|label| format!(": {}", printable(label))));
         }
-        Self { diagnostic, message, excerpts: Excerpts::new(&shown, paths) }
+        Self { finding, message, excerpts: Excerpts::new(&shown, paths) }
     }
 }
 
@@ -79,7 +119,7 @@ impl Display for Report<'_> {
 
 impl fmt::Debug for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.diagnostic.fmt(f)
+        self.finding.fmt(f)
     }
 }
 
@@ -87,11 +127,11 @@ impl std::error::Error for Report<'_> {}
 
 impl miette::Diagnostic for Report<'_> {
     fn code(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(format!("{}[{}]", self.diagnostic.severity, self.diagnostic.rule)))
+        Some(Box::new(format!("{}[{}]", self.finding.severity, self.finding.rule)))
     }
 
     fn severity(&self) -> Option<miette::Severity> {
-        Some(match self.diagnostic.severity {
+        Some(match self.finding.severity {
             Severity::Error => miette::Severity::Error,
             Severity::Warning => miette::Severity::Warning,
             Severity::Note => miette::Severity::Advice,
@@ -99,7 +139,7 @@ impl miette::Diagnostic for Report<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(printable(self.diagnostic.help.as_ref()?)))
+        Some(Box::new(printable(self.finding.help.as_ref()?)))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

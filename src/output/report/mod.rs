@@ -21,9 +21,9 @@ pub use focus::Focus;
 pub use text::Listing;
 
 use crate::analysis::cluster::demand::demands;
-use crate::analysis::delivery;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
-use crate::base::finding::{Finding as Diagnostic, Severity};
+use crate::analysis::{Analysis, delivery};
+use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
 use crate::project::resolve::Project;
 use details::{Details, JobDetails};
@@ -81,7 +81,7 @@ struct Overview {
     periodic_starts: Starts,
     unused: Unused,
     /// Errors first, then warnings.
-    findings: Vec<Finding>,
+    findings: Vec<Reported>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -109,7 +109,8 @@ struct Unused {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Finding {
+#[schemars(rename = "Finding")]
+struct Reported {
     rule: &'static str,
     severity: Severity,
     message: String,
@@ -134,18 +135,17 @@ impl Node {
 
 impl Report {
     /// Of the whole project. Notes among the findings are left out.
-    pub fn new(project: &Project, diagnostics: &[Diagnostic]) -> Self {
-        Self::build(project, diagnostics, &Graph::new(project), None)
+    pub fn new<'a>(analysis: &'a Analysis<'a>, findings: &[Finding]) -> Self {
+        Self::build(analysis, findings, None)
     }
 
     /// Of what `focus` asks about. Fails if it names something that the project does not have.
-    pub fn narrowed(project: &Project, diagnostics: &[Diagnostic], focus: &Focus) -> Result<Self> {
-        let graph = Graph::new(project);
-        let selection = focus.select(&graph)?;
-        Ok(Self::build(project, diagnostics, &graph, selection.as_ref()))
+    pub fn narrowed<'a>(analysis: &'a Analysis<'a>, findings: &[Finding], focus: &Focus) -> Result<Self> {
+        Ok(Self::build(analysis, findings, focus.select(analysis.graph())?.as_ref()))
     }
 
-    fn build(project: &Project, diagnostics: &[Diagnostic], graph: &Graph<'_>, selection: Option<&Selection>) -> Self {
+    fn build<'a>(analysis: &'a Analysis<'a>, findings: &[Finding], selection: Option<&Selection>) -> Self {
+        let (project, graph) = (analysis.project, analysis.graph());
         let is_shown = |node: NodeIndex| selection.is_none_or(|selection| selection.shown.contains(&node));
         let mut shown: Vec<NodeIndex> = graph.nodes().filter(|node| is_shown(*node)).collect();
         shown.sort_by_key(|node| (graph.node(*node).kind, graph.node(*node).written_name()));
@@ -154,13 +154,13 @@ impl Report {
             instance: instance(project),
             focus: selection.map(|selection| FocusIds { jobs: ids(&selection.jobs), uses: ids(&selection.used) }),
             max_concurrency: project.config.plank.concurrency_limit(),
-            config_maps: if selection.is_none() { config_maps(project) } else { Vec::new() },
+            config_maps: if selection.is_none() { config_maps(analysis.plan()) } else { Vec::new() },
             config_map_limit: delivery::MAX_CONFIG_MAP_BYTES,
             periodic_starts: Starts::of(shown.iter().filter_map(|node| graph.node(*node).job)),
             unused: Unused { certain: project.knows_every_job(), nodes: ids(&unused(graph, &shown)) },
-            findings: findings(graph, &shown, diagnostics, selection.is_none()),
+            findings: reported(graph, &shown, findings, selection.is_none()),
         };
-        Self { nodes: nodes(project, graph, &shown), edges: edges(graph, &shown), overview }
+        Self { nodes: nodes(analysis, &shown), edges: edges(graph, &shown), overview }
     }
 
     fn nodes_of(&self, kind: NodeKind) -> impl Iterator<Item = (usize, &Node)> {
@@ -173,16 +173,17 @@ fn instance(project: &Project) -> Option<String> {
     Some(rest.split('/').next()?.rsplit('@').next()?.to_owned())
 }
 
-fn config_maps(project: &Project) -> Vec<ConfigMap> {
-    let measured = |map: delivery::ConfigMap| {
-        let (files, bytes) = (map.entries.len(), map.size());
-        ConfigMap { name: map.name, cluster: map.cluster, namespace: map.namespace, files, bytes }
+fn config_maps(plan: &delivery::Plan) -> Vec<ConfigMap> {
+    let measured = |map: &delivery::ConfigMap| {
+        let [name, cluster, namespace] = [&map.name, &map.cluster, &map.namespace].map(String::clone);
+        ConfigMap { name, cluster, namespace, files: map.entries.len(), bytes: map.size() }
     };
-    delivery::plan(project).maps.into_iter().map(measured).collect()
+    plan.maps.iter().map(measured).collect()
 }
 
-fn nodes(project: &Project, graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Node> {
-    let demands = demands(project);
+fn nodes<'a>(analysis: &'a Analysis<'a>, shown: &[NodeIndex]) -> Vec<Node> {
+    let (project, graph) = (analysis.project, analysis.graph());
+    let demands = demands(project, analysis.pods());
     let describe = |&index: &NodeIndex| {
         let node = graph.node(index);
         let at = graph.node_place(index).filter(|_| node.kind != NodeKind::File);
@@ -201,11 +202,16 @@ fn edges(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Edge> {
     let positions: FxHashMap<NodeIndex, usize> = shown.iter().copied().zip(0..).collect();
     let leaving = |(from, node): (usize, &NodeIndex)| {
         let links = graph.dependencies(*node).filter_map(|link| Some((link, *positions.get(&link.node)?)));
-        let mut edges: Vec<Edge> = links
-            .map(|(link, to)| Edge { from, to, kind: link.kind, at: (&graph.edge_place(link.edge).span()).into() })
-            .collect();
-        edges.sort_by_key(|edge| (edge.kind, edge.to));
-        edges
+        // Of the places that name one thing in one way, the first stands for all.
+        let mut links: Vec<_> = links.map(|(link, to)| (link.kind, to, link.edge)).collect();
+        links.sort_unstable();
+        links.dedup_by_key(|(kind, to, _)| (*kind, *to));
+        links.into_iter().map(move |(kind, to, edge)| Edge {
+            from,
+            to,
+            kind,
+            at: (&graph.edge_place(edge).span()).into(),
+        })
     };
     shown.par_iter().enumerate().flat_map_iter(leaving).collect()
 }
@@ -215,7 +221,7 @@ fn unused(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<NodeIndex> {
     shown.iter().copied().filter(|node| graph.node(*node).kind.serves_jobs() && !used.contains(node)).collect()
 }
 
-fn findings(graph: &Graph<'_>, shown: &[NodeIndex], diagnostics: &[Diagnostic], keep_all: bool) -> Vec<Finding> {
+fn reported(graph: &Graph<'_>, shown: &[NodeIndex], findings: &[Finding], keep_all: bool) -> Vec<Reported> {
     let mut extents: Vec<_> = shown.iter().filter_map(|node| Some((graph.node_extent(*node)?, *node))).collect();
     extents.sort();
     let owner = |span: &Span| {
@@ -223,16 +229,16 @@ fn findings(graph: &Graph<'_>, shown: &[NodeIndex], diagnostics: &[Diagnostic], 
         let begun = extents.partition_point(|(extent, _)| (extent.path(), extent.range().start) <= start);
         extents[..begun].last().filter(|(extent, _)| extent.contains(span)).map(|(_, node)| graph.node(*node).id())
     };
-    let finding = |diagnostic: &Diagnostic| Finding {
-        rule: diagnostic.rule,
-        severity: diagnostic.severity,
-        message: diagnostic.message.clone(),
-        help: diagnostic.help.clone(),
-        at: (&diagnostic.span).into(),
-        node: owner(&diagnostic.span),
+    let reported = |finding: &Finding| Reported {
+        rule: finding.rule,
+        severity: finding.severity,
+        message: finding.message.clone(),
+        help: finding.help.clone(),
+        at: (&finding.span).into(),
+        node: owner(&finding.span),
     };
-    let weighty = diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Note);
-    let mut findings: Vec<_> = weighty.map(finding).filter(|finding| keep_all || finding.node.is_some()).collect();
+    let weighty = findings.iter().filter(|finding| finding.severity > Severity::Note);
+    let mut findings: Vec<_> = weighty.map(reported).filter(|finding| keep_all || finding.node.is_some()).collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     findings
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use super::file::read_bytes;
+use crate::base::files::Files;
 use crate::syntax::go::url;
 
 pub enum Status {
@@ -17,12 +17,12 @@ pub enum Status {
     Clusters(BTreeSet<String>),
 }
 
-pub fn read(location: &str) -> Status {
+pub fn read(tree: &dyn Files, location: &str) -> Status {
     if location.is_empty() {
         return Status::Unset;
     }
     if location.starts_with('/') {
-        return read_local(Path::new(location));
+        return read_local(tree, Path::new(location));
     }
     match url::parse(location) {
         Ok(url) if ["gs", "s3", "mem"].contains(&url.scheme.as_str()) && !url.host.is_empty() && url.path.len() > 1 => {
@@ -32,12 +32,12 @@ pub fn read(location: &str) -> Status {
     }
 }
 
-fn read_local(path: &Path) -> Status {
+fn read_local(tree: &dyn Files, path: &Path) -> Status {
     // Opening a pipe could wait for ever.
-    if path.exists() && !path.is_file() {
+    if tree.exists(path) && !tree.is_file(path) {
         return Status::Unusable("it is no file".to_owned());
     }
-    let bytes = match read_bytes(path) {
+    let bytes = match tree.read(path) {
         Ok(bytes) => bytes,
         Err(error) if error.kind() == ErrorKind::NotFound => return Status::Missing,
         Err(error) => return Status::Unusable(error.to_string()),

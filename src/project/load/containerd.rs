@@ -5,28 +5,29 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::file::{Gzip, read_source};
+use crate::base::fault::{Fault, FaultKind};
+use crate::base::files::{Files, Gzip, Skip};
 use crate::base::paths::relative_path;
 use crate::base::source::Span;
-use crate::project::model::node_files::{Containerd, ContainerdFile, Unusable};
+use crate::project::model::node_files::{Containerd, ContainerdFile};
 use crate::syntax::go::glob::Glob;
 use crate::syntax::yaml::Place;
 
 const CRI_PLUGINS: [(i64, &str); 3] =
     [(1, "cri"), (2, "io.containerd.grpc.v1.cri"), (3, "io.containerd.cri.v1.runtime")];
 
-pub fn read(root: &Path, main: &Path, _: &Place) -> Result<Containerd, Unusable> {
+pub fn read(tree: &dyn Files, root: &Path, main: &Path, _: &Place) -> Result<Containerd, Fault> {
     let mut config = Containerd::default();
     let mut seen = BTreeSet::new();
     let mut pending = vec![main.to_owned()];
     while let Some(path) = pending.pop() {
-        if !seen.insert(path.canonicalize().ok()) {
+        if !seen.insert(tree.real_path(&path).ok()) {
             continue;
         }
         let name = relative_path(root, &path);
-        let table = parse(&path, &name)?;
+        let table = parse(tree, &path, &name)?;
         for import in table.get("imports").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str) {
-            let found = imported_files(root, path.parent().unwrap_or(root), import);
+            let found = imported_files(tree, root, path.parent().unwrap_or(root), import);
             if found.is_empty() {
                 config.unseen_imports.push(import.to_owned());
             }
@@ -37,28 +38,23 @@ pub fn read(root: &Path, main: &Path, _: &Place) -> Result<Containerd, Unusable>
     Ok(config)
 }
 
-fn parse(path: &Path, name: &str) -> Result<Table, Unusable> {
-    let (source, _) = read_source(path, name, Gzip::Unpack).map_err(|fault| Unusable {
-        at: fault.span,
-        cause: fault.message,
-        certain: true,
-    })?;
+fn parse(tree: &dyn Files, path: &Path, name: &str) -> Result<Table, Fault> {
+    let source = tree.read_source(path, name, Gzip::Unpack)?;
     // It may hold the passwords of registries.
     source.mark_confidential();
-    source.text.parse().map_err(|error: toml::de::Error| Unusable {
-        at: Span::new(&source, error.span().unwrap_or_default()),
-        cause: format!("it is not valid TOML: {}", error.message()),
-        certain: true,
+    source.text.parse().map_err(|error: toml::de::Error| {
+        let at = Span::new(&source, error.span().unwrap_or_default());
+        Fault::new(FaultKind::Syntax, at, format!("it is not valid TOML: {}", error.message()))
     })
 }
 
-fn describe(name: String, table: &Table) -> Result<ContainerdFile, Unusable> {
+fn describe(name: String, table: &Table) -> Result<ContainerdFile, Fault> {
     let version = table.get("version").and_then(Value::as_integer);
     let plugin = |key: &str| table.get("plugins")?.get(key);
     if let Some(version) = version.filter(|version| *version >= 2 && plugin("cri").is_some()) {
         let cause =
             format!("containerd does not start with the short name `plugins.cri` in a file of version {version}");
-        return Err(Unusable { at: Span::of_file(name), cause, certain: true });
+        return Err(Fault::new(FaultKind::Value, Span::of_file(name), cause));
     }
     let handlers = CRI_PLUGINS.iter().filter_map(|(since, key)| Some((*since, handlers(plugin(key)?)))).collect();
     Ok(ContainerdFile { name, version, handlers })
@@ -76,16 +72,16 @@ fn handlers(plugin: &Value) -> BTreeSet<String> {
 }
 
 /// Only files of the project: an absolute path means a file of the node, never one of this machine.
-fn imported_files(root: &Path, folder: &Path, import: &str) -> Vec<PathBuf> {
+fn imported_files(tree: &dyn Files, root: &Path, folder: &Path, import: &str) -> Vec<PathBuf> {
     let path = folder.join(import);
     if import.starts_with('/') || relative_path(root, &path).starts_with("../") {
         return Vec::new();
     }
     let pattern = path.file_name().and_then(|name| Glob::new(name.to_str()?).ok());
-    let (Some(pattern), Some(Ok(entries))) = (pattern, path.parent().map(Path::read_dir)) else { return Vec::new() };
-    let matching =
-        entries.flatten().filter(|entry| entry.file_name().to_str().is_some_and(|name| pattern.matches(name)));
-    let mut files: Vec<PathBuf> = matching.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
-    files.sort();
+    let (Some(pattern), Some(parent)) = (pattern, path.parent()) else { return Vec::new() };
+    let is_named =
+        |file: &Path| file.file_name().and_then(|name| name.to_str()).is_some_and(|name| pattern.matches(name));
+    let mut files = tree.walk(parent, Skip::CopiesAndGit).files;
+    files.retain(|file| file.parent() == Some(parent) && is_named(file) && tree.is_file(file));
     files
 }

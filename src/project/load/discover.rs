@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use ignore::WalkBuilder;
 use rayon::prelude::*;
 
-use super::file::{Gzip, read_source};
 use super::inputs::{Inputs, Supplemental};
 use crate::base::fault::FaultKind;
+use crate::base::files::{Files, Gzip, Skip};
 use crate::base::paths::{is_yaml, relative_path};
 use crate::base::source::Source;
 use crate::syntax::yaml;
@@ -65,14 +64,11 @@ enum Content {
     Manifest,
 }
 
-pub fn discover(folder: &Path) -> Result<Layout> {
-    let mut walk = WalkBuilder::new(folder);
-    walk.sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
-    let paths: Vec<PathBuf> =
-        walk.build().flatten().map(|entry| entry.into_path()).filter(|path| is_yaml(path) && path.is_file()).collect();
+pub fn discover(tree: &dyn Files, folder: &Path) -> Result<Layout> {
+    let mut paths = tree.walk(folder, Skip::Uninteresting(FOREIGN_FOLDERS)).files;
+    paths.retain(|path| is_yaml(path) && tree.is_file(path));
     let found: Vec<(&PathBuf, Content)> =
-        paths.par_iter().filter_map(|path| classify(path).map(|content| (path, content))).collect();
+        paths.par_iter().filter_map(|path| classify(tree, path).map(|content| (path, content))).collect();
     let all = |wanted: Content| -> Vec<PathBuf> {
         found.iter().filter(|(_, content)| *content == wanted).map(|(path, _)| PathBuf::clone(path)).collect()
     };
@@ -111,7 +107,7 @@ pub fn discover(folder: &Path) -> Result<Layout> {
         );
     }
     let supplemental: BTreeSet<PathBuf> =
-        all(Content::Supplement).iter().filter_map(|file| supplemental_folder(file)).collect();
+        all(Content::Supplement).iter().filter_map(|file| supplemental_folder(tree, file)).collect();
     let outermost =
         supplemental.iter().filter(|folder| !folder.ancestors().skip(1).any(|outer| supplemental.contains(outer)));
     Ok(Layout {
@@ -124,9 +120,9 @@ pub fn discover(folder: &Path) -> Result<Layout> {
     })
 }
 
-fn classify(path: &Path) -> Option<Content> {
+fn classify(tree: &dyn Files, path: &Path) -> Option<Content> {
     let name = path.file_name()?.to_string_lossy();
-    let (source, _) = read_source(path, &name, Gzip::Unpack).ok()?;
+    let source = tree.read_source(path, &name, Gzip::Unpack).ok()?;
     let keys = top_level_keys(&source);
     let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(&key.as_str()));
     let is_supplemental = name.ends_with(Supplemental::CONFIG_SUFFIX) || name.ends_with(Supplemental::PLUGINS_SUFFIX);
@@ -169,8 +165,8 @@ fn is_service_manifest(source: &Arc<Source>) -> bool {
 }
 
 /// A supplement lies in `FOLDER`, `FOLDER/ORG` or `FOLDER/ORG/REPO`, and then names that org and repository.
-fn supplemental_folder(file: &Path) -> Option<PathBuf> {
-    let (source, _) = read_source(file, "", Gzip::Unpack).ok()?;
+fn supplemental_folder(tree: &dyn Files, file: &Path) -> Option<PathBuf> {
+    let source = tree.read_source(file, "", Gzip::Unpack).ok()?;
     let words: BTreeSet<&str> = source.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).collect();
     let is_named =
         |folder: &&Path| folder.file_name().and_then(|name| name.to_str()).is_some_and(|name| words.contains(name));

@@ -1,7 +1,5 @@
 //! The files of a KubeEdge node: `edgecore.yaml`, and the SQLite store `edgecore.db`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,53 +7,47 @@ use anyhow::{Result, bail};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::file::{Gzip, read_source};
-use crate::base::fault::FaultKind;
+use crate::base::fault::{Fault, FaultKind};
+use crate::base::files::{Files, Gzip};
 use crate::base::paths::relative_path;
-use crate::project::model::node_files::{EdgeConfig, EdgeStore, Unusable};
+use crate::project::model::node_files::{EdgeConfig, EdgeStore};
 use crate::syntax::yaml::{self, Place};
 
 const WAIT_FOR_LOCK: Duration = Duration::from_millis(250);
 
-pub fn read_config(root: &Path, path: &Path, named_at: &Place) -> Result<EdgeConfig, Unusable> {
-    let (source, _) = read_source(path, &relative_path(root, path), Gzip::Unpack).map_err(|fault| Unusable {
-        at: fault.span,
-        cause: fault.message,
-        certain: true,
-    })?;
+pub fn read_config(tree: &dyn Files, root: &Path, path: &Path, named_at: &Place) -> Result<EdgeConfig, Fault> {
+    let source = tree.read_source(path, &relative_path(root, path), Gzip::Unpack)?;
     // It holds the token with which the node joins its cluster.
     source.mark_confidential();
     let parsed = yaml::parse(source);
     let Some(config) = parsed.root else {
         let at = parsed.faults.into_iter().find(|fault| fault.kind == FaultKind::Syntax).map(|fault| fault.span);
-        return Err(Unusable {
-            at: at.unwrap_or_else(|| named_at.span()),
-            cause: "it is not valid YAML".into(),
-            certain: true,
-        });
+        return Err(Fault::new(FaultKind::Syntax, at.unwrap_or_else(|| named_at.span()), "it is not valid YAML"));
     };
     Ok(EdgeConfig { report_event: config.path("modules.edged.reportEvent") })
 }
 
-pub fn read_store(_: &Path, path: &Path, named_at: &Place) -> Result<EdgeStore, Unusable> {
-    let store = open(path).and_then(|connection| classes(&connection));
-    store.map_err(|error| Unusable { at: named_at.span(), cause: error.to_string(), certain: false })
+pub fn read_store(tree: &dyn Files, _: &Path, path: &Path, named_at: &Place) -> Result<EdgeStore, Fault> {
+    let store = open(tree, path).and_then(|connection| classes(&connection));
+    store.map_err(|error| Fault::new(FaultKind::BadCopy, named_at, error.to_string()))
 }
 
 /// Even a read-only connection creates `-wal` and `-shm` files beside a database in WAL mode, unless told otherwise.
-fn open(path: &Path) -> Result<Connection> {
-    let path = path.canonicalize()?;
-    let beside = |suffix: &str| {
+fn open(tree: &dyn Files, path: &Path) -> Result<Connection> {
+    let path = tree.real_path(path)?;
+    if !tree.is_on_disk(&path) {
+        bail!("SQLite can open only the version that is on the disk");
+    }
+    let [log, index, journal] = ["-wal", "-shm", "-journal"].map(|suffix| {
         let mut name = path.clone().into_os_string();
         name.push(suffix);
-        PathBuf::from(name).metadata().ok()
-    };
-    if ["-wal", "-shm", "-journal"].into_iter().filter_map(beside).any(|file| !file.is_file()) {
+        PathBuf::from(name)
+    });
+    if [&log, &index, &journal].iter().any(|file| tree.exists(file) && !tree.is_file(file)) {
         bail!("one of SQLite's files beside it is not a plain file");
     }
-    let mut header = Vec::new();
-    File::open(&path)?.take(20).read_to_end(&mut header)?;
-    let option = match (beside("-wal").is_some_and(|log| log.len() > 0), beside("-shm").is_some()) {
+    let header = tree.read_start(&path, 20)?;
+    let option = match (tree.read_start(&log, 1).is_ok_and(|start| !start.is_empty()), tree.exists(&index)) {
         (true, true) => "readonly_shm=1",
         (true, false) => bail!("its latest changes are in a `-wal` file, which cannot be read without the `-shm` file"),
         (false, _) if header.last() == Some(&2) => "immutable=1",

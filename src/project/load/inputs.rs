@@ -2,9 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::files::Files;
 use crate::project::model::Settings;
 
 pub const PROJECT_FILE: &str = "plimsoll.yaml";
+
+/// What loading starts from.
+pub enum Start {
+    ProjectFile(PathBuf, Option<InRepoInput>),
+    Paths(Box<Inputs>),
+}
+
+impl Start {
+    pub fn root(&self) -> &Path {
+        match self {
+            Self::ProjectFile(path, _) => path.parent().unwrap_or(path),
+            Self::Paths(inputs) => &inputs.root,
+        }
+    }
+
+    pub(super) fn in_repo(&self) -> Option<&InRepoInput> {
+        match self {
+            Self::ProjectFile(_, in_repo) => in_repo.as_ref(),
+            Self::Paths(inputs) => inputs.in_repo.as_ref(),
+        }
+    }
+}
 
 /// Absolute paths, from flags, a project file or discovery.
 #[derive(Clone, Debug, Default)]
@@ -42,12 +65,6 @@ pub struct InRepoInput {
 }
 
 impl Inputs {
-    /// The files and folders of the central configuration.
-    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let files = [&mut self.config, &mut self.plugins, &mut self.jobs].into_iter().flatten();
-        files.chain(&mut self.supplemental_config.folders).chain(&mut self.supplemental_plugins.folders)
-    }
-
     /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they lie.
     pub fn merges_plugin_supplements(&self) -> bool {
         self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
@@ -76,6 +93,6 @@ impl Inputs {
     }
 }
 
-pub fn git_top_level(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
+pub fn git_top_level<'a>(tree: &dyn Files, folder: &'a Path) -> Option<&'a Path> {
+    folder.ancestors().find(|folder| tree.exists(&folder.join(".git")))
 }

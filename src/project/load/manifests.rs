@@ -2,24 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::file::{Gzip, read_source};
 use super::inputs::{Inputs, PROJECT_FILE};
 use super::objects::{self, Document};
-use super::walk::{Ignore, walk};
-use super::{containerd, edge};
+use super::{Content, InputFile, Loader, Role, containerd, edge};
 use crate::base::fault::{Fault, FaultKind};
+use crate::base::files::{FileKind, Files, Gzip, Skip};
 use crate::base::paths::{is_yaml, relative_path};
-use crate::base::source::Span;
-use crate::project::model::node_files::{NodeFile, Unusable};
+use crate::base::source::{Source, Span};
+use crate::project::model::node_files::NodeFile;
 use crate::project::model::{Cluster, Infrastructure, Settings};
 use crate::syntax::yaml::{self, Place};
 
-pub fn read(inputs: &Inputs, settings: &Settings) -> Infrastructure {
-    let root = &inputs.root;
-    let finder = Finder { root, other_inputs: other_inputs(inputs, settings) };
+pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) -> (Infrastructure, Vec<Arc<InputFile>>) {
+    let (tree, root) = (loader.tree, &inputs.root);
+    let finder = Finder { tree, root, other_inputs: other_inputs(inputs, settings) };
     let cluster_at = |alias: &str| settings.at.get("clusters").entry(alias);
     let clusters = || settings.clusters.iter().flatten();
     let listings: Vec<Listing> = clusters()
@@ -30,13 +30,15 @@ pub fn read(inputs: &Inputs, settings: &Settings) -> Infrastructure {
 
     let paths: BTreeMap<_, _> = listings.iter().chain([&service]).flat_map(|listing| &listing.files).collect();
     let files: BTreeMap<_, _> =
-        paths.into_par_iter().map(|(name, path)| (name, ManifestFile::read(path, name))).collect();
-    let mut faults: Vec<Fault> = files.values().filter_map(|file| file.fault.clone()).collect();
+        paths.into_par_iter().map(|(name, path)| (name, loader.file(path, Role::Manifest))).collect();
+    let mut faults: Vec<Fault> = files.values().flat_map(|file| file.faults.clone()).collect();
     let mut decode = |listing: &Listing| {
         let files = listing.files.keys().map(|name| &files[name]);
-        let whole = listing.faults.is_empty() && files.clone().all(|file| file.fault.is_none());
+        let whole = listing.faults.is_empty() && files.clone().all(|file| file.is_whole());
         faults.extend_from_slice(&listing.faults);
-        objects::decode(files.flat_map(|file| &file.documents), whole, &mut faults)
+        let documents =
+            files.flat_map(|file| if let Content::Objects(documents) = &file.content { &documents[..] } else { &[] });
+        objects::decode(documents, whole, &mut faults)
     };
 
     let manifests = decode(&service);
@@ -44,19 +46,25 @@ pub fn read(inputs: &Inputs, settings: &Settings) -> Infrastructure {
         let at = cluster_at(alias);
         let cluster = Cluster {
             objects: decode(listing),
-            containerd: node_file(root, &cluster.containerd_config, at.get("containerd_config"), containerd::read),
-            edge_config: node_file(root, &cluster.edgecore_config, at.get("edgecore_config"), edge::read_config),
-            edge_store: node_file(root, &cluster.edgecore_db, at.get("edgecore_db"), edge::read_store),
+            containerd: node_file(
+                tree,
+                root,
+                &cluster.containerd_config,
+                at.get("containerd_config"),
+                containerd::read,
+            ),
+            edge_config: node_file(tree, root, &cluster.edgecore_config, at.get("edgecore_config"), edge::read_config),
+            edge_store: node_file(tree, root, &cluster.edgecore_db, at.get("edgecore_db"), edge::read_store),
         };
         (alias.clone(), cluster)
     });
     let clusters = clusters.collect();
     let statuses = settings.cluster_status.as_ref().and_then(|path| {
-        read_statuses(root, &root.join(path), &settings.at.get("cluster_status"))
+        read_statuses(tree, root, &root.join(path), &settings.at.get("cluster_status"))
             .map_err(|fault| faults.push(fault))
             .ok()
     });
-    Infrastructure { manifests, clusters, statuses, faults }
+    (Infrastructure { manifests, clusters, statuses, faults }, files.into_values().collect())
 }
 
 /// The printed names of the files and folders that are read as something else.
@@ -69,6 +77,7 @@ fn other_inputs(inputs: &Inputs, settings: &Settings) -> Vec<String> {
 }
 
 struct Finder<'a> {
+    tree: &'a dyn Files,
     root: &'a Path,
     other_inputs: Vec<String>,
 }
@@ -87,9 +96,9 @@ impl Finder<'_> {
         for (index, path) in paths.iter().enumerate() {
             let (path, named_at) = (self.root.join(path), owner.get("manifests").item(index));
             let name = relative_path(self.root, &path);
-            if path.is_dir() {
+            if self.tree.is_folder(&path) {
                 self.list_folder(&path, &name, claimed, &mut listing);
-            } else if let Err(cause) = expect_file(&path) {
+            } else if let Err(cause) = expect_file(self.tree, &path) {
                 listing.faults.push(Fault::unreadable(named_at.span(), &name, &cause));
             } else {
                 listing.files.insert(name, path);
@@ -102,7 +111,7 @@ impl Finder<'_> {
         let within = |name: &str, other: &String| Path::new(name).starts_with(other);
         let is_other_input =
             |name: &str| self.other_inputs.iter().any(|it| within(name, it) && !within(folder_name, it));
-        let found = walk(folder, Ignore::Nothing);
+        let found = self.tree.walk(folder, Skip::Copies);
         for path in
             found.files.into_iter().filter(|path| is_yaml(path) || path.extension().is_some_and(|it| it == "json"))
         {
@@ -121,36 +130,29 @@ impl Finder<'_> {
 }
 
 /// Opening a pipe may wait for ever.
-fn expect_file(path: &Path) -> Result<(), String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if metadata.is_file() { Ok(()) } else { Err("it is not a file".to_owned()) }
-}
-
-struct ManifestFile {
-    /// Those before the fault, if there is one.
-    documents: Vec<Document>,
-    fault: Option<Fault>,
-}
-
-impl ManifestFile {
-    fn read(path: &Path, name: &str) -> Self {
-        let source = match read_source(path, name, Gzip::Unpack) {
-            Ok((source, _)) => source,
-            Err(fault) => return Self { documents: Vec::new(), fault: Some(fault) },
-        };
-        let (roots, faults) = yaml::parse_all(source.clone());
-        let mut fault = faults.into_iter().find(|fault| fault.kind == FaultKind::Syntax);
-        let may_hide_secret = fault.is_some() && source.text.contains("Secret");
-        if source.is_confidential() || may_hide_secret || roots.iter().any(holds_secret) {
-            source.mark_confidential();
-            // The parser's own words may quote a character.
-            if let Some(fault) = fault.as_mut().filter(|it| it.message.contains(['`', '\'', ':'])) {
-                fault.message = "this is not valid YAML".to_owned();
-                fault.help = Some("check the quotes and the indentation here".to_owned());
-            }
-        }
-        Self { documents: roots.iter().flat_map(objects::documents).collect(), fault }
+fn expect_file(tree: &dyn Files, path: &Path) -> Result<(), String> {
+    match tree.kind(path).map_err(|error| error.to_string())? {
+        FileKind::File => Ok(()),
+        FileKind::Folder | FileKind::Other => Err("it is not a file".to_owned()),
     }
+}
+
+/// The objects up to the first syntax error, and that error.
+pub fn parse(source: &Arc<Source>) -> (Vec<Document>, Option<Fault>) {
+    let (roots, faults) = yaml::parse_all(Arc::clone(source));
+    // What does not parse may be a part of a Secret. The parser's own words could quote it.
+    let fault = faults.into_iter().find(|fault| fault.kind == FaultKind::Syntax).map(|fault| {
+        Fault::new(
+            FaultKind::Syntax,
+            fault.span,
+            "this manifest does not parse as YAML, or is over one of plimsoll's limits",
+        )
+        .with_help("check the quotes and the indentation here; if the file is a template, render it first")
+    });
+    if fault.is_some() || roots.iter().any(holds_secret) {
+        source.mark_confidential();
+    }
+    (roots.iter().flat_map(objects::documents).collect(), fault)
 }
 
 /// At any depth, since other objects can carry a Secret.
@@ -163,22 +165,28 @@ fn holds_secret(at: &Place) -> bool {
 }
 
 fn node_file<T>(
+    tree: &dyn Files,
     root: &Path,
     path: &Option<String>,
     named_at: Place,
-    read: fn(&Path, &Path, &Place) -> Result<T, Unusable>,
+    read: fn(&dyn Files, &Path, &Path, &Place) -> Result<T, Fault>,
 ) -> Option<NodeFile<T>> {
     let path = root.join(path.as_ref()?);
-    let content = expect_file(&path)
-        .map_err(|cause| Unusable { at: named_at.span(), cause, certain: true })
-        .and_then(|()| read(root, &path, &named_at));
+    let content = expect_file(tree, &path)
+        .map_err(|cause| Fault::new(FaultKind::Unreadable, &named_at, cause))
+        .and_then(|()| read(tree, root, &path, &named_at));
     Some(NodeFile { name: relative_path(root, &path), named_at, content })
 }
 
-fn read_statuses(root: &Path, path: &Path, named_at: &Place) -> Result<BTreeMap<String, Place>, Fault> {
+fn read_statuses(
+    tree: &dyn Files,
+    root: &Path,
+    path: &Path,
+    named_at: &Place,
+) -> Result<BTreeMap<String, Place>, Fault> {
     let name = relative_path(root, path);
-    expect_file(path).map_err(|cause| Fault::unreadable(named_at.span(), &name, &cause))?;
-    let (source, _) = read_source(path, &name, Gzip::Unpack)?;
+    expect_file(tree, path).map_err(|cause| Fault::unreadable(named_at.span(), &name, &cause))?;
+    let source = tree.read_source(path, &name, Gzip::Unpack)?;
     let at = yaml::parse(source).root.unwrap_or_default();
     if !at.is_map() || at.entries().any(|(_, status)| status.as_str().is_none()) {
         return Err(Fault::unreadable(

@@ -2,111 +2,101 @@
 
 pub mod cluster_status;
 mod containerd;
+mod definitions;
 mod discover;
 mod edge;
-mod file;
+mod folders;
+mod input_file;
 mod inputs;
-mod job_files;
 mod manifests;
 mod objects;
 mod plugins;
 mod prowignore;
 mod reader;
-mod snapshot;
-mod supplements;
-mod walk;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+pub use definitions::{Definition, RepoKey};
 pub use discover::{Layout, discover};
-pub use file::{Gzip, MAX_FILE_BYTES, read_bytes, read_source};
-pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Supplemental, git_top_level};
-pub use job_files::{Definition, JobDefinitions, RepoKey, Written};
-pub use reader::{InputFile, Reader, Role};
-pub use snapshot::Snapshot;
-pub use walk::{Ignore, walk};
+pub use input_file::{Content, InputFile, Role};
+pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level};
 
-use crate::project::model::{Config, ConfigFile, Infrastructure, Plugins, Settings};
-use crate::syntax::yaml::Coercion;
+use crate::base::files::Files;
+use crate::base::paths::relative_path;
+use crate::project::model::{Infrastructure, Settings};
 
-/// Everything that was read, before defaults and presets.
+/// Everything that was read, before anything is merged or given defaults.
 pub struct Loaded {
     pub inputs: Inputs,
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
+    /// The project file and Prow's own files, in the order in which Prow loads them.
+    pub files: Vec<Arc<InputFile>>,
+    pub manifest_files: Vec<Arc<InputFile>>,
     pub infrastructure: Infrastructure,
-    pub config: Config,
-    pub decorate_all_jobs: bool,
-    pub plugins: Option<Plugins>,
-    /// From `config.yaml`, then the job files, then the in-repo files: Prow's order.
-    pub definitions: Vec<JobDefinitions>,
-    pub files: Vec<InputFile>,
     /// Files in the job folder that Prow passes over because of their names.
     pub unloaded_files: Vec<PathBuf>,
 }
 
-/// Loads the project that a `plimsoll.yaml` describes.
-pub fn from_project_file(path: &Path, in_repo: Option<InRepoInput>) -> Loaded {
-    let root = path.parent().unwrap_or(path);
-    let mut reader = Reader::open(root, path, Role::Settings);
-    let settings: Settings = reader.decode_root(Coercion::On);
-    let inputs = Inputs { in_repo, ..Inputs::from_settings(root, &settings) };
-    let (mut loaded, infrastructure) =
-        rayon::join(|| from_inputs(inputs.clone()), || manifests::read(&inputs, &settings));
-    loaded.infrastructure = infrastructure;
-    loaded.settings = settings;
-    loaded.files.insert(0, reader.finish());
-    loaded
-}
-
-pub fn from_inputs(inputs: Inputs) -> Loaded {
-    let ((main, plugins), job_folder) =
-        rayon::join(|| (read_config(&inputs), read_plugins(&inputs)), || job_files::read_job_path(&inputs));
-    let mut loaded = Loaded {
-        settings: Settings::default(),
-        infrastructure: Infrastructure::default(),
-        config: Config::default(),
-        decorate_all_jobs: false,
-        plugins: None,
-        definitions: Vec::new(),
-        files: Vec::new(),
-        unloaded_files: job_folder.unloaded,
-        inputs,
+/// Each of the `earlier` files is taken as it is while its bytes are the same.
+pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<Item = &'a Arc<InputFile>>) -> Loaded {
+    let earlier = earlier.map(|file| ((file.role, file.path.as_path()), file)).collect();
+    let loader = Loader { tree, root: start.root(), in_repo: start.in_repo(), earlier };
+    let (mut files, mut settings) = (Vec::new(), Arc::default());
+    let inputs = match start {
+        Start::Paths(inputs) => Inputs::clone(inputs),
+        Start::ProjectFile(path, in_repo) => {
+            if let Content::Settings(read) = &files.push_mut(loader.file(path, Role::Settings)).content {
+                settings = Arc::clone(read);
+            }
+            Inputs { in_repo: in_repo.clone(), ..Inputs::from_settings(start.root(), &settings) }
+        }
     };
-    if let Some(main) = main {
-        loaded.config = main.config;
-        loaded.decorate_all_jobs = main.decorate_all_jobs;
-        loaded.definitions.push(main.definitions);
-        loaded.files.push(main.file);
-    }
-    loaded.files.extend(supplements::add_to_config(&mut loaded.config, &loaded.inputs));
-    if let Some((plugins, file)) = plugins {
-        loaded.plugins = Some(plugins);
-        loaded.files.push(file);
-    }
-    loaded.files.extend(supplements::add_to_plugins(loaded.plugins.as_mut(), &loaded.inputs));
-    for (definitions, file) in job_folder.files.into_iter().chain(job_files::read_in_repo(&loaded.inputs)) {
-        loaded.definitions.push(definitions);
-        loaded.files.push(file);
-    }
-    loaded
+    let ((central, (infrastructure, manifest_files)), (jobs, unloaded_files)) = rayon::join(
+        || (loader.config_and_plugins(&inputs), manifests::read(&loader, &inputs, &settings)),
+        || inputs.jobs.as_ref().map(|path| loader.job_path(path)).unwrap_or_default(),
+    );
+    files.extend(central.into_iter().chain(jobs).chain(inputs.in_repo.iter().flat_map(|it| loader.in_repo(it))));
+    Loaded { inputs, settings, files, manifest_files, infrastructure, unloaded_files }
 }
 
-struct MainConfig {
-    config: Config,
-    decorate_all_jobs: bool,
-    definitions: JobDefinitions,
-    file: InputFile,
+struct Loader<'a> {
+    tree: &'a dyn Files,
+    root: &'a Path,
+    in_repo: Option<&'a InRepoInput>,
+    earlier: FxHashMap<(Role, &'a Path), &'a Arc<InputFile>>,
 }
 
-fn read_config(inputs: &Inputs) -> Option<MainConfig> {
-    let mut reader = Reader::open(&inputs.root, inputs.config.as_ref()?, Role::Config);
-    let ConfigFile { jobs, config } = reader.decode_root(Coercion::Off);
-    let decorate_all_jobs = jobs.decorate_all_jobs;
-    let definitions = JobDefinitions::of_job_file(&mut reader, jobs, Coercion::Off);
-    Some(MainConfig { config, decorate_all_jobs, definitions, file: reader.finish() })
-}
+impl Loader<'_> {
+    fn config_and_plugins(&self, inputs: &Inputs) -> Vec<Arc<InputFile>> {
+        let mut files = Vec::from_iter(inputs.config.as_ref().map(|path| self.file(path, Role::Config)));
+        files.extend(self.supplements(&inputs.supplemental_config, Role::SupplementalConfig));
+        files.extend(inputs.plugins.as_ref().map(|path| self.file(path, Role::Plugins)));
+        files.extend(self.supplements(&inputs.supplemental_plugins, Role::SupplementalPlugins));
+        files
+    }
 
-fn read_plugins(inputs: &Inputs) -> Option<(Plugins, InputFile)> {
-    let mut reader = Reader::open(&inputs.root, inputs.plugins.as_ref()?, Role::Plugins);
-    Some((plugins::decode(&mut reader), reader.finish()))
+    fn file(&self, path: &Path, role: Role) -> Arc<InputFile> {
+        let bytes = match self.tree.read(path) {
+            Ok(bytes) => bytes,
+            Err(error) => return self.unreadable(path, role, &error.to_string()),
+        };
+        let is_unchanged = |file: &InputFile| file.source.as_ref().is_some_and(|source| source.bytes() == bytes);
+        if let Some(file) = self.earlier.get(&(role, path)).filter(|file| is_unchanged(file)) {
+            return Arc::clone(file);
+        }
+        let repo = self.in_repo.map_or("", |in_repo| &in_repo.repo);
+        Arc::new(InputFile::parse(role, path, self.name(path), bytes, repo))
+    }
+
+    fn unreadable(&self, path: &Path, role: Role, cause: &str) -> Arc<InputFile> {
+        Arc::new(InputFile::unreadable(role, path, self.name(path), cause))
+    }
+
+    /// The path as it is printed.
+    fn name(&self, path: &Path) -> String {
+        relative_path(self.root, path)
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::file::read_bytes;
+use crate::base::files::Files;
 use crate::syntax::go::regex::{Regex, quote_meta};
 
 pub const FILE_NAME: &str = ".prowignore";
@@ -27,10 +27,10 @@ struct Pattern {
 
 impl Prowignore {
     /// Like Prow, passes over a file that cannot be read.
-    pub fn among<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+    pub fn among<'a>(tree: &dyn Files, files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let mut found = Self::default();
-        for path in files.into_iter().filter(|path| path.ends_with(FILE_NAME) && path.is_file()) {
-            let (Some(folder), Ok(bytes)) = (path.parent(), read_bytes(path)) else { continue };
+        for path in files.into_iter().filter(|path| path.ends_with(FILE_NAME) && tree.is_file(path)) {
+            let (Some(folder), Ok(bytes)) = (path.parent(), tree.read(path)) else { continue };
             let text = String::from_utf8_lossy(&bytes);
             if text.lines().any(|line| line.trim_end() == "/" || line == "!/") {
                 found.fatal.push(path.clone());

@@ -1,110 +1,38 @@
-//! Decoding one file, and the record of what was wrong with it.
+//! Decoding the parts of one file, and keeping what was wrong with them.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::file::{Gzip, read_source};
-use crate::base::fault::{Fault, FaultKind};
-use crate::base::paths::relative_path;
-use crate::base::source::Span;
+use crate::base::fault::Fault;
+use crate::base::source::Source;
 use crate::syntax::yaml::{self, Coercion, Decoder, Place, UnknownField};
 
-/// What a file is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Settings,
-    Config,
-    SupplementalConfig,
-    Plugins,
-    SupplementalPlugins,
-    Jobs,
-    InRepo,
-}
-
-pub struct InputFile {
-    pub role: Role,
-    pub path: PathBuf,
-    /// The path as it is printed.
-    pub name: String,
-    /// Does not exist if the file could not be read or parsed.
-    pub root: Place,
-    pub gzipped: bool,
-    pub faults: Vec<Fault>,
-    pub unknown_fields: Vec<UnknownField>,
-}
-
-impl InputFile {
-    /// Whether all that the file defines is known.
-    pub fn is_whole(&self) -> bool {
-        self.fatal_faults().next().is_none()
-    }
-
-    pub fn fatal_faults(&self) -> impl Iterator<Item = &Fault> {
-        self.faults.iter().filter(|fault| is_fatal(fault.kind))
-    }
-
-    /// Stands for a file or folder that was named but cannot be read.
-    pub fn unreadable(root: &Path, path: &Path, role: Role, cause: &str) -> Self {
-        let mut file = Self::new(root, path, role);
-        file.faults.push(Fault::unreadable(Span::of_file(&file.name), &file.name, cause));
-        file
-    }
-
-    fn new(root: &Path, path: &Path, role: Role) -> Self {
-        Self {
-            role,
-            path: path.to_owned(),
-            name: relative_path(root, path),
-            root: Place::default(),
-            gzipped: false,
-            faults: Vec::new(),
-            unknown_fields: Vec::new(),
-        }
-    }
-}
-
-fn is_fatal(kind: FaultKind) -> bool {
-    matches!(kind, FaultKind::Unreadable | FaultKind::Syntax | FaultKind::Value)
-}
-
 pub struct Reader {
-    file: InputFile,
+    root: Place,
+    faults: Vec<Fault>,
     decoder: Decoder,
 }
 
 impl Reader {
-    pub fn open(root: &Path, path: &Path, role: Role) -> Self {
-        let mut file = InputFile::new(root, path, role);
-        let gzip = match role {
-            Role::Config | Role::SupplementalConfig | Role::Jobs => Gzip::Unpack,
-            Role::Settings | Role::Plugins | Role::SupplementalPlugins | Role::InRepo => Gzip::Refuse,
-        };
-        match read_source(path, &file.name, gzip) {
-            Ok((source, gzipped)) => {
-                let parsed = yaml::parse(source);
-                file.root = parsed.root.unwrap_or_default();
-                file.faults = parsed.faults;
-                file.gzipped = gzipped;
-            }
-            Err(fault) => file.faults.push(fault),
-        }
-        Self { file, decoder: Decoder::default() }
+    pub fn new(source: Arc<Source>) -> Self {
+        let parsed = yaml::parse(source);
+        Self { root: parsed.root.unwrap_or_default(), faults: parsed.faults, decoder: Decoder::default() }
     }
 
     pub fn root(&self) -> &Place {
-        &self.file.root
+        &self.root
     }
 
     pub fn decode_root<T: DeserializeOwned + Default>(&mut self, coercion: Coercion) -> T {
-        if self.file.root.exists() { self.decoder.decode(&self.file.root, coercion) } else { T::default() }
+        if self.root.exists() { self.decoder.decode(&self.root, coercion) } else { T::default() }
     }
 
     /// The value, and whether it was decoded without a fault.
     pub fn decode<T: DeserializeOwned + Default>(&mut self, at: &Place, coercion: Coercion) -> (T, bool) {
         let known = self.decoder.faults.len();
         let value = self.decoder.decode(at, coercion);
-        (value, !self.decoder.faults[known..].iter().any(|fault| is_fatal(fault.kind)))
+        (value, !self.decoder.faults[known..].iter().any(|fault| fault.kind.is_fatal()))
     }
 
     /// A section that Prow parses once more on its own: with coercion, and with no search for unknown fields.
@@ -119,13 +47,11 @@ impl Reader {
         self.decoder.is_exhausted()
     }
 
-    pub fn finish(mut self) -> InputFile {
+    pub fn finish(mut self) -> (Place, Vec<Fault>, Vec<UnknownField>) {
         if self.is_exhausted() {
-            self.file.faults = self.decoder.faults.pop().into_iter().collect();
-            return self.file;
+            return (self.root, Vec::from_iter(self.decoder.faults.pop()), Vec::new());
         }
-        self.file.faults.append(&mut self.decoder.faults);
-        self.file.unknown_fields = self.decoder.unknown;
-        self.file
+        self.faults.append(&mut self.decoder.faults);
+        (self.root, self.faults, self.decoder.unknown)
     }
 }

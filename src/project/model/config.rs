@@ -9,7 +9,7 @@ use super::{BranchProtection, Deck, JenkinsOperator, Plank, ProwJobDefault, Slac
 use crate::syntax::go::duration::Duration;
 
 /// Everything in `config.yaml` but its jobs and presets.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
     #[serde(rename = "branch-protection")]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{EnvVar, PodSpec, Toleration, Volume, VolumeMount};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -16,6 +17,8 @@ use super::{
 };
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
+
+pub const KUBERNETES_AGENT: &str = "kubernetes";
 
 /// Prow's main configuration file.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -102,7 +105,7 @@ impl fmt::Display for JobKind {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Preset {
     #[serde(rename = "<place>")]
@@ -118,6 +121,12 @@ pub struct Preset {
 }
 
 impl Preset {
+    pub fn adds_the_same_as(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (&self.env, &self.volumes, &self.volume_mounts, &self.tolerations)
+                == (&other.env, &other.volumes, &other.volume_mounts, &other.tolerations)
+    }
+
     /// A preset has no name but its labels: `key=value,...`, or `*` for one that applies to every job.
     pub fn name(&self) -> String {
         if self.labels.is_empty() {
@@ -154,7 +163,7 @@ pub struct JobBase {
     pub hidden: bool,
     /// The pod, before presets and decoration.
     #[serde(skip_serializing)]
-    pub spec: Option<Box<PodSpec>>,
+    pub spec: Option<Arc<PodSpec>>,
     #[serde(skip_serializing_if = "is_unset")]
     pub pipeline_run_spec: Option<Value>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -170,7 +179,7 @@ pub struct JobBase {
     pub decorate: Option<bool>,
     /// The job's own decoration settings, before plank's defaults.
     #[serde(skip_serializing)]
-    pub decoration_config: Option<Box<DecorationConfig>>,
+    pub decoration_config: Option<Arc<DecorationConfig>>,
     #[serde(skip_serializing_if = "is_unset")]
     pub path_alias: String,
     #[serde(skip_serializing_if = "is_unset")]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::source::Span;
+use crate::base::fault::Fault;
 use crate::syntax::yaml::Place;
 
 pub struct NodeFile<T> {
@@ -10,14 +10,7 @@ pub struct NodeFile<T> {
     pub name: String,
     /// The line of the project file that names it.
     pub named_at: Place,
-    pub content: Result<T, Unusable>,
-}
-
-pub struct Unusable {
-    pub at: Span,
-    pub cause: String,
-    /// False if a fresh copy of the same file may well do.
-    pub certain: bool,
+    pub content: Result<T, Fault>,
 }
 
 /// containerd's configuration: the main file, then those it imports.

@@ -12,7 +12,7 @@ use crate::syntax::yaml::Place;
 /// The status that Tide itself reports.
 pub const TIDE_CONTEXT: &str = "tide";
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tide {
     pub batch_size_limit: BTreeMap<String, i64>,
@@ -38,7 +38,7 @@ pub struct Tide {
     pub target_urls: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct TideQuery {
     #[serde(rename = "<place>")]

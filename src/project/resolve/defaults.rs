@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Job;
 use super::repo::entry_applies;
+use crate::project::load::Definition;
 use crate::project::model::{
     CensoringOptions, Config, DecorationConfig, GcsConfiguration, ProwJobDefault, SchedulingOptions, UtilityImages,
     UtilityResources, is_unset,
@@ -50,7 +50,7 @@ impl<'a> DefaultsTable<'a> {
         }
     }
 
-    pub fn for_job(&mut self, job: &Job) -> Arc<Defaults> {
+    pub fn for_job(&mut self, job: &Definition) -> Arc<Defaults> {
         let scope = (job.home_repo().into_owned(), job.cluster.clone());
         let found = self.by_scope.entry(scope).or_insert_with_key(|(repo, cluster)| {
             let layers = (covering(&self.decoration, repo, cluster), covering(&self.prowjob, repo, cluster));

@@ -1,124 +1,82 @@
-//! A job of any type, with its defaults filled in.
+//! A job with what the rest of the project adds to it: defaults, presets and decoration.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use super::defaults::{Defaults, Inherit};
-use crate::project::load::{Definition, Written};
-use crate::project::model::{
-    Conditions, DEFAULT_TENANT, DecorationConfig, JenkinsSpec, JobBase, JobKind, Preset, Retry,
-};
+use crate::base::finding::JobSubject;
+use crate::base::source::Span;
+use crate::project::load::Definition;
+use crate::project::model::{DEFAULT_TENANT, DecorationConfig, JobKind, KUBERNETES_AGENT, Preset, ProwJobDefault};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
 
-pub const KUBERNETES_AGENT: &str = "kubernetes";
-
-/// Dereferences to its [`JobBase`]. Fields that its type does not have are empty.
-#[derive(Debug, Default)]
+/// Dereferences to its [`Definition`], which it shares with its file. The fields here hide those as written.
+#[derive(Debug)]
 pub struct Job {
-    pub kind: JobKind,
-    /// The key that the job stands under. Empty for a periodic.
-    pub repo: String,
-    pub at: Place,
+    definition: Arc<Definition>,
     /// From `.prow.yaml` or `.prow/`.
     pub in_repo: bool,
-    pub(super) whole: bool,
-    pub base: JobBase,
-    pub when: Conditions,
-    /// Always set for a presubmit.
-    pub always_run: Option<bool>,
-    pub optional: bool,
-    pub run_before_merge: bool,
-    pub trigger: String,
-    pub rerun_command: String,
-    /// Whether `trigger` and `rerun_command` were made from the job's name.
-    pub has_default_trigger: bool,
-    pub jenkins_spec: Option<JenkinsSpec>,
-    pub interval: String,
-    pub minimum_interval: String,
-    pub cron: String,
-    pub tags: Vec<String>,
-    pub retry: Option<Retry>,
+    pub namespace: String,
+    pub decorate: bool,
+    pub prowjob_defaults: ProwJobDefault,
     /// The presets that apply, in order. `spec` stays as written: see [`Job::pod_spec`] and [`Job::env`].
     pub presets: Vec<Arc<Preset>>,
-    /// The job's `decoration_config`, which moves here, over plank's defaults if the job is decorated.
+    /// The job's `decoration_config`, over plank's defaults if the job is decorated.
     pub decoration: Option<Arc<DecorationConfig>>,
     decoration_defaults: Option<Arc<Defaults>>,
 }
 
 impl Deref for Job {
-    type Target = JobBase;
+    type Target = Definition;
 
-    fn deref(&self) -> &JobBase {
-        &self.base
+    fn deref(&self) -> &Definition {
+        &self.definition
     }
 }
 
+/// What a job gets from outside its own definition.
+pub(super) struct Surroundings<'a> {
+    pub in_repo: bool,
+    pub defaults: Arc<Defaults>,
+    pub presets: Vec<Arc<Preset>>,
+    pub pod_namespace: &'a str,
+    pub decorate_all_jobs: bool,
+}
+
 impl Job {
-    pub(super) fn new(definition: Definition, in_repo: bool) -> Self {
-        let Definition { at, repo, whole, written } = definition;
-        let mut job = Self { at, repo, whole, in_repo, ..Self::default() };
-        match written {
-            Written::Presubmit(written) => {
-                (job.kind, job.base, job.when) = (JobKind::Presubmit, written.base, written.when);
-                (job.always_run, job.optional) = (Some(written.always_run), written.optional);
-                (job.trigger, job.rerun_command) = (written.trigger, written.rerun_command);
-                (job.run_before_merge, job.jenkins_spec) = (written.run_before_merge, written.jenkins_spec);
-            }
-            Written::Postsubmit(written) => {
-                (job.kind, job.base, job.when) = (JobKind::Postsubmit, written.base, written.when);
-                (job.always_run, job.jenkins_spec) = (written.always_run, written.jenkins_spec);
-            }
-            Written::Periodic(written) => {
-                (job.kind, job.base) = (JobKind::Periodic, written.base);
-                (job.interval, job.minimum_interval) = (written.interval, written.minimum_interval);
-                (job.cron, job.tags, job.retry) = (written.cron, written.tags, written.retry);
-            }
+    pub(super) fn new(definition: &Arc<Definition>, surroundings: Surroundings<'_>) -> Self {
+        let Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs } = surroundings;
+        let mut prowjob_defaults = definition.prowjob_defaults.clone().unwrap_or_default();
+        prowjob_defaults.inherit(&defaults.prowjob);
+        if prowjob_defaults.tenant_id.is_empty() {
+            prowjob_defaults.tenant_id = DEFAULT_TENANT.to_owned();
         }
-        or_else(&mut job.base.cluster, "default");
-        job
-    }
-
-    pub(super) fn apply_defaults(&mut self, defaults: Arc<Defaults>, pod_namespace: &str, decorate_all_jobs: bool) {
-        let base = &mut self.base;
-        or_else(&mut base.agent, KUBERNETES_AGENT);
-        or_else(&mut base.namespace, pod_namespace);
-        if self.kind != JobKind::Periodic {
-            or_else(&mut self.when.context, &base.name);
+        let decorate = definition.decorate.unwrap_or(decorate_all_jobs);
+        let mut decoration = definition.decoration_config.clone();
+        if decorate {
+            decoration.inherit(&Some(Arc::clone(&defaults.decoration)));
         }
-        if self.kind == JobKind::Presubmit && self.trigger.is_empty() && self.rerun_command.is_empty() {
-            self.trigger = [r"(?m)^/test( | .* )", &base.name, r",?($|\s.*)"].concat();
-            self.rerun_command = ["/test ", &base.name].concat();
-            self.has_default_trigger = true;
+        Self {
+            definition: Arc::clone(definition),
+            in_repo,
+            namespace: if definition.namespace.is_empty() { pod_namespace } else { &definition.namespace }.to_owned(),
+            decorate,
+            prowjob_defaults,
+            presets,
+            decoration,
+            decoration_defaults: decorate.then_some(defaults),
         }
-
-        let prowjob = base.prowjob_defaults.get_or_insert_default();
-        prowjob.inherit(&defaults.prowjob);
-        or_else(&mut prowjob.tenant_id, DEFAULT_TENANT);
-
-        let decorate = *base.decorate.get_or_insert(decorate_all_jobs);
-        self.decoration = match (base.decoration_config.take(), decorate) {
-            (Some(mut own), true) => {
-                own.inherit(&defaults.decoration);
-                Some(Arc::from(own))
-            }
-            (Some(own), false) => Some(Arc::from(own)),
-            (None, true) => Some(Arc::clone(&defaults.decoration)),
-            (None, false) => None,
-        };
-        self.decoration_defaults = decorate.then_some(defaults);
     }
 
     /// Whether two jobs have equal fields and presets, wherever they are written. Quicker than comparing rows.
     pub fn is_written_like(&self, other: &Self) -> bool {
-        fn fields(job: &Job) -> impl PartialEq + '_ {
-            let triggering =
-                (&job.when, job.always_run, job.optional, job.run_before_merge, &job.trigger, &job.rerun_command);
-            let schedule = (&job.interval, &job.minimum_interval, &job.cron, &job.tags, &job.retry);
-            (triggering, schedule, &job.base, &job.jenkins_spec, &job.decoration, &job.presets)
+        fn inherited(job: &Job) -> impl PartialEq + '_ {
+            (&job.namespace, job.decorate, &job.prowjob_defaults, &job.decoration, job.presets.len())
         }
-        fields(self) == fields(other)
+        (Arc::ptr_eq(&self.definition, &other.definition) || self.fields == other.fields)
+            && inherited(self) == inherited(other)
+            && self.presets.iter().zip(&other.presets).all(|(ours, theirs)| ours.adds_the_same_as(theirs))
     }
 
     /// The printed path of the file that defines the job.
@@ -129,6 +87,14 @@ impl Job {
     /// Where to point at the job as a whole.
     pub fn name_at(&self) -> Place {
         self.at.get("name")
+    }
+
+    /// The job as the subject of a finding.
+    pub fn subject(&self, alias: Option<Span>) -> Arc<JobSubject> {
+        let (extent, name_at) = (self.at.extent(), self.name_at().span());
+        let heading = if extent.contains(&name_at) { name_at } else { self.at.span() };
+        let (kind, repo, name) = (self.kind.as_str(), self.repo.clone(), self.name.clone());
+        Arc::new(JobSubject { extent, heading, alias, kind, repo, name })
     }
 
     /// A field by its dotted path, or the job's name if not even the path's first step is written.
@@ -150,18 +116,6 @@ impl Job {
         let places: Vec<Place> = layers.map(|layer| layer.path(path)).filter(is_set).collect();
         // An empty string hides a default in some fields and not in others, and then the default is the value.
         places.iter().find(|at| at.text() != Some("")).or(places.first()).cloned()
-    }
-
-    /// The repository whose defaults apply: a periodic's is its first extra ref.
-    pub fn home_repo(&self) -> Cow<'_, str> {
-        match (self.kind, self.extra_refs.first()) {
-            (JobKind::Periodic, Some(refs)) => Cow::Owned(format!("{}/{}", refs.org, refs.repo)),
-            _ => Cow::Borrowed(&self.repo),
-        }
-    }
-
-    pub fn is_decorated(&self) -> bool {
-        self.decorate == Some(true)
     }
 
     /// Whether the job's pod has clonerefs.
@@ -213,11 +167,5 @@ impl Job {
             ([], names) => takes_any(self, names),
             (ours, theirs) => ours.iter().any(|name| theirs.contains(name)),
         }
-    }
-}
-
-fn or_else(value: &mut String, default: &str) {
-    if value.is_empty() {
-        value.push_str(default);
     }
 }

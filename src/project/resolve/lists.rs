@@ -1,4 +1,4 @@
-//! A job's pod after presets, as references that remember where each part was written.
+//! The one place where presets are merged into a job: its lists, as references that know where each item is written.
 
 use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec, Toleration, Volume, VolumeMount};
 
@@ -10,8 +10,9 @@ use crate::syntax::yaml::Place;
 pub struct ListItem<'a, T> {
     pub value: &'a T,
     pub owner: Owner<'a>,
-    list: &'static str,
-    index: usize,
+    /// The field of the owner that holds it.
+    pub list: &'static str,
+    pub index: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -59,25 +60,25 @@ impl Job {
 
     pub fn env(&self, container: usize) -> impl Iterator<Item = ListItem<'_, EnvVar>> {
         let own = self.containers().get(container).and_then(|container| container.env.as_deref());
-        self.parts("env", Owner::Container(self, container), own, |preset| &preset.env)
+        self.merged("env", Owner::Container(self, container), own, |preset| &preset.env)
     }
 
     pub fn mounts(&self, container: usize) -> impl Iterator<Item = ListItem<'_, VolumeMount>> {
         let own = self.containers().get(container).and_then(|container| container.volume_mounts.as_deref());
-        self.parts("volumeMounts", Owner::Container(self, container), own, |preset| &preset.volume_mounts)
+        self.merged("volumeMounts", Owner::Container(self, container), own, |preset| &preset.volume_mounts)
     }
 
     pub fn volumes(&self) -> impl Iterator<Item = ListItem<'_, Volume>> {
         let own = self.spec.as_ref().and_then(|spec| spec.volumes.as_deref());
-        self.parts("volumes", Owner::Pod(self), own, |preset| &preset.volumes)
+        self.merged("volumes", Owner::Pod(self), own, |preset| &preset.volumes)
     }
 
     pub fn tolerations(&self) -> impl Iterator<Item = ListItem<'_, Toleration>> {
         let own = self.spec.as_ref().and_then(|spec| spec.tolerations.as_deref());
-        self.parts("tolerations", Owner::Pod(self), own, |preset| &preset.tolerations)
+        self.merged("tolerations", Owner::Pod(self), own, |preset| &preset.tolerations)
     }
 
-    fn parts<'a, T>(
+    fn merged<'a, T>(
         &'a self,
         list: &'static str,
         owner: Owner<'a>,
@@ -104,20 +105,18 @@ impl Job {
     /// A copy of `spec` with the presets merged in. It is large: rules use the iterators instead.
     pub fn pod_spec(&self) -> Option<PodSpec> {
         let mut spec = PodSpec::clone(self.spec.as_ref()?);
-        for preset in &self.presets {
-            for container in &mut spec.containers {
-                append(&mut container.env, &preset.env);
-                append(&mut container.volume_mounts, &preset.volume_mounts);
-            }
-            append(&mut spec.volumes, &preset.volumes);
-            append(&mut spec.tolerations, &preset.tolerations);
+        for (index, container) in spec.containers.iter_mut().enumerate() {
+            add_from_presets(&mut container.env, self.env(index));
+            add_from_presets(&mut container.volume_mounts, self.mounts(index));
         }
+        add_from_presets(&mut spec.volumes, self.volumes());
+        add_from_presets(&mut spec.tolerations, self.tolerations());
         Some(spec)
     }
 }
 
-fn append<T: Clone>(list: &mut Option<Vec<T>>, added: &[T]) {
-    if !added.is_empty() {
-        list.get_or_insert_default().extend_from_slice(added);
-    }
+/// An empty list stays as it is written.
+fn add_from_presets<'a, T: Clone + 'a>(list: &mut Option<Vec<T>>, merged: impl Iterator<Item = ListItem<'a, T>>) {
+    let added = merged.filter(|item| item.preset().is_some());
+    added.for_each(|item| list.get_or_insert_default().push(item.value.clone()));
 }

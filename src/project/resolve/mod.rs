@@ -1,4 +1,6 @@
-//! Turning what was written into what Prow runs: defaults, presets, decoration.
+//! Turning what was written into what Prow runs: supplements, defaults, presets, decoration.
+//!
+//! Loaded files are only borrowed, so that the next version of a project can share those that have not changed.
 
 mod defaults;
 mod job;
@@ -7,86 +9,109 @@ mod presets;
 mod project;
 pub mod repo;
 mod row;
+mod supplements;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use job::{Job, KUBERNETES_AGENT};
-pub use lists::ListItem;
+pub use job::Job;
+pub use lists::{ListItem, Owner};
 pub use project::Project;
 pub use row::JobRow;
 
+use crate::base::files::Files;
 use crate::base::source::Span;
-use crate::project::load::{InputFile, Loaded, Role};
-use crate::project::model::Preset;
+use crate::project::load::{Content, InputFile, Loaded, Role};
+use crate::project::model::{Config, Plugins, Preset};
 use crate::syntax::go::regex::RegexCache;
 use defaults::DefaultsTable;
+use job::Surroundings;
 use presets::PresetIndex;
 
-pub fn resolve(loaded: Loaded) -> Project {
-    let Loaded {
-        inputs,
-        settings,
-        infrastructure,
-        config,
-        decorate_all_jobs,
-        plugins,
-        definitions,
-        files,
-        unloaded_files,
-    } = loaded;
-    let mut presets: Vec<Arc<Preset>> = Vec::new();
-    let mut central_presets = 0;
-    let mut repo_keys = Vec::new();
-    let mut jobs = Vec::with_capacity(definitions.iter().map(|file| file.jobs.len()).sum());
-    for file in definitions {
-        presets.extend(file.presets.into_iter().map(Arc::new));
-        if !file.in_repo {
-            central_presets = presets.len();
-        }
-        repo_keys.extend(file.repo_keys);
-        jobs.extend(file.jobs.into_iter().map(|definition| Job::new(definition, file.in_repo)));
-    }
+fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
+    let Loaded { inputs, settings, files, manifest_files, infrastructure, unloaded_files } = loaded;
+    let (config, decorate_all_jobs) = merged_config(&files);
+    let presets: Vec<Arc<Preset>> = files.iter().flat_map(|file| &file.definitions.presets).cloned().collect();
+    let central = files.iter().filter(|file| file.role != Role::InRepo);
+    let central_presets = central.map(|file| file.definitions.presets.len()).sum();
 
     let config_root = files.iter().find(|file| file.role == Role::Config).map(|file| &file.root);
     let mut table = DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default());
-    let defaults: Vec<_> = jobs.iter().map(|job| table.for_job(job)).collect();
+    let definitions =
+        files.iter().flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
+    let definitions: Vec<_> = definitions.map(|(job, in_repo)| (job, in_repo, table.for_job(job))).collect();
     let (central, with_in_repo) = (PresetIndex::new(&presets[..central_presets]), PresetIndex::new(&presets));
-    jobs.par_iter_mut().zip(defaults).for_each(|(job, defaults)| {
-        job.apply_defaults(defaults, config.pod_namespace(), decorate_all_jobs);
-        if job.spec.is_some() {
-            job.presets = if job.in_repo { &with_in_repo } else { &central }.matching(&job.labels);
-        }
+    let jobs = definitions.into_par_iter().map(|(job, in_repo, defaults)| {
+        let index = if in_repo { &with_in_repo } else { &central };
+        let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
+        Job::new(
+            job,
+            Surroundings { in_repo, defaults, presets, pod_namespace: config.pod_namespace(), decorate_all_jobs },
+        )
     });
-    let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.whole).collect();
+    let mut jobs: Vec<Job> = jobs.collect();
+    let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();
 
     Project {
         incomplete: files.iter().filter(|file| !file.is_whole()).map(|file| file.role).collect(),
         has_all_presets: faults_are_within(&broken_jobs, &files),
         regexes: RegexCache::default(),
+        plugins: inputs.plugins.is_some().then(|| merged_plugins(&files, inputs.merges_plugin_supplements())),
+        repo_keys: files.iter().flat_map(|file| &file.definitions.repo_keys).cloned().collect(),
+        tree,
         inputs,
         settings,
         infrastructure,
         config,
-        plugins,
         presets,
         central_presets,
         jobs,
         broken_jobs,
-        repo_keys,
         files,
+        manifest_files,
         unloaded_files,
     }
 }
 
+/// With `decorate_all_jobs`. The main file's config is copied only if a supplement adds to it.
+fn merged_config(files: &[Arc<InputFile>]) -> (Arc<Config>, bool) {
+    let mut merged = (Arc::default(), false);
+    for file in files {
+        match (&file.content, file.role) {
+            (Content::Config { config, decorate_all_jobs }, Role::Config) => {
+                merged = (Arc::clone(config), *decorate_all_jobs)
+            }
+            (Content::Config { config, .. }, _) => {
+                supplements::merge_config(Arc::make_mut(&mut merged.0), Config::clone(config))
+            }
+            _ => {}
+        }
+    }
+    merged
+}
+
+fn merged_plugins(files: &[Arc<InputFile>], with_supplements: bool) -> Arc<Plugins> {
+    let mut merged = Arc::default();
+    for file in files {
+        match (&file.content, file.role) {
+            (Content::Plugins(plugins), Role::Plugins) => merged = Arc::clone(plugins),
+            (Content::Plugins(plugins), _) if with_supplements => {
+                supplements::merge_plugins(Arc::make_mut(&mut merged), Plugins::clone(plugins))
+            }
+            _ => {}
+        }
+    }
+    merged
+}
+
 /// Whether all that could not be read, in the files that may hold presets, is part of one of these jobs.
-fn faults_are_within(jobs: &[Job], files: &[InputFile]) -> bool {
+fn faults_are_within(jobs: &[Job], files: &[Arc<InputFile>]) -> bool {
     let extents: BTreeSet<Span> = jobs.iter().map(|job| job.at.extent()).collect();
     let is_within = |span: &Span| {
         extents.range(..span).next_back().into_iter().chain(extents.range(span..).next()).any(|job| job.contains(span))
     };
     let files = files.iter().filter(|file| matches!(file.role, Role::Config | Role::Jobs | Role::InRepo));
-    files.flat_map(InputFile::fatal_faults).all(|fault| is_within(&fault.span))
+    files.flat_map(|file| file.fatal_faults()).all(|fault| is_within(&fault.span))
 }

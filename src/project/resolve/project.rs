@@ -5,18 +5,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Job;
-use crate::project::load::{InputFile, Inputs, RepoKey, Role};
+use crate::base::files::Files;
+use crate::project::load::{InputFile, Inputs, RepoKey, Role, Start, load};
 use crate::project::model::{Config, Infrastructure, JobKind, Plugins, Preset, Settings};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
 
 pub struct Project {
+    /// What it was read from, and where anything else about it is looked up.
+    pub tree: Arc<dyn Files>,
     pub inputs: Inputs,
     /// Empty without a project file.
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
     pub infrastructure: Infrastructure,
-    pub config: Config,
-    pub plugins: Option<Plugins>,
+    pub config: Arc<Config>,
+    pub plugins: Option<Arc<Plugins>>,
     /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.
     pub presets: Vec<Arc<Preset>>,
     pub central_presets: usize,
@@ -25,7 +28,9 @@ pub struct Project {
     /// Jobs with a value that could not be decoded. Nothing may be concluded from what they lack.
     pub broken_jobs: Vec<Job>,
     pub repo_keys: Vec<RepoKey>,
-    pub files: Vec<InputFile>,
+    /// The project file and Prow's own files, in the order in which Prow loads them.
+    pub files: Vec<Arc<InputFile>>,
+    pub manifest_files: Vec<Arc<InputFile>>,
     /// Files in the job folder that Prow passes over because of their names.
     pub unloaded_files: Vec<PathBuf>,
     pub regexes: RegexCache,
@@ -34,6 +39,27 @@ pub struct Project {
 }
 
 impl Project {
+    pub fn open(tree: Arc<dyn Files>, start: &Start) -> Self {
+        let loaded = load(&*tree, start, std::iter::empty());
+        super::resolve(tree, loaded)
+    }
+
+    /// The same project as other files have it: by its project file if they have that, else by today's paths.
+    /// The two share each file that is the same in both.
+    pub fn reopen(&self, tree: Arc<dyn Files>) -> Self {
+        let start = match self.files_of(Role::Settings).find(|file| tree.exists(&file.path)) {
+            Some(file) => Start::ProjectFile(file.path.clone(), self.inputs.in_repo.clone()),
+            None => Start::Paths(Box::new(self.inputs.clone())),
+        };
+        let loaded = load(&*tree, &start, self.files.iter().chain(&self.manifest_files));
+        super::resolve(tree, loaded)
+    }
+
+    /// The jobs, then the broken ones.
+    pub fn all_jobs(&self) -> impl Iterator<Item = &Job> {
+        self.jobs.iter().chain(&self.broken_jobs)
+    }
+
     /// Whether `config.yaml` and its supplements were read whole, so that what is absent from `config` is unset.
     pub fn knows_config(&self) -> bool {
         self.inputs.config.is_some() && self.knows(&[Role::Config, Role::SupplementalConfig])
@@ -57,7 +83,7 @@ impl Project {
 
     /// The plugin configuration, if there is one and it was read whole.
     pub fn known_plugins(&self) -> Option<&Plugins> {
-        self.plugins.as_ref().filter(|_| self.knows(&[Role::Plugins, Role::SupplementalPlugins]))
+        self.plugins.as_deref().filter(|_| self.knows(&[Role::Plugins, Role::SupplementalPlugins]))
     }
 
     fn knows(&self, roles: &[Role]) -> bool {
@@ -65,7 +91,7 @@ impl Project {
     }
 
     pub fn files_of(&self, role: Role) -> impl Iterator<Item = &InputFile> {
-        self.files.iter().filter(move |file| file.role == role)
+        self.files.iter().map(Arc::as_ref).filter(move |file| file.role == role)
     }
 
     /// A dotted path in `config.yaml` or a supplement.

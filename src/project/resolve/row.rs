@@ -21,7 +21,7 @@ pub struct JobRow<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct ResolvedJob<'a> {
     #[serde(flatten)]
-    base: &'a JobBase,
+    base: JobBase,
     #[serde(flatten)]
     when: &'a Conditions,
     #[serde(skip_serializing_if = "is_unset")]
@@ -55,7 +55,12 @@ pub struct ResolvedJob<'a> {
 impl Job {
     pub fn row(&self) -> JobRow<'_> {
         let job = ResolvedJob {
-            base: &self.base,
+            base: JobBase {
+                namespace: self.namespace.clone(),
+                decorate: Some(self.decorate),
+                prowjob_defaults: Some(self.prowjob_defaults.clone()),
+                ..self.base.clone()
+            },
             when: &self.when,
             always_run: self.always_run,
             optional: self.optional,

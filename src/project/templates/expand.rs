@@ -10,16 +10,16 @@ use super::matrix::Cell;
 use super::node::Node;
 use super::output::Document;
 use super::{Result, fault, fault_with_help, unknown};
-use crate::base::finding::Finding;
+use crate::base::fault::Fault;
 use crate::project::model::JobKind;
 use crate::syntax::yaml::Place;
 
 /// By path. None if the template has a fault.
-pub fn expand(template: &Template, filler: &mut Filler, faults: &mut Vec<Finding>) -> BTreeMap<String, Document> {
+pub fn expand(template: &Template, filler: &mut Filler, faults: &mut Vec<Fault>) -> BTreeMap<String, Document> {
     filler.optional_paths.clear();
     let mut expansion = Expansion { template, filler, documents: BTreeMap::new(), faults: Vec::new() };
     if let Err(fault) = expansion.run() {
-        expansion.faults.push(*fault);
+        expansion.faults.push(fault);
     }
     if !expansion.faults.is_empty() {
         expansion.documents.clear();
@@ -49,7 +49,7 @@ struct Expansion<'e> {
     template: &'e Template,
     filler: &'e mut Filler,
     documents: BTreeMap<String, Document>,
-    faults: Vec<Finding>,
+    faults: Vec<Fault>,
 }
 
 impl Expansion<'_> {
@@ -71,7 +71,7 @@ impl Expansion<'_> {
             // An entry that fails in one cell is not tried in the others.
             entries.retain(|entry| {
                 !self.filler.is_exhausted()
-                    && self.add_entry(entry, &setting, &mut document).map_err(|fault| self.faults.push(*fault)).is_ok()
+                    && self.add_entry(entry, &setting, &mut document).map_err(|fault| self.faults.push(fault)).is_ok()
             });
             if self.filler.is_exhausted() {
                 break;
@@ -178,7 +178,7 @@ impl Expansion<'_> {
     }
 }
 
-fn within(cell: &Cell, mut fault: Box<Finding>) -> Box<Finding> {
-    cell.label(&mut fault);
+fn within(cell: &Cell, mut fault: Fault) -> Fault {
+    fault.labels.extend(cell.labels());
     fault
 }

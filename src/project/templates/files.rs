@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::output::is_generated;
 use super::{MAX_EXTENDED_FILES, Result, fault, fault_with_help, unknown};
 use crate::base::fault::Fault;
-use crate::base::finding::Finding;
+use crate::base::files::{Gzip, Skip};
+use crate::base::mark::Writer;
 use crate::base::paths::{is_yaml, relative_path};
-use crate::project::load::{Gzip, Ignore, read_source, walk};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::{self, Place};
 
@@ -29,34 +28,34 @@ impl Template {
     }
 }
 
-pub fn read_all(project: &Project, faults: &mut Vec<Finding>) -> Vec<Template> {
+pub fn read_all(project: &Project, faults: &mut Vec<Fault>) -> Vec<Template> {
     let root = &project.inputs.root;
     let mut paths = Vec::new();
     for (index, name) in project.settings.templates.iter().enumerate() {
         let (path, at) = (root.join(name), project.settings.at.get("templates").item(index));
-        let listing = walk(&path, Ignore::Nothing);
+        let listing = project.tree.walk(&path, Skip::Copies);
         let unreadable =
             |(path, cause): &(PathBuf, String)| format!("cannot read `{}`: {cause}", relative_path(root, path));
-        faults.extend(listing.errors.iter().map(|error| *fault(&at, unreadable(error))));
+        faults.extend(listing.errors.iter().map(|error| fault(&at, unreadable(error))));
         paths.extend(
             listing.files.into_iter().filter(|file| is_yaml(file) || *file == path).map(|file| (file, at.clone())),
         );
     }
     paths.sort_by(|a, b| a.0.cmp(&b.0));
     paths.dedup_by(|a, b| a.0 == b.0);
-    let templates = paths.iter().map(|(path, at)| read_template(root, path, at));
-    templates.filter_map(|read| read.map_err(|fault| faults.push(*fault)).ok().flatten()).collect()
+    let templates = paths.iter().map(|(path, at)| read_template(project, path, at));
+    templates.filter_map(|read| read.map_err(|fault| faults.push(fault)).ok().flatten()).collect()
 }
 
 /// None for a file that only others extend.
-fn read_template(project_root: &Path, path: &Path, named_at: &Place) -> Result<Option<Template>> {
-    let root = read(project_root, path, named_at)?;
-    if is_generated(root.source().text.as_bytes()) {
+fn read_template(project: &Project, path: &Path, named_at: &Place) -> Result<Option<Template>> {
+    let root = read(project, path, named_at)?;
+    if Writer::Generate.wrote(&root.source().path, root.source().bytes()) {
         return Ok(None);
     }
     check_outline(&root)?;
     let mut lineage = Vec::new();
-    add_lineage(project_root, &root, &mut Vec::new(), &mut lineage)?;
+    add_lineage(project, &root, &mut Vec::new(), &mut lineage)?;
     match SECTIONS.iter().map(|key| root.entry(key)).find(Place::exists) {
         Some(section) if !root.entry("output").has_value() => Err(fault_with_help(
             section.key_span(),
@@ -67,26 +66,29 @@ fn read_template(project_root: &Path, path: &Path, named_at: &Place) -> Result<O
     }
 }
 
-fn read(project_root: &Path, path: &Path, named_at: &Place) -> Result<Place> {
-    let name = relative_path(project_root, path);
-    let real =
-        path.canonicalize().map_err(|error| fault(named_at, format!("cannot read `{name}`: {}", error.kind())))?;
-    if !real.starts_with(project_root) || !real.is_file() {
+fn read(project: &Project, path: &Path, named_at: &Place) -> Result<Place> {
+    let name = relative_path(&project.inputs.root, path);
+    let real = project
+        .tree
+        .real_path(path)
+        .map_err(|error| fault(named_at, format!("cannot read `{name}`: {}", error.kind())))?;
+    if !real.starts_with(&project.inputs.root) || !project.tree.is_file(&real) {
         return Err(fault(named_at, format!("`{name}` is not a file within the project")));
     }
-    let (source, _) = read_source(path, &name, Gzip::Refuse).map_err(of_yaml)?;
+    let source = project.tree.read_source(path, &name, Gzip::Refuse).map_err(of_yaml)?;
     let parsed = yaml::parse(source);
     parsed.faults.into_iter().next().map_or_else(|| Ok(parsed.root.unwrap_or_default()), |fault| Err(of_yaml(fault)))
 }
 
-fn of_yaml(Fault { span, message, help, labels, .. }: Fault) -> Box<Finding> {
-    let is_unquoted = span.source().text[span.source().line_range(span.position().line)].contains(" {{");
-    let help =
-        if is_unquoted { Some("quote a value that starts with `{{`, or YAML takes it for a map".into()) } else { help };
-    Box::new(Finding { help, labels, ..*fault(span, message) })
+fn of_yaml(fault: Fault) -> Fault {
+    let source = fault.span.source();
+    match source.text[source.line_range(fault.span.position().line)].contains(" {{") {
+        true => fault.with_help("quote a value that starts with `{{`, or YAML takes it for a map"),
+        false => fault,
+    }
 }
 
-fn add_lineage(project_root: &Path, root: &Place, open: &mut Vec<String>, lineage: &mut Vec<Place>) -> Result<()> {
+fn add_lineage(project: &Project, root: &Place, open: &mut Vec<String>, lineage: &mut Vec<Place>) -> Result<()> {
     open.push(root.source().path.clone());
     let extends = root.entry("extends");
     let names = if extends.is_list() {
@@ -95,8 +97,9 @@ fn add_lineage(project_root: &Path, root: &Place, open: &mut Vec<String>, lineag
         Vec::from_iter(Some(extends).filter(Place::has_value))
     };
     for at in names {
-        let path = project_root.join(at.as_str().ok_or_else(|| fault(&at, "`extends` takes the paths of files"))?);
-        let name = relative_path(project_root, &path);
+        let path =
+            project.inputs.root.join(at.as_str().ok_or_else(|| fault(&at, "`extends` takes the paths of files"))?);
+        let name = relative_path(&project.inputs.root, &path);
         if open.contains(&name) {
             return Err(fault(&at, format!("`{name}` extends itself")));
         }
@@ -106,13 +109,13 @@ fn add_lineage(project_root: &Path, root: &Place, open: &mut Vec<String>, lineag
         if lineage.len() + open.len() > MAX_EXTENDED_FILES {
             return Err(fault(&at, format!("a template may extend at most {MAX_EXTENDED_FILES} files")));
         }
-        let base = read(project_root, &path, &at)?;
+        let base = read(project, &path, &at)?;
         check_outline(&base)?;
         if let Some((key, _)) = base.entries().find(|(key, _)| !SHARED_KEYS.contains(key)) {
             let message = format!("`{name}` has `{key}`, which is not passed on");
             return Err(fault_with_help(&at, message, "move what is shared to a file without jobs or `output`"));
         }
-        add_lineage(project_root, &base, open, lineage)?;
+        add_lineage(project, &base, open, lineage)?;
     }
     open.pop();
     lineage.push(root.clone());

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::files::{expect_list, expect_map};
 use super::fill::{Filler, Scope, check_variable_name};
 use super::node::{Node, Value};
-use super::{MAX_CELLS, Result, UNUSED_EXCLUSION_RULE, fault, fault_with_help, unknown};
-use crate::base::finding::{Finding, Severity};
+use super::{MAX_CELLS, Result, fault, fault_with_help, unknown};
+use crate::base::finding::Label;
+use crate::base::source::Span;
 use crate::syntax::yaml::Place;
 
 /// A value for each axis.
@@ -15,10 +16,8 @@ use crate::syntax::yaml::Place;
 pub struct Cell(pub Scope);
 
 impl Cell {
-    pub fn label(&self, finding: &mut Finding) {
-        for (axis, value) in &self.0 {
-            finding.label(&value.at, format!("with this `{axis}`"));
-        }
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
+        self.0.iter().map(|(axis, value)| Label { span: value.at.span(), message: format!("with this `{axis}`") })
     }
 }
 
@@ -135,12 +134,8 @@ impl Filler {
         Ok(cell)
     }
 
-    pub fn unused_exclusions(&self) -> impl Iterator<Item = Finding> {
-        self.exclusions.iter().filter(|(_, used)| !**used).map(|(at, _)| Finding {
-            rule: UNUSED_EXCLUSION_RULE,
-            severity: Severity::Warning,
-            ..*fault_with_help(at, "this entry excludes no cell", "correct its values, or remove it")
-        })
+    pub fn unused_exclusions(&self) -> impl Iterator<Item = Span> {
+        self.exclusions.iter().filter(|(_, used)| !**used).map(|(at, _)| at.clone())
     }
 }
 

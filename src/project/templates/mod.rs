@@ -23,15 +23,12 @@ use std::sync::Arc;
 pub use outline::TemplateFile;
 pub use output::Change;
 
-use crate::base::finding::{Finding, Severity};
+use crate::base::fault::{Fault, FaultKind};
 use crate::base::source::{Source, Span};
 use crate::project::load::Role;
 use crate::project::resolve::Project;
 use fill::Filler;
 use output::Output;
-
-pub const FAULT_RULE: &str = "invalid-job-template";
-pub const UNUSED_EXCLUSION_RULE: &str = "unused-matrix-exclusion";
 
 /// Cells of a template's matrix, times those of a job's own.
 const MAX_CELLS: usize = 10_000;
@@ -46,35 +43,33 @@ const MAX_NESTING: usize = 50;
 /// Files that one template extends, directly or not.
 const MAX_EXTENDED_FILES: usize = 32;
 
-type Result<T> = std::result::Result<T, Box<Finding>>;
+type Result<T> = std::result::Result<T, Fault>;
 
-fn fault(at: impl Into<Span>, message: impl Into<String>) -> Box<Finding> {
-    Box::new(Finding::new(FAULT_RULE, Severity::Error, at.into(), message.into()))
+fn fault(at: impl Into<Span>, message: impl Into<String>) -> Fault {
+    Fault::new(FaultKind::Value, at, message)
 }
 
-fn fault_with_help(at: impl Into<Span>, message: impl Into<String>, help: impl Into<String>) -> Box<Finding> {
-    let mut fault = fault(at, message);
-    fault.help(help);
-    fault
+fn fault_with_help(at: impl Into<Span>, message: impl Into<String>, help: impl Into<String>) -> Fault {
+    fault(at, message).with_help(help)
 }
 
 /// A name that is none of the `known`, which are called `plural`.
-fn unknown(at: impl Into<Span>, message: String, name: &str, plural: &str, known: &[&str]) -> Box<Finding> {
+fn unknown(at: impl Into<Span>, message: String, name: &str, plural: &str, known: &[&str]) -> Fault {
     let help = if known.is_empty() {
         format!("there are no {plural}")
     } else {
         format!("the {plural} are {}", known.join(", "))
     };
-    let mut fault = fault_with_help(at, message, help);
-    fault.suggest(name, known.iter().copied());
-    fault
+    fault_with_help(at, message, help).with_suggestion(name, known.iter().copied())
 }
 
 /// What a project's templates expand to, and how the files differ from that.
 #[derive(Default)]
 pub struct Generation {
     /// In the templates, and files in the way of their output.
-    pub faults: Vec<Finding>,
+    pub faults: Vec<Fault>,
+    /// The entries of `exclude` that remove no cell.
+    pub unused_exclusions: Vec<Span>,
     /// The templates, and the files that they extend.
     pub sources: Vec<Arc<Source>>,
     /// By path from the project's root. A template with an error has none.
@@ -95,7 +90,7 @@ impl Generation {
             let documents = expand::expand(&template, &mut filler, &mut generation.faults);
             for (path, document) in documents {
                 if let Err(fault) = generation.add_output(project, path, document) {
-                    generation.faults.push(*fault);
+                    generation.faults.push(fault);
                     break;
                 }
             }
@@ -103,7 +98,7 @@ impl Generation {
                 break;
             }
         }
-        generation.faults.extend(filler.unused_exclusions());
+        generation.unused_exclusions.extend(filler.unused_exclusions());
         generation.faults.sort_by(|a, b| a.span.cmp(&b.span));
         generation.faults.dedup_by(|a, b| a.span == b.span);
         if !generation.has_errors() {
@@ -113,7 +108,7 @@ impl Generation {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.faults.iter().any(|fault| fault.severity == Severity::Error)
+        !self.faults.is_empty()
     }
 
     pub fn file_count(&self) -> usize {

@@ -7,24 +7,15 @@ use rustc_hash::FxHashMap;
 use super::Generation;
 use super::matrix::Cell;
 use super::node::Node;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Generated};
 use crate::base::source::Span;
 use crate::project::load::Role;
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
 
-/// The findings that one line of a template causes under one rule.
-struct Mistake<'g> {
-    /// The first of them in the generated files. Only the findings at this place are kept.
-    generated: Span,
-    cell: Option<&'g Cell>,
-    kept: Vec<Finding>,
-    elsewhere: Vec<Span>,
-}
-
 impl Generation {
-    /// Findings in stale files stay where they are. `findings` must be sorted, and the result is not.
-    pub fn trace(&self, project: &Project, findings: Vec<Finding>) -> Vec<Finding> {
+    /// Findings in stale files stay where they are.
+    pub fn trace(&self, project: &Project, findings: &mut [Finding]) {
         let current = project.files_of(Role::Jobs).filter_map(|file| {
             let output = self.outputs.get(&file.name).filter(|output| output.is_current())?;
             Some((file.name.as_str(), (&file.root, &output.root)))
@@ -32,43 +23,23 @@ impl Generation {
         let current: FxHashMap<_, _> = current.collect();
         let origin_of = |span: &Span| current.get(span.path()).and_then(|(file, made)| origin(span, file, made));
 
-        let mut traced = Vec::new();
-        let mut mistakes = FxHashMap::default();
-        for mut finding in findings {
+        for finding in findings {
             for label in &mut finding.labels {
                 let Some((span, cell)) = origin_of(&label.span) else { continue };
                 label.span = span;
                 label.message.extend(cell.map(|cell| format!(" (for {cell})")));
             }
-            let Some((span, cell)) = origin_of(&finding.span) else {
-                traced.push(finding);
-                continue;
-            };
-            let generated = std::mem::replace(&mut finding.span, span.clone());
-            let first = || Mistake { generated: generated.clone(), cell, kept: Vec::new(), elsewhere: Vec::new() };
-            let mistake = mistakes.entry((finding.rule, finding.severity, span)).or_insert_with(first);
-            if mistake.generated == generated { mistake.kept.push(finding) } else { mistake.elsewhere.push(generated) }
+            if let Some(job) = &mut finding.subject.job
+                && let Some((heading, _)) = origin_of(&job.heading)
+            {
+                Arc::make_mut(job).heading = heading;
+            }
+            let Some((span, cell)) = origin_of(&finding.span) else { continue };
+            let generated = finding.move_to(span);
+            finding.labels.extend(cell.into_iter().flat_map(Cell::labels));
+            finding.label(&generated, "as it is generated");
+            finding.generated = Some(Generated { span: generated, cell: cell.map(Cell::to_string) });
         }
-        traced.extend(mistakes.into_values().flat_map(Mistake::into_findings));
-        traced
-    }
-}
-
-impl Mistake<'_> {
-    fn into_findings(mut self) -> Vec<Finding> {
-        self.elsewhere.dedup();
-        let suffix = match (self.cell, self.elsewhere.len()) {
-            (Some(cell), 0) => format!(" (for {cell})"),
-            (Some(cell), more) => format!(" (for {cell}, and {more} more)"),
-            (None, 0) => String::new(),
-            (None, more) => format!(" (and {more} more)"),
-        };
-        for finding in &mut self.kept {
-            finding.message.push_str(&suffix);
-            self.cell.inspect(|cell| cell.label(finding));
-            finding.label(&self.generated, "as it is generated");
-        }
-        self.kept
     }
 }
 

@@ -290,6 +290,7 @@ mod tests {
 
     #[test]
     #[ignore = "needs PLIMSOLL_CORPORA, a folder of real Prow repositories"]
+    #[expect(clippy::disallowed_methods, reason = "the test reads real files")]
     fn real_configurations_give_the_same_tree() {
         let entries = ignore::Walk::new(std::env::var("PLIMSOLL_CORPORA").unwrap()).flatten();
         let texts: Vec<String> = entries.filter_map(|entry| std::fs::read_to_string(entry.path()).ok()).collect();

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashSet;
+
 use super::locate;
 use super::tree::{Document, Kind, Node, NodeId, names_field};
 use crate::base::source::{Source, Span};
@@ -148,6 +150,46 @@ impl Place {
         document.span(start..document.written(self.node).range().end)
     }
 
+    /// The text outside this value's extent that it takes in through aliases and merges.
+    /// Each comes with the alias in this value that leads to it, unless a `<<` does.
+    pub fn borrowed_text(&self) -> Vec<(Span, Option<Span>)> {
+        let (document, own) = (self.document(), self.extent());
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut pending = vec![(self.node, own.clone(), None)];
+        while let Some((node, mut around, mut alias)) = pending.pop() {
+            let written = self.at(node).extent();
+            if document.written(node).kind == Kind::Alias && own.contains(&written) {
+                alias = Some(written.clone());
+            }
+            for text in [written, document.span(document.node(node).range())] {
+                if !around.contains(&text) {
+                    found.extend((!own.contains(&text)).then(|| (text.clone(), alias.clone())));
+                    around = text;
+                }
+            }
+            if seen.insert(document.resolve(node)) {
+                let children = document.items(node).iter().chain(document.values(node));
+                pending.extend(children.map(|&child| (child, around.clone(), alias.clone())));
+            }
+        }
+        found
+    }
+
+    pub fn is_in_document_with_aliases(&self) -> bool {
+        self.document().nodes.iter().any(|node| node.kind == Kind::Alias)
+    }
+
+    /// The entries and items that lead from here down to the start of `span`, each with its key if it has one.
+    pub fn way_to(&self, span: &Span) -> impl Iterator<Item = (Option<&str>, Place)> {
+        let (document, point) = (self.document(), span.start());
+        let child = move |&node: &NodeId| {
+            let mut children = document.values(node).iter().chain(document.items(node)).copied();
+            children.find(|&child| self.at(child).extent().contains(&point))
+        };
+        let nodes = std::iter::successors(self.exists.then_some(self.node), child).skip(1);
+        nodes.map(move |node| (document.key_node(node).map(|key| document.text(key)), self.at(node)))
+    }
+
     /// Where these bytes of the decoded string are written.
     pub fn span_within(&self, range: Range<usize>) -> Span {
         let found = self.text().and_then(|_| locate::within(self.document(), self.node, range));
@@ -183,13 +225,5 @@ impl From<Place> for Span {
 impl fmt::Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{:?}", if self.exists { "" } else { "absent from " }, self.span())
-    }
-}
-
-/// Where a value was written is no part of the value, so structs that keep their place can derive equality.
-/// [`Place::is_same_node`] compares places.
-impl PartialEq for Place {
-    fn eq(&self, _: &Self) -> bool {
-        true
     }
 }

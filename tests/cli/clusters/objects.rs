@@ -9,11 +9,15 @@ fn uploader() -> String {
 }
 
 #[test]
-fn a_secret_that_many_jobs_miss_is_one_finding() {
+fn a_secret_that_many_jobs_miss_is_a_finding_for_each_and_one_entry() {
     let jobs: Vec<_> = (0..6).map(|number| job(&format!("j{number}"), "", &reads("secret", "gone", "k"))).collect();
     let repo = cluster(&jobs, &[uploader()]);
-    assert_eq!(repo.findings(), ["jobs/a.yaml:2 warning missing-secret"]);
-    assert!(repo.run(&["check", "--format", "json"]).stdout.contains("and in 2 more"));
+    assert_eq!(
+        repo.findings(),
+        Vec::from_iter((2..8).map(|line| format!("jobs/a.yaml:{line} warning missing-secret")))
+    );
+    let text = repo.run(&["check"]).stdout;
+    assert!(text.matches("[missing-secret]").count() == 1 && text.contains("the same in 5 more places"), "{text}");
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn built_in_priority_classes_need_no_manifest() {
 #[test]
 fn an_alias_must_be_listed_unless_the_scheduler_sends_its_jobs_elsewhere() {
     let repo = cluster(&[job("a, cluster: arm", "", ""), job("b, cluster: arm", "", "")], &[]);
-    assert_eq!(repo.findings(), ["jobs/a.yaml:2 error unknown-cluster"]);
+    assert_eq!(repo.findings(), ["jobs/a.yaml:2 error unknown-cluster", "jobs/a.yaml:3 error unknown-cluster"]);
     repo.append("config.yaml", "scheduler: {enabled: true, failover: {mappings: {arm: default}}}\n");
     assert_eq!(repo.findings(), NOTHING);
 }

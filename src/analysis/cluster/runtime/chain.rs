@@ -99,7 +99,7 @@ fn need<'a, T>(file: &'a Option<NodeFile<T>>, setting: &str) -> Result<(&'a str,
     let file =
         file.as_ref().ok_or_else(|| (Verdict::Skip, format!("the cluster has no `{setting}` in the project file")))?;
     let content =
-        file.content.as_ref().map_err(|why| (Verdict::Warn, format!("cannot use `{}`: {}", file.name, why.cause)))?;
+        file.content.as_ref().map_err(|why| (Verdict::Warn, format!("cannot use `{}`: {}", file.name, why.message)))?;
     Ok((&file.name, content))
 }
 

@@ -8,18 +8,18 @@ use std::collections::BTreeMap;
 pub use chain::Chain;
 pub use handlers::{Availability, availability, declared};
 
-use super::jobs_in;
+use super::pod_users;
+use crate::analysis::Analysis;
+use crate::analysis::graph::NodeKind;
 use crate::project::model::Cluster;
 use crate::project::model::node_files::{EdgeConfig, NodeFile};
-use crate::project::resolve::{Job, Project};
+use crate::project::resolve::Job;
 
-/// The jobs that name each class.
-pub fn classes_in_use<'a>(project: &'a Project, alias: &'a str) -> BTreeMap<&'a str, Vec<&'a Job>> {
-    let mut classes: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
-    for job in jobs_in(project, alias) {
-        if let Some(class) =
-            job.spec.as_ref().and_then(|spec| spec.runtime_class_name.as_deref()).filter(|it| !it.is_empty())
-        {
+/// The jobs of a cluster that name each class.
+pub fn classes_in_use<'a>(analysis: &'a Analysis<'a>, alias: &str) -> BTreeMap<&'a str, Vec<&'a Job>> {
+    let (graph, mut classes) = (analysis.graph(), BTreeMap::<_, Vec<_>>::new());
+    for (node, class) in graph.nodes_of(NodeKind::RuntimeClass) {
+        for (job, ..) in pod_users(analysis.project, graph, node).filter(|(_, cluster, _)| *cluster == alias) {
             classes.entry(class).or_default().push(job);
         }
     }

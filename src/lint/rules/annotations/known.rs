@@ -51,6 +51,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let with_group =
         LazyCell::new(|| cx.jobs.iter().filter(|job| makes_group(job)).map(|job| &job.name).collect::<FxHashSet<_>>());
     for job in &cx.jobs {
+        out.now_checking(job);
         let mut has_mistake = false;
         for (key, value) in &job.annotations {
             // The project's own schema for a key takes the place of ours.

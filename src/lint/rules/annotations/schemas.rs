@@ -20,7 +20,7 @@ static ANNOTATION_SCHEMA_VIOLATION: Rule = Rule {
         value is checked as text, and read as JSON where the schema asks for another type.",
 };
 
-static INVALID_ANNOTATION_SCHEMA: Rule = Rule {
+pub static INVALID_ANNOTATION_SCHEMA: Rule = Rule {
     name: "invalid-annotation-schema",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -46,6 +46,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let Some(validator) = compile(schema, &schema_at, out) else { continue };
         let mut faults = FxHashMap::default();
         for job in &cx.jobs {
+            out.now_checking(job);
             let Some(value) = job.annotations.get(key) else { continue };
             let Some(fault) = faults.entry(value).or_insert_with(|| fault(&validator, value)) else { continue };
             let message = format!("`{key}` does not fit its schema: {}", fault.message);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::cluster::destination;
+use crate::analysis::graph::NodeKind;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::{InputFile, Role};
@@ -37,16 +38,20 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         return;
     }
     let mut aliases: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
-    for job in cx.jobs.iter().filter(|job| job.agent != "jenkins") {
+    let graph = cx.graph();
+    for (job, _) in
+        graph.nodes_of(NodeKind::Cluster).flat_map(|(node, _)| graph.users(node)).filter(|(job, _)| job.is_whole)
+    {
         if let Some(alias) = destination(cx, job) {
             aliases.entry(alias).or_default().push(job);
         }
     }
     for (alias, jobs) in aliases {
-        let places = || jobs.iter().map(|job| named_at(cx, job, alias));
+        let places = || jobs.iter().map(|job| (*job, named_at(cx, job, alias)));
         if let Some(clusters) = cx.settings.clusters.as_ref().filter(|clusters| !clusters.contains_key(alias)) {
-            out.add_first(
+            out.add_each(
                 &UNKNOWN_CLUSTER,
+                alias,
                 places(),
                 format!("there is no cluster `{alias}`, so jobs sent there end in error"),
             )
@@ -60,7 +65,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             Some(status) => check_status(alias, status, places(), out),
             None => {
                 let message = format!("plank's status file has no cluster `{alias}`, so jobs sent there end in error");
-                out.add_first(&UNKNOWN_CLUSTER, places(), message)
+                out.add_each(&UNKNOWN_CLUSTER, alias, places(), message)
                     .help("give plank a kubeconfig for it, then refresh the status file")
                     .suggest(alias, statuses.keys().map(String::as_str));
             }
@@ -76,7 +81,7 @@ fn named_at(cx: &Context<'_>, job: &Job, alias: &str) -> Place {
     }
 }
 
-fn check_status(alias: &str, status: &Place, places: impl Iterator<Item = Place>, out: &mut Findings) {
+fn check_status<'a>(alias: &str, status: &Place, places: impl Iterator<Item = (&'a Job, Place)>, out: &mut Findings) {
     let text = status.text().unwrap_or_default();
     let (effect, help) = match text {
         "Reachable" => return,
@@ -92,7 +97,12 @@ fn check_status(alias: &str, status: &Place, places: impl Iterator<Item = Place>
         ),
         _ => ("plank writes no such status", "take a fresh copy of the file"),
     };
-    out.add_first(&UNREACHABLE_CLUSTER, places, format!("the cluster `{alias}` has the status `{text}`: {effect}"))
-        .label(status, "its status")
-        .help(help);
+    out.add_each(
+        &UNREACHABLE_CLUSTER,
+        alias,
+        places,
+        format!("the cluster `{alias}` has the status `{text}`: {effect}"),
+    )
+    .label(status, "its status")
+    .help(help);
 }

@@ -1,5 +1,6 @@
 //! Manifests and files of nodes that cannot be read.
 
+use crate::base::fault::FaultKind;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::node_files::NodeFile;
@@ -7,7 +8,7 @@ use crate::project::model::node_files::NodeFile;
 pub static FAMILY: Family =
     Family { rules: &[&INVALID_MANIFEST, &UNUSABLE_NODE_FILE], checks: &[Check::Project(check)] };
 
-static INVALID_MANIFEST: Rule = Rule {
+pub static INVALID_MANIFEST: Rule = Rule {
     name: "invalid-manifest",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -16,7 +17,7 @@ static INVALID_MANIFEST: Rule = Rule {
         JSON: render Helm charts and other templates first.",
 };
 
-static UNUSABLE_NODE_FILE: Rule = Rule {
+pub static UNUSABLE_NODE_FILE: Rule = Rule {
     name: "unusable-node-file",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -27,7 +28,7 @@ static UNUSABLE_NODE_FILE: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     for fault in &cx.infrastructure.faults {
-        out.add(&INVALID_MANIFEST, &fault.span, &fault.message).help.clone_from(&fault.help);
+        out.add_fault(&INVALID_MANIFEST, fault);
     }
     for cluster in cx.infrastructure.clusters.values() {
         check_node_file(cluster.containerd.as_ref(), out);
@@ -38,8 +39,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 
 fn check_node_file<T>(file: Option<&NodeFile<T>>, out: &mut Findings) {
     let Some(NodeFile { name, content: Err(why), .. }) = file else { return };
-    let finding = out.add(&UNUSABLE_NODE_FILE, &why.at, format!("cannot use `{name}`: {}", why.cause));
-    if !why.certain {
+    let finding = out.add(&UNUSABLE_NODE_FILE, &why.span, format!("cannot use `{name}`: {}", why.message));
+    if why.kind == FaultKind::BadCopy {
         finding
             .severity(Severity::Warning)
             .help("take a fresh copy on the node: `sqlite3 edgecore.db '.backup copy.db'`");

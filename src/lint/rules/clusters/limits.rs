@@ -22,7 +22,11 @@ static OUTSIDE_LIMIT_RANGE: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    for_each_pod(cx, |objects| objects.limit_ranges.is_complete(), |placed| check_pod(placed, out));
+    for_each_pod(
+        cx.analysis,
+        |objects| objects.limit_ranges.is_complete(),
+        |placed| check_pod(placed, out.now_checking(placed.pod.job)),
+    );
 }
 
 /// How one resource of a container or a pod breaks an entry of a LimitRange.

@@ -42,7 +42,11 @@ static LARGER_THAN_ANY_NODE: Rule = Rule {
 const EFFECT: &str = "so the pod is never scheduled";
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    for_each_pod(cx, |objects| objects.nodes.is_complete(), |placed| check_pod(placed, out));
+    for_each_pod(
+        cx.analysis,
+        |objects| objects.nodes.is_complete(),
+        |placed| check_pod(placed, out.now_checking(placed.pod.job)),
+    );
 }
 
 fn check_pod(placed: &Placed, out: &mut Findings) {

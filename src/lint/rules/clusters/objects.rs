@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::cluster::{Placed, for_each_pod};
-use crate::analysis::pod::{ObjectKind, Reference};
+use crate::analysis::cluster::pod_users;
+use crate::analysis::graph::{EdgeIndex, NodeKind};
 use crate::base::finding::{Finding, Severity};
-use crate::base::source::Span;
 use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::{Keys, Listed, Objects};
-use crate::syntax::yaml::Place;
+use crate::project::resolve::Job;
 
 pub static FAMILY: Family = Family {
     rules: &[
@@ -64,142 +63,123 @@ static MISSING_PRIORITY_CLASS: Rule = Rule {
         and the job ends in error.",
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Secret,
-    ConfigMap,
-    ServiceAccount,
-    PriorityClass,
-}
-
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Missing {
-    kind: Kind,
-    namespace: String,
-    name: String,
-    key: Option<String>,
+struct Missing<'a> {
+    kind: NodeKind,
+    namespace: &'a str,
+    name: &'a str,
+    key: Option<&'a str>,
 }
 
-#[derive(Default)]
-struct Mentions {
-    places: BTreeSet<Span>,
-    clusters: BTreeSet<String>,
-}
-
-#[derive(Default)]
-struct Tally(BTreeMap<Missing, Mentions>);
-
-impl Tally {
-    fn add(&mut self, placed: &Placed, kind: Kind, name: &str, key: Option<&str>, at: Place) {
-        let missing =
-            Missing { kind, namespace: placed.namespace().into(), name: name.into(), key: key.map(Into::into) };
-        let mentions = self.0.entry(missing).or_default();
-        mentions.places.insert(at.span());
-        mentions.clusters.insert(placed.alias.into());
-    }
-}
+/// For each cluster, the jobs and the edges that name an object.
+type Uses<'a> = BTreeMap<&'a str, Vec<(&'a Job, EdgeIndex)>>;
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    let has_any = |it: &Objects| {
-        it.secrets.is_complete()
-            || it.config_maps.is_complete()
-            || it.service_accounts.is_complete()
-            || it.priority_classes.is_complete()
-    };
-    let mut tally = Tally::default();
-    for_each_pod(cx, has_any, |placed| {
-        check_classes_and_accounts(placed, &mut tally);
-        for reference in placed.pod.references().iter().filter(|it| !it.optional && !it.name.is_empty()) {
-            check_reference(cx, placed, reference, &mut tally);
-        }
-    });
-    for (missing, mentions) in tally.0 {
-        report(cx, &missing, mentions, out);
-    }
-}
-
-fn check_classes_and_accounts(placed: &Placed, tally: &mut Tally) {
-    let Placed { pod, objects, .. } = placed;
-    if let Some(account) = pod.service_account
-        && account.value != "default"
-        && objects.service_accounts.lacks(placed.namespace(), account.value)
-    {
-        tally.add(placed, Kind::ServiceAccount, account.value, None, pod.place(account.origin));
-    }
-    if let Some(class) = pod.spec.priority_class_name.as_deref()
-        && !["", "system-cluster-critical", "system-node-critical"].contains(&class)
-        && objects.priority_classes.lacks("", class)
-    {
-        tally.add(placed, Kind::PriorityClass, class, None, pod.job.field_at("spec.priorityClassName"));
-    }
-}
-
-fn check_reference(cx: &Context<'_>, placed: &Placed, reference: &Reference, tally: &mut Tally) {
-    let (kind, listed) = match reference.kind {
-        ObjectKind::Secret => (Kind::Secret, &placed.objects.secrets),
-        ObjectKind::ConfigMap if is_made_elsewhere(cx, reference.name) => return,
-        ObjectKind::ConfigMap => (Kind::ConfigMap, &placed.objects.config_maps),
-    };
-    if !listed.is_complete() {
+    if cx.infrastructure.clusters.is_empty() {
         return;
     }
-    if listed.lacks(placed.namespace(), reference.name) {
-        return tally.add(placed, kind, reference.name, None, placed.pod.reference_at(reference));
+    let (graph, mut all) = (cx.graph(), BTreeMap::<Missing, Uses>::new());
+    for kind in [NodeKind::Secret, NodeKind::ConfigMap, NodeKind::ServiceAccount, NodeKind::PriorityClass] {
+        for (node, name) in graph.nodes_of(kind).filter(|(_, name)| !needs_no_manifest(cx, kind, name)) {
+            for (job, alias, edge) in pod_users(cx.analysis.project, graph, node) {
+                let (Some(cluster), needs) = (cx.infrastructure.clusters.get(alias), graph.edge(edge)) else {
+                    continue;
+                };
+                let keys = needs.keys.iter().copied().filter(|key| !key.is_empty()).map(Some);
+                let wanted =
+                    std::iter::once(None).chain(keys).map(|key| Missing { kind, namespace: &job.namespace, name, key });
+                for missing in wanted.filter(|wanted| !needs.is_optional && wanted.is_missing_from(&cluster.objects)) {
+                    all.entry(missing).or_default().entry(alias).or_default().push((job, edge));
+                }
+            }
+        }
     }
-    for key in reference.keys.iter().filter(|key| !key.is_empty()) {
-        let mut copies = listed.find(placed.namespace(), reference.name);
-        if copies.all(|object| object.0.as_ref().is_some_and(|keys| !keys.contains(*key))) {
-            tally.add(placed, kind, reference.name, Some(key), placed.pod.key_at(reference, key));
+    for (missing, uses) in &all {
+        let clusters = uses.keys().copied().collect();
+        uses.iter().for_each(|(alias, uses)| report(cx, missing, alias, &clusters, uses, out));
+    }
+}
+
+impl Missing<'_> {
+    fn keyed<'o>(&self, objects: &'o Objects) -> &'o Listed<Keys> {
+        if self.kind == NodeKind::Secret { &objects.secrets } else { &objects.config_maps }
+    }
+
+    /// A key is not missing from an object that is missing itself.
+    fn is_missing_from(&self, objects: &Objects) -> bool {
+        let (Self { namespace, name, .. }, keyed) = (self, self.keyed(objects));
+        match (self.kind, self.key) {
+            (NodeKind::ServiceAccount, _) => objects.service_accounts.lacks(namespace, name),
+            (NodeKind::PriorityClass, _) => objects.priority_classes.lacks("", name),
+            (_, None) => keyed.lacks(namespace, name),
+            (_, Some(key)) => {
+                let mut copies = keyed.find(namespace, name).peekable();
+                keyed.is_complete()
+                    && copies.peek().is_some()
+                    && copies.all(|object| object.0.as_ref().is_some_and(|keys| !keys.contains(key)))
+            }
         }
     }
 }
 
-fn is_made_elsewhere(cx: &Context<'_>, config_map: &str) -> bool {
-    let by_updater = match cx.known_plugins() {
+/// Kubernetes or the config updater makes these.
+fn needs_no_manifest(cx: &Context<'_>, kind: NodeKind, name: &str) -> bool {
+    let is_from_updater = || match cx.known_plugins() {
         Some(plugins) => {
             let mut maps = plugins.config_updater.maps.values();
-            maps.any(|map| map.name == config_map || map.partitioned_names.iter().any(|name| name == config_map))
+            maps.any(|map| map.name == name || map.partitioned_names.iter().any(|partition| partition == name))
         }
         None => cx.plugins.is_some(),
     };
-    by_updater || config_map == "kube-root-ca.crt"
+    match kind {
+        NodeKind::ConfigMap => name == "kube-root-ca.crt" || is_from_updater(),
+        NodeKind::ServiceAccount => name == "default",
+        NodeKind::PriorityClass => matches!(name, "system-cluster-critical" | "system-node-critical"),
+        _ => false,
+    }
 }
 
-fn report(cx: &Context<'_>, missing: &Missing, Mentions { places, clusters }: Mentions, out: &mut Findings) {
-    let Missing { kind, namespace, name, key } = missing;
-    let Some(cluster) = clusters.first().and_then(|alias| cx.infrastructure.clusters.get(alias)) else { return };
-    let objects = &cluster.objects;
+/// The message names all the `clusters` that lack the object, so that a place which several share is told once.
+fn report(
+    cx: &Context<'_>,
+    missing: &Missing,
+    alias: &str,
+    clusters: &BTreeSet<&str>,
+    uses: &[(&Job, EdgeIndex)],
+    out: &mut Findings,
+) {
+    let (Missing { kind, namespace, name, key }, graph) = (missing, cx.graph());
+    let objects = &cx.infrastructure.clusters[alias].objects;
     let noun = if clusters.len() == 1 { "cluster" } else { "clusters" };
     let clusters = format!("the {noun} {}", quoted(clusters));
     let (pending, refused) = ("and without it the pod stays Pending", "so the API server refuses the pod");
     let (rule, noun, effect) = match kind {
-        Kind::Secret => (&MISSING_SECRET, "Secret", pending),
-        Kind::ConfigMap => (&MISSING_CONFIG_MAP, "ConfigMap", pending),
-        Kind::ServiceAccount => (&MISSING_SERVICE_ACCOUNT, "ServiceAccount", refused),
-        Kind::PriorityClass => (&MISSING_PRIORITY_CLASS, "PriorityClass", refused),
+        NodeKind::Secret => (&MISSING_SECRET, "Secret", pending),
+        NodeKind::ConfigMap => (&MISSING_CONFIG_MAP, "ConfigMap", pending),
+        NodeKind::ServiceAccount => (&MISSING_SERVICE_ACCOUNT, "ServiceAccount", refused),
+        _ => (&MISSING_PRIORITY_CLASS, "PriorityClass", refused),
     };
-    let keyed = if *kind == Kind::Secret { &objects.secrets } else { &objects.config_maps };
     if let Some(key) = key {
+        let places = uses.iter().map(|&(job, edge)| (job, graph.key_place(edge, key)));
         let message = format!("the {noun} `{name}` in {clusters} has no key `{key}`, {effect}");
-        return advise_on_key(out.add_first(&MISSING_DATA_KEY, places, message), keyed, missing, key);
+        let finding = out.add_each(&MISSING_DATA_KEY, &format!("{name}/{key}"), places, message).in_cluster(alias);
+        return advise_on_key(finding, missing.keyed(objects), missing, key);
     }
-    let scope = if *kind == Kind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
-    let finding = out.add_first(rule, places, format!("no manifest gives the {noun} `{name}` in {scope}, {effect}"));
-    finding.help(match kind {
-        Kind::Secret => {
-            "correct the name, or add the Secret to the cluster's manifests; it needs no data there".to_owned()
-        }
-        _ => format!("correct the name, or add the {noun} to the cluster's manifests"),
-    });
+    let scope = if *kind == NodeKind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
+    let places = uses.iter().map(|&(job, edge)| (job, graph.edge_place(edge)));
+    let message = format!("no manifest defines the {noun} `{name}` in {scope}, {effect}");
+    let finding = out.add_each(rule, name, places, message).in_cluster(alias);
+    let remark = if *kind == NodeKind::Secret { "; it needs no data there" } else { "" };
+    finding.help(format!("correct the name, or add the {noun} to the cluster's manifests{remark}"));
     match kind {
-        Kind::Secret | Kind::ConfigMap => advise_on_name(finding, keyed, missing),
-        Kind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing),
-        Kind::PriorityClass => advise_on_name(finding, &objects.priority_classes, missing),
+        NodeKind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing),
+        NodeKind::PriorityClass => advise_on_name(finding, &objects.priority_classes, missing),
+        _ => advise_on_name(finding, missing.keyed(objects), missing),
     }
 }
 
 fn advise_on_key(finding: &mut Finding, listed: &Listed<Keys>, missing: &Missing, key: &str) {
-    let Some(object) = listed.find(&missing.namespace, &missing.name).last() else { return };
+    let Some(object) = listed.find(missing.namespace, missing.name).last() else { return };
     finding
         .label(object.name_at(), "defined here")
         .help("correct the key, or add it")

@@ -32,9 +32,9 @@ static LARGER_THAN_QUOTA: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     for_each_pod(
-        cx,
+        cx.analysis,
         |objects| objects.quotas.is_complete() && objects.limit_ranges.whole,
-        |placed| check_pod(placed, out),
+        |placed| check_pod(placed, out.now_checking(placed.pod.job)),
     );
 }
 

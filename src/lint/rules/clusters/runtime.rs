@@ -1,7 +1,7 @@
 //! Breaks on the way from a job's `runtimeClassName` to a handler of containerd.
 
 use crate::analysis::cluster::runtime::{self, Availability, content};
-use crate::base::finding::Severity;
+use crate::base::finding::{Finding, Severity};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Cluster;
 use crate::project::resolve::Job;
@@ -71,7 +71,7 @@ static EDGE_EVENTS_OFF: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     for (alias, cluster) in &cx.infrastructure.clusters {
-        let classes = runtime::classes_in_use(cx, alias);
+        let classes = runtime::classes_in_use(cx.analysis, alias);
         for (class, jobs) in &classes {
             check_class(&Usage { alias, cluster, class, jobs }, out);
         }
@@ -96,8 +96,20 @@ struct Usage<'a> {
 }
 
 impl Usage<'_> {
-    fn places(&self) -> impl Iterator<Item = Place> {
-        self.jobs.iter().map(|job| job.field_at("spec.runtimeClassName"))
+    fn places(&self) -> impl Iterator<Item = (&Job, Place)> {
+        self.jobs.iter().map(|job| (*job, job.field_at("spec.runtimeClassName")))
+    }
+
+    fn report<'o, 'j>(
+        &self,
+        out: &'o mut Findings,
+        rule: &Rule,
+        places: impl Iterator<Item = (&'j Job, Place)>,
+        message: String,
+    ) -> &'o mut Finding {
+        out.add_each(rule, self.class, places, message)
+            .in_cluster(self.alias)
+            .group(format!("{} {}", self.alias, self.class))
     }
 
     fn handler_at(&self) -> Option<Place> {
@@ -110,7 +122,7 @@ fn check_class(usage: &Usage, out: &mut Findings) {
     let defined = &cluster.objects.runtime_classes;
     if defined.lacks("", class) {
         let message = format!("the cluster `{alias}` has no RuntimeClass `{class}`, so the API server refuses the pod");
-        let finding = out.add_first(&MISSING_RUNTIME_CLASS, usage.places(), message);
+        let finding = usage.report(out, &MISSING_RUNTIME_CLASS, usage.places(), message);
         finding
             .help("correct the name, or add the class to the cluster's manifests")
             .suggest(class, defined.names_in(""));
@@ -125,7 +137,8 @@ fn check_class(usage: &Usage, out: &mut Findings) {
     {
         let message =
             format!("the edge node of `{alias}` has no RuntimeClass `{class}` in its store, so the pod stays Pending");
-        out.add_first(&CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
+        usage
+            .report(out, &CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
             .label(&file.named_at, "the store")
             .help(format!("have the class synced to the node; `plimsoll runtime {alias}` shows the whole chain"));
     }
@@ -141,7 +154,8 @@ fn check_selectors(usage: &Usage, out: &mut Findings) {
                 "the RuntimeClass `{}` selects `{key}={wanted}`, so the API server refuses a pod with `{own}`",
                 usage.class
             );
-            out.add(&RUNTIME_CLASS_CONFLICT, job.at.path("spec.nodeSelector").entry(key), message)
+            out.now_checking(job)
+                .add(&RUNTIME_CLASS_CONFLICT, job.at.path("spec.nodeSelector").entry(key), message)
                 .label(class.at.path("scheduling.nodeSelector").entry(key), "the class's selector")
                 .help("remove this label: the class adds its own");
         }
@@ -152,13 +166,13 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
     let Usage { alias, cluster, class, .. } = *usage;
     let Some(handler) = runtime::handler(cluster, class) else { return };
     let outdated = runtime::manifest_handler(cluster, class).filter(|written| *written != handler);
-    let places = || usage.handler_at().map_or_else(|| usage.places().collect(), |at| vec![at]);
+    let places = || usage.places().map(|(job, at)| (job, usage.handler_at().unwrap_or(at)));
     let config = content(&cluster.containerd);
     let subject = format!("the handler `{handler}` of the RuntimeClass `{class}`");
     let finding = match config.map(|config| runtime::availability(config, handler)) {
         Some(Availability::Absent) => {
             let message = format!("containerd in `{alias}` lacks {subject}, so the pod stays Pending");
-            let finding = out.add_first(&MISSING_RUNTIME_HANDLER, places(), message);
+            let finding = usage.report(out, &MISSING_RUNTIME_HANDLER, places(), message);
             // A store that cannot be read may name another handler.
             if cluster.edge_store.as_ref().is_some_and(|store| store.content.is_err()) {
                 finding.severity(Severity::Warning);
@@ -167,16 +181,17 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
         }
         Some(Availability::Doubtful(why)) => {
             let message = format!("containerd in `{alias}` may lack {subject}: {why}");
-            out.add_first(&MISSING_RUNTIME_HANDLER, places(), message).severity(Severity::Warning)
+            usage.report(out, &MISSING_RUNTIME_HANDLER, places(), message).severity(Severity::Warning)
         }
-        _ if outdated.is_some() => out.add_first(
+        _ if outdated.is_some() => usage.report(
+            out,
             &STALE_EDGE_CLASS,
             places(),
             format!("the edge node of `{alias}` runs `{class}` with the handler `{handler}`"),
         ),
         _ => return,
     };
-    if let Some(at) = usage.handler_at().and(usage.places().next()) {
+    if let Some(at) = usage.handler_at().and(usage.places().next().map(|(_, at)| at)) {
         finding.label(at, "used here");
     }
     match outdated {

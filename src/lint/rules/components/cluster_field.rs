@@ -46,21 +46,22 @@ fn status_file(cx: &Context<'_>, out: &mut Findings) {
         return;
     }
     let at = cx.config_at("plank.build_cluster_status_file");
-    match cluster_status::read(&cx.config.plank.build_cluster_status_file) {
+    match cluster_status::read(&*cx.tree, &cx.config.plank.build_cluster_status_file) {
         Status::Unset | Status::Remote | Status::Missing => {}
         Status::Unusable(cause) => {
             _ = out.add(&UNUSABLE_CLUSTER_STATUS, at, format!("cannot use this status file: {cause}"))
         }
         Status::Clusters(known) => {
             for job in cx.jobs.iter().filter(|job| !job.in_repo && !known.contains(&job.cluster)) {
-                out.add(
-                    &CLUSTER_UNKNOWN_TO_PLANK,
-                    job.field_at("cluster"),
-                    format!("plank knows no cluster `{}`", job.cluster),
-                )
-                .label(&at, "the file that lists its clusters")
-                .help("correct the name, or give plank a kubeconfig for it first")
-                .suggest(&job.cluster, known.iter().map(String::as_str));
+                out.now_checking(job)
+                    .add(
+                        &CLUSTER_UNKNOWN_TO_PLANK,
+                        job.field_at("cluster"),
+                        format!("plank knows no cluster `{}`", job.cluster),
+                    )
+                    .label(&at, "the file that lists its clusters")
+                    .help("correct the name, or give plank a kubeconfig for it first")
+                    .suggest(&job.cluster, known.iter().map(String::as_str));
             }
         }
     }

@@ -45,6 +45,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                     at,
                     "this Jenkins operator would also take the jobs of the others",
                 )
+                .lacks(["label_selector"])
                 .help("give it a `label_selector`");
             }
             (_, text) => selector(text, at, out),

@@ -26,6 +26,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             None => {
                 _ = out
                     .add(&INVALID_GANGWAY_CLIENT, &at, "this client does not say who it is")
+                    .lacks(["gcp"])
                     .help("add a `gcp` block")
             }
             Some(gcp) => {
@@ -41,6 +42,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let filters_at = at.get("allowed_jobs_filters");
         if client.allowed_jobs_filters.is_empty() {
             out.add(&INVALID_GANGWAY_CLIENT, &filters_at, "this client has no job filter")
+                .lacks(["allowed_jobs_filters"])
                 .help("list the tenants whose jobs it may start under `allowed_jobs_filters`");
         }
         for (index, _) in
@@ -51,6 +53,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 filters_at.item(index).get("tenant_id"),
                 "this job filter names no tenant",
             )
+            .lacks(["tenant_id"])
             .help("set `tenant_id`; jobs that have none belong to `GlobalDefaultID`");
         }
     }
@@ -62,7 +65,8 @@ fn consumer(gcp: &ApiClientGcp, at: &Place, out: &mut Findings) {
             &INVALID_GANGWAY_CLIENT,
             at.get("endpoint_api_consumer_type"),
             "`endpoint_api_consumer_type` must be `PROJECT`",
-        );
+        )
+        .lacks(["endpoint_api_consumer_type"]);
     }
     let number = &gcp.endpoint_api_consumer_number;
     if number.is_empty() || !number.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -71,6 +75,7 @@ fn consumer(gcp: &ApiClientGcp, at: &Place, out: &mut Findings) {
             at.get("endpoint_api_consumer_number"),
             "`endpoint_api_consumer_number` must be digits",
         )
+        .lacks(["endpoint_api_consumer_number"])
         .help("give the project's number, in quotes, not its id");
     }
 }

@@ -135,6 +135,7 @@ fn reporters(cx: &Context<'_>, out: &mut Findings) {
     {
         let at = cx.find_in_config(|root| root.get("slack_reporter_configs").entry(scope)).get("channel");
         out.add(&MISSING_SLACK_CHANNEL, at, format!("the Slack reporter for `{scope}` has no channel"))
+            .lacks(["channel"])
             .help("set `channel`");
     }
 }
@@ -169,7 +170,7 @@ fn webhooks(cx: &Context<'_>, out: &mut Findings) {
 
 fn version_file(cx: &Context<'_>, out: &mut Findings) {
     if let Some(folder) =
-        cx.inputs.config.as_ref().map(|config| config.with_file_name("VERSION")).filter(|path| path.is_dir())
+        cx.inputs.config.as_ref().map(|config| config.with_file_name("VERSION")).filter(|path| cx.tree.is_folder(path))
     {
         let at = Span::of_file(relative_path(&cx.inputs.root, &folder));
         out.add(&UNREADABLE_FILE, at, "Prow reads the version of its config from `VERSION`, but this is a folder")

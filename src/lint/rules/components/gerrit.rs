@@ -24,7 +24,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     for job in cx.jobs.iter().filter(|job| job.kind == JobKind::Presubmit && !allowed.is_match(&job.rerun_command)) {
         let prow = if job.in_repo { Prow::Refuses } else { Prow::AlwaysWarns };
         let message = format!("`{}` is not among the comments that may start a job", job.rerun_command);
-        out.add_as(&DISALLOWED_RERUN_COMMAND, prow, job.field_at("rerun_command"), message)
+        out.now_checking(job)
+            .add_as(&DISALLOWED_RERUN_COMMAND, prow, job.field_at("rerun_command"), message)
             .label(&at, "what is allowed")
             .help("change the job's `rerun_command` and `trigger`, or widen the pattern");
     }

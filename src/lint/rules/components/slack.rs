@@ -38,6 +38,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     // Entries that leave the states to their jobs, or of which a job's finding already speaks.
     let mut accounted_for = BTreeSet::new();
     for job in &cx.jobs {
+        out.now_checking(job);
         let Some(slack) = job.reporter_config.as_ref().and_then(|config| config.slack.as_ref()) else { continue };
         let at = job.at.path("reporter_config.slack");
         unknown(states(slack), STATES, "state", &at.get("job_states_to_report"), out);

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::delivery::{self, ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan};
+use crate::analysis::delivery::{ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan};
+use crate::base::files::Gzip;
 use crate::base::finding::Severity;
 use crate::base::paths::relative_path;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::load::{Gzip, InputFile, Role, read_source};
+use crate::project::load::{InputFile, Role};
 use crate::syntax::kube::names;
 
 pub static FAMILY: Family = Family {
@@ -23,7 +24,7 @@ pub static FAMILY: Family = Family {
     checks: &[Check::Project(config_maps), Check::Project(unloaded_files)],
 };
 
-static CONFIG_MAP_TOO_LARGE: Rule = Rule {
+pub static CONFIG_MAP_TOO_LARGE: Rule = Rule {
     name: "config-map-too-large",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -39,7 +40,7 @@ static CONFIG_MAP_NEARLY_FULL: Rule = Rule {
     explanation: "The files of a ConfigMap come to more than 90% of the 1 MiB that it can hold.",
 };
 
-static INVALID_CONFIG_MAP: Rule = Rule {
+pub static INVALID_CONFIG_MAP: Rule = Rule {
     name: "invalid-config-map",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -47,7 +48,7 @@ static INVALID_CONFIG_MAP: Rule = Rule {
         is no valid key, several files go to one key, or a glob cannot be compiled.",
 };
 
-static SECRET_IN_CONFIG_MAP: Rule = Rule {
+pub static SECRET_IN_CONFIG_MAP: Rule = Rule {
     name: "secret-in-config-map",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -84,19 +85,23 @@ fn config_maps(cx: &Context<'_>, out: &mut Findings) {
     if !cx.knows_config() || (cx.plugins.is_some() && cx.known_plugins().is_none()) {
         return;
     }
-    let plan = delivery::plan(cx);
+    let plan = cx.analysis.plan();
     let mut measured = FxHashSet::default();
     // The same map often goes to several clusters.
-    for map in plan.maps.iter().filter(|map| measured.insert((&map.name, &map.entries))) {
+    for map in plan.maps.iter().filter(|map| measured.insert((&map.name, contents(map)))) {
         size(map, plan.has_updater, out);
         keys(cx, map, plan.has_updater, out);
     }
     if plan.has_updater {
         plan.maps.iter().for_each(|map| identity(map, out));
-        conflicts(&plan, out);
-        undelivered(cx, &plan, out);
+        conflicts(plan, out);
+        undelivered(cx, plan, out);
     }
-    secrets(cx, &plan, out);
+    secrets(cx, plan, out);
+}
+
+fn contents(map: &ConfigMap) -> Vec<(&str, &str, bool)> {
+    map.entries.iter().map(|(key, entry)| (key.as_str(), entry.file.as_str(), entry.gzip)).collect()
 }
 
 fn secrets(cx: &Context<'_>, plan: &Plan, out: &mut Findings) {
@@ -157,7 +162,9 @@ fn keys(cx: &Context<'_>, map: &ConfigMap, has_updater: bool, out: &mut Findings
 
 fn identity(map: &ConfigMap, out: &mut Findings) {
     if map.name.is_empty() {
-        out.add(&INVALID_CONFIG_MAP, map.at.get("name"), "this entry names no ConfigMap").help("set `name`");
+        out.add(&INVALID_CONFIG_MAP, map.at.get("name"), "this entry names no ConfigMap")
+            .lacks(["name", "partitioned_names"])
+            .help("set `name`");
     } else if let Err(problem) = names::dns_subdomain(&map.name) {
         let partition = map.at.get("partitioned_names").find(&map.name);
         let at = if partition.exists() { partition } else { map.at.get("name") };
@@ -170,23 +177,23 @@ fn identity(map: &ConfigMap, out: &mut Findings) {
 }
 
 fn conflicts(plan: &Plan, out: &mut Findings) {
-    // Each is told once for an entry of the updater, with the first file that shows it.
-    let mut told = FxHashSet::default();
     for conflict in &plan.conflicts {
         match conflict {
             Conflict::BadGlob { at, problem } => {
                 out.add(&INVALID_CONFIG_MAP, at.key_span(), format!("the updater cannot use this glob: {problem}"));
             }
-            Conflict::Overlap { file, first, second } if told.insert((first.key_span(), Some(second.key_span()))) => {
+            Conflict::Overlap { file, first, second } => {
                 out.add(
                     &OVERLAPPING_UPDATER_GLOBS,
                     second.key_span(),
                     format!("`{file}` matches two globs, and goes to one of them at random"),
                 )
                 .label(first.key_span(), "the other glob")
+                .about(file)
+                .group(format!("{first:?} {second:?}"))
                 .help("narrow one so that no file matches both");
             }
-            Conflict::SameKey { key, files: [first, second], at } if told.insert((at.key_span(), None)) => {
+            Conflict::SameKey { key, files: [first, second], at } => {
                 let help = if at.get("key").exists() {
                     "remove `key`, so that each file goes under its own name"
                 } else {
@@ -197,9 +204,10 @@ fn conflicts(plan: &Plan, out: &mut Findings) {
                     at.get("key"),
                     format!("`{first}` and `{second}` both go to the key `{key}`, and one is lost"),
                 )
-                .help(help);
+                .help(help)
+                .about(key)
+                .group(format!("{at:?}"));
             }
-            Conflict::Overlap { .. } | Conflict::SameKey { .. } => {}
         }
     }
 }
@@ -249,7 +257,9 @@ fn unloaded_files(cx: &Context<'_>, out: &mut Findings) {
         if !looks_meant || path.ends_with("OWNERS") {
             continue;
         }
-        let Ok((source, _)) = read_source(path, &relative_path(&cx.inputs.root, path), Gzip::Unpack) else { continue };
+        let Ok(source) = cx.tree.read_source(path, &relative_path(&cx.inputs.root, path), Gzip::Unpack) else {
+            continue;
+        };
         let Some(root) = crate::syntax::yaml::parse(source).root else { continue };
         if let Some(section) =
             JOB_KEYS.iter().map(|key| root.get(key)).find(|section| section.is_list() || section.is_map())

@@ -24,7 +24,7 @@ pub static FAMILY: Family = Family {
         &DUPLICATE_FILE_NAME,
         &GZIPPED_CONFIG,
     ],
-    checks: &[Check::Project(faults), Check::Project(file_names), Check::Project(gzipped_config)],
+    checks: &[Check::File(faults), Check::Project(file_names), Check::File(gzipped_config)],
 };
 
 pub static UNREADABLE_FILE: Rule = Rule {
@@ -35,7 +35,7 @@ pub static UNREADABLE_FILE: Rule = Rule {
         file as UTF-8.",
 };
 
-static YAML_SYNTAX: Rule = Rule {
+pub static YAML_SYNTAX: Rule = Rule {
     name: "yaml-syntax",
     level: Severity::Error,
     prow: Prow::Refuses,
@@ -101,11 +101,11 @@ static GZIPPED_CONFIG: Rule = Rule {
 /// For an input of a command that is no part of the project.
 pub fn unreadable(project: &Project, path: &Path, message: String) -> Finding {
     let span = Span::of_file(relative_path(&project.inputs.root, &std::path::absolute(path).unwrap_or_default()));
-    Findings::default().add(&UNREADABLE_FILE, span, message).clone()
+    Finding::new(UNREADABLE_FILE.name, UNREADABLE_FILE.level, span, message)
 }
 
-fn report_fault(fault: &Fault, at: Span, out: &mut Findings) {
-    let rule = match fault.kind {
+fn rule_for(kind: FaultKind) -> &'static Rule {
+    match kind {
         FaultKind::Unreadable | FaultKind::BadCopy => &UNREADABLE_FILE,
         FaultKind::Syntax => &YAML_SYNTAX,
         FaultKind::Value => &INVALID_VALUE,
@@ -113,19 +113,19 @@ fn report_fault(fault: &Fault, at: Span, out: &mut Findings) {
         FaultKind::OverriddenByMerge => &OVERRIDDEN_BY_MERGE,
         FaultKind::IgnoredDocument => &IGNORED_DOCUMENT,
         FaultKind::Coerced => &ALTERED_SCALAR,
-    };
-    let finding = out.add(rule, at, &fault.message);
-    finding.help.clone_from(&fault.help);
-    finding.labels.clone_from(&fault.labels);
+    }
 }
 
-fn faults(cx: &Context<'_>, out: &mut Findings) {
-    let is_loaded = |file: &&InputFile| file.role != Role::SupplementalPlugins || cx.inputs.merges_plugin_supplements();
-    for file in cx.files.iter().filter(is_loaded) {
-        for fault in &file.faults {
-            let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
-            report_fault(fault, named_at.unwrap_or_else(|| fault.span.clone()), out);
-        }
+fn faults(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
+    if file.role == Role::SupplementalPlugins && !cx.inputs.merges_plugin_supplements() {
+        return;
+    }
+    for fault in file.faults.iter().filter(|fault| file.role != Role::Settings || !fault.kind.drops_content()) {
+        let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
+        out.add_fault(
+            rule_for(fault.kind),
+            &Fault { span: named_at.unwrap_or_else(|| fault.span.clone()), ..fault.clone() },
+        );
     }
 }
 
@@ -136,10 +136,10 @@ fn where_named(cx: &Context<'_>, file: &InputFile) -> Option<Span> {
         Role::Plugins => "plugins",
         Role::Jobs if cx.inputs.jobs.as_ref() == Some(&file.path) => "jobs",
         Role::SupplementalConfig | Role::SupplementalPlugins => "supplemental",
-        Role::Settings | Role::Jobs | Role::InRepo => return None,
+        Role::Settings | Role::Jobs | Role::InRepo | Role::Manifest => return None,
     };
     let at = cx.settings.at.get(key);
-    (at.exists() && !file.path.exists()).then(|| at.span())
+    (at.exists() && !cx.tree.exists(&file.path)).then(|| at.span())
 }
 
 fn file_names(cx: &Context<'_>, out: &mut Findings) {
@@ -158,12 +158,9 @@ fn file_names(cx: &Context<'_>, out: &mut Findings) {
     }
 }
 
-fn gzipped_config(cx: &Context<'_>, out: &mut Findings) {
+fn gzipped_config(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
     // `unknown-fields-all` replaces the search that stumbles over gzip.
-    if cx.options.warnings.has("unknown-fields-all") {
-        return;
-    }
-    for file in cx.files_of(Role::Config).filter(|file| file.gzipped) {
+    if file.role == Role::Config && file.is_gzipped() && !cx.options.warnings.has("unknown-fields-all") {
         out.add(&GZIPPED_CONFIG, Span::of_file(&file.name), "the config is gzipped, which checkconfig warns of")
             .help("store it as text, and set `gzip: true` in the config updater instead");
     }

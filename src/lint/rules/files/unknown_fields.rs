@@ -11,7 +11,7 @@ use crate::project::model::shape::{Layout, Shape};
 use crate::project::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins, Settings};
 use crate::syntax::yaml::{Step, UnknownField};
 
-pub static FAMILY: Family = Family { rules: &[&UNKNOWN_FIELD], checks: &[Check::Project(check)] };
+pub static FAMILY: Family = Family { rules: &[&UNKNOWN_FIELD], checks: &[Check::File(check)] };
 
 pub static UNKNOWN_FIELD: Rule = Rule {
     name: "unknown-field",
@@ -22,28 +22,29 @@ pub static UNKNOWN_FIELD: Rule = Rule {
         YAML anchors under `prow_ignored`.",
 };
 
-fn check(cx: &Context<'_>, out: &mut Findings) {
-    for file in cx.files.iter().filter(|file| file.role != Role::Settings) {
-        for field in &file.unknown_fields {
-            if retired::report_field(file.role, field, stance(cx, file, field), out) {
-                continue;
-            }
+fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
+    if file.role == Role::Settings {
+        return;
+    }
+    for field in &file.unknown_fields {
+        if retired::report_field(file.role, field, stance(cx, file, field), out) {
+            continue;
+        }
 
-            let is_top_level = field.parent.is_empty();
-            let in_main_file =
-                || is_top_level && shape(Role::Config).at(&[]).is_some_and(|root| root.field(&field.name).is_some());
-            let help = match file.role {
-                Role::Jobs if in_main_file() => Some("this belongs in Prow's `config.yaml`".to_owned()),
-                Role::InRepo if in_main_file() => Some("this belongs in Prow's central configuration".to_owned()),
-                role => advice(role, field),
-            };
-            let message = format!("Prow has no field `{}` here, and ignores it", field.name);
-            let finding = out.add_as(&UNKNOWN_FIELD, stance(cx, file, field), field.at.key_span(), message);
-            if is_top_level && help.is_none() && holds_anchors(field) {
-                finding.help("anchors have a place of their own: `prow_ignored`").severity(Severity::Note);
-            } else {
-                finding.help = help;
-            }
+        let is_top_level = field.parent.is_empty();
+        let in_main_file =
+            || is_top_level && shape(Role::Config).at(&[]).is_some_and(|root| root.field(&field.name).is_some());
+        let help = match file.role {
+            Role::Jobs if in_main_file() => Some("this belongs in Prow's `config.yaml`".to_owned()),
+            Role::InRepo if in_main_file() => Some("this belongs in Prow's central configuration".to_owned()),
+            role => advice(role, field),
+        };
+        let message = format!("Prow has no field `{}` here, and ignores it", field.name);
+        let finding = out.add_as(&UNKNOWN_FIELD, stance(cx, file, field), field.at.key_span(), message);
+        if is_top_level && help.is_none() && holds_anchors(field) {
+            finding.help("anchors have a place of their own: `prow_ignored`").severity(Severity::Note);
+        } else {
+            finding.help = help;
         }
     }
 }
@@ -80,7 +81,7 @@ fn shape(role: Role) -> &'static Shape {
         Role::Jobs => &JOBS,
         Role::InRepo => &IN_REPO,
         Role::Plugins | Role::SupplementalPlugins => &PLUGINS,
-        Role::Settings => &SETTINGS,
+        Role::Settings | Role::Manifest => &SETTINGS,
     }
 }
 

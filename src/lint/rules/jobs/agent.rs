@@ -3,7 +3,8 @@
 use crate::base::finding::Severity;
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::resolve::{Job, KUBERNETES_AGENT};
+use crate::project::model::KUBERNETES_AGENT;
+use crate::project::resolve::Job;
 
 pub static FAMILY: Family = Family {
     rules: &[&AGENT_MISMATCH, &UNKNOWN_AGENT, &UNDECORATED_JOB],
@@ -44,7 +45,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     }
     let pipeline_field = if job.pipeline_run_spec.is_some() { "pipeline_run_spec" } else { "tekton_pipeline_run_spec" };
-    let decoration_field = if job.is_decorated() { "decorate" } else { "decoration_config" };
+    let decoration_field = if job.decorate { "decorate" } else { "decoration_config" };
     let own_namespace = job.namespace != cx.config.pod_namespace() && cx.knows_config();
     let exclusive = [
         (job.spec.is_some(), "spec", KUBERNETES_AGENT),
@@ -74,11 +75,12 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     if job.runs_in_pod() && job.spec.is_none() {
         out.add(&AGENT_MISMATCH, job.name_at(), "this job has no `spec`, so there is nothing to run")
+            .lacks(["spec"])
             .help("add a pod `spec` with a container");
     } else if agent == TEKTON_AGENT && job.pipeline().is_none() {
         out.add(&AGENT_MISMATCH, job.at.get("agent"), "this Tekton job has no pipeline to run")
             .help("add `pipeline_run_spec`");
-    } else if job.runs_in_pod() && !job.is_decorated() && cx.knows_config() {
+    } else if job.runs_in_pod() && !job.decorate && cx.knows_config() {
         let message = match job.decoration {
             Some(_) => "this job has a `decoration_config`, but gets none of plank's defaults",
             None => "this job is not decorated: no code is cloned, no logs are uploaded",

@@ -31,18 +31,21 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         if container.restart_policy.as_deref() != Some("Always") {
             let at = job.at.path("spec.initContainers").item(index);
             out.add(&INVALID_CONTAINERS, at, "Prow allows no init containers but sidecars")
+                .lacks(["restartPolicy"])
                 .help("set `restartPolicy: Always` for a sidecar, or do this work in the job's command");
         }
     }
     match spec.containers.len() {
         0 => {
             out.add(&INVALID_CONTAINERS, job.at.path("spec.containers"), "this job's pod has no container")
+                .lacks(["containers"])
                 .help("add one under `spec.containers`");
         }
         1 => {}
         _ if job.decoration.is_some() => names(job, out),
         _ if cx.knows_config() => {
             out.add(&INVALID_CONTAINERS, job.container_at(1), "only a decorated job may have several containers")
+                .lacks(["decorate"])
                 .label(job.field_at("decorate"), "not decorated")
                 .help("set `decorate: true`");
         }
@@ -59,6 +62,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
                 job.container_at(index).get("command"),
                 "this container of a decorated job has no command",
             )
+            .lacks(["command", "args"])
             .help("set `command`: Prow cannot see the image's own entrypoint");
         }
     }
@@ -71,6 +75,7 @@ fn names(job: &Job, out: &mut Findings) {
         let name = container.name.as_str();
         if name.is_empty() {
             out.add(&INVALID_CONTAINERS, name_at(index), "this container has no name, which each of several needs")
+                .lacks(["name"])
                 .help("add a `name`");
         } else if UTILITY_CONTAINERS.contains(&name) {
             out.add(&INVALID_CONTAINERS, name_at(index), format!("decoration adds a container `{name}` of its own"))

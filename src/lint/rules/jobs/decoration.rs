@@ -95,7 +95,7 @@ fn missing_settings(decoration: &DecorationConfig) -> Vec<(&'static str, &'stati
 
 fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut Findings) {
     let list = quoted(missing.iter().map(|(_, path)| path));
-    if !job.is_decorated() {
+    if !job.decorate {
         let message = format!("without `decorate: true` this gets no defaults, and so lacks {list}");
         out.add(&INCOMPLETE_DECORATION, job.at.get("decoration_config"), message).help("set `decorate: true`");
         return;
@@ -105,6 +105,7 @@ fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut 
     let with_section = layers.iter().map(|layer| layer.get(section)).find(Place::exists);
     if let Some(defaults) = with_section.or_else(|| layers.first().cloned()) {
         out.add(&INCOMPLETE_DECORATION, defaults, format!("these decoration defaults lack {list}"))
+            .lacks(missing.iter().filter_map(|(_, path)| path.rsplit('.').next()))
             .label(job.name_at(), "a job that needs it")
             .help("add it here, or in the job's `decoration_config`");
     }
@@ -113,14 +114,15 @@ fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut 
 /// An entry that is missing from the defaults is one mistake, however many jobs it would cover.
 fn uncovered(cx: &Context<'_>, out: &mut Findings) {
     let mut lacking: BTreeMap<_, Vec<&Job>> = BTreeMap::new();
-    for job in cx.jobs.iter().filter(|job| job.is_decorated() && job.decoration_layers().is_empty()) {
+    for job in cx.jobs.iter().filter(|job| job.decorate && job.decoration_layers().is_empty()) {
         lacking.entry(judged(cx, job).map(missing_settings).unwrap_or_default()).or_default().push(job);
     }
     for (missing, jobs) in lacking.iter().filter(|(missing, _)| !missing.is_empty()) {
         let Some(first) = jobs.iter().min_by_key(|job| job.field_at("decorate").span()) else { continue };
         let list = quoted(missing.iter().map(|(_, path)| path));
         let message = format!("no decoration defaults cover this job, so it lacks {list}");
-        out.add_first(&INCOMPLETE_DECORATION, jobs.iter().map(|job| job.field_at("decorate")), message).help(format!(
+        let places = jobs.iter().map(|job| (*job, job.field_at("decorate")));
+        out.add_each(&INCOMPLETE_DECORATION, &list, places, message).help(format!(
             "add an entry to `plank.default_decoration_config_entries` that covers repo `{}` and cluster `{}`",
             Some(first.home_repo()).filter(|repo| !repo.is_empty()).unwrap_or("*".into()),
             first.cluster,

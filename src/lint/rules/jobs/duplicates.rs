@@ -36,6 +36,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let in_repo = cx.inputs.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
     let other_key = is_gerrit(in_repo).then(|| without_scheme(in_repo).trim_end_matches('/'));
     for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
+        out.now_checking(job);
         let repo = if other_key == Some(&job.repo) { in_repo } else { &job.repo };
         let namesakes = by_name.entry((job.kind, repo, &job.name)).or_default();
         if let Some(first) = namesakes.iter().find(|other| job.overlaps_for_prow(other, &cx.regexes)) {

@@ -63,7 +63,7 @@ fn keys_for(repo: &str) -> Vec<&str> {
 fn hidden_file(cx: &Context<'_>, out: &mut Findings) {
     let Some(in_repo) = &cx.inputs.in_repo else { return };
     let file = in_repo.folder.join(".prow.yaml");
-    if file.exists() && in_repo.folder.join(".prow").is_dir() {
+    if cx.tree.exists(&file) && cx.tree.is_folder(&in_repo.folder.join(".prow")) {
         let at = Span::of_file(relative_path(&cx.inputs.root, &file));
         out.add(&HIDDEN_PROW_YAML, at, "Prow does not read this file, because there is a `.prow` folder beside it")
             .help("move it into the folder");

@@ -63,7 +63,8 @@ fn annotations(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     for key in cx.options.required_annotations.iter().filter(|key| !job.annotations.contains_key(*key)) {
         out.add(&MISSING_ANNOTATION, job.name_at(), format!("this job lacks the required annotation `{key}`"))
-            .help(format!("add `{key}` under `annotations`"));
+            .help(format!("add `{key}` under `annotations`"))
+            .about(key);
     }
 }
 

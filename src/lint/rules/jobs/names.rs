@@ -34,6 +34,7 @@ const HABIT: usize = 10;
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if let Some(problem) = problem(job) {
         out.add(&INVALID_JOB_NAME, job.name_at(), problem)
+            .lacks(["name"])
             .help("give it a `name` of letters, digits, `-`, `.` and `_`");
     }
 }

@@ -32,6 +32,7 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
         let reference = task.get("taskRef");
         if !reference.has_value() {
             out.add(&INVALID_PIPELINE, task, "Prow crashes on a task that has no `taskRef`")
+                .lacks(["taskRef"])
                 .help("refer to a Task, or put the whole pipeline behind a `pipelineRef`");
             continue;
         }

@@ -22,6 +22,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         if query.targets().next().is_none() && cx.knows_config() {
             let at = if query.at.exists() { query.at.clone() } else { cx.config_at("tide.queries").item(index) };
             out.add(&INVALID_TIDE_QUERY, at, "this query has neither `orgs` nor `repos`")
+                .lacks(["orgs", "repos"])
                 .help("list where it should find pull requests");
         }
         orgs(query, out);

@@ -85,6 +85,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut never_runs: FxHashMap<Lists<'_>, bool> = FxHashMap::default();
     let mut mistakes: FxHashMap<&str, Vec<Mistake>> = FxHashMap::default();
     for job in cx.jobs.iter().filter(|job| job.kind != JobKind::Periodic) {
+        out.now_checking(job);
         let decide = || Filter::new(lists(job), &cx.regexes).is_some_and(|it| !it.is_parked() && it.takes_nothing());
         if *never_runs.entry(lists(job)).or_insert_with(decide) {
             report_never_runs(cx, job, out);

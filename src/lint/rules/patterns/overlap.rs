@@ -188,5 +188,8 @@ fn report(cx: &Context<'_>, rule: &Rule, (wide, narrow): (&Job, &Job), branch: &
         }
         _ => format!("narrow this job's branches, or add `^{}$` to its `skip_branches`", quote_meta(branch)),
     };
-    out.add(rule, at, message).label(cause(cx, narrow, branch), "the other job's branches").help(help);
+    out.now_checking(wide)
+        .add(rule, at, message)
+        .label(cause(cx, narrow, branch), "the other job's branches")
+        .help(help);
 }

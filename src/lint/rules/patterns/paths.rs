@@ -44,6 +44,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut verdicts: FxHashMap<&str, Verdict> = FxHashMap::default();
     let mut top_folders = FxHashMap::default();
     for job in &cx.jobs {
+        out.now_checking(job);
         for (field, pattern) in patterns(job) {
             let judge = || cx.regexes.get(pattern).map(|regex| judge(&regex)).unwrap_or_default();
             let verdict = verdicts.entry(pattern).or_insert_with(judge);

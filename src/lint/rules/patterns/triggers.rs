@@ -88,7 +88,8 @@ fn report(job: &Job, other: &Job, out: &mut Findings) {
     } else {
         r"narrow the trigger; Prow's own end in `,?($|\s.*)`"
     };
-    out.add(&GREEDY_TRIGGER, job.field_at("trigger"), message)
+    out.now_checking(job)
+        .add(&GREEDY_TRIGGER, job.field_at("trigger"), message)
         .label(other.field_at("rerun_command"), "the other job")
         .help(help);
 }

@@ -22,12 +22,14 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let at = cx.plugins_at("project_manager.orgsRepos").entry(scope).get("projects");
         if entry.projects.is_empty() {
             out.add(&INVALID_PROJECT_BOARD, &at, format!("`{scope}` has no projects"))
+                .lacks(["projects"])
                 .help("add one, or remove the entry");
         }
         for (name, project) in &entry.projects {
             let at = at.entry(name).get("columns");
             if project.columns.is_empty() {
                 out.add(&INVALID_PROJECT_BOARD, &at, format!("the project `{name}` has no columns"))
+                    .lacks(["columns"])
                     .help("add one, or remove the project");
             }
             columns(&project.columns, &at, out);
@@ -40,12 +42,13 @@ fn columns(columns: &[ManagedColumn], list: &Place, out: &mut Findings) {
     for (index, column) in columns.iter().enumerate() {
         let at = list.item(index);
         let needs = [
-            ("`name` or `id`", column.id.is_none() && column.name.is_empty()),
-            ("`labels`", column.labels.is_empty()),
-            ("`org`", column.org.is_empty()),
+            (&["name", "id"][..], column.id.is_none() && column.name.is_empty()),
+            (&["labels"], column.labels.is_empty()),
+            (&["org"], column.org.is_empty()),
         ];
-        for (field, _) in needs.iter().filter(|(_, is_missing)| *is_missing) {
-            out.add(&INVALID_PROJECT_BOARD, &at, format!("this column has no {field}"));
+        for (fields, _) in needs.iter().filter(|(_, is_missing)| *is_missing) {
+            out.add(&INVALID_PROJECT_BOARD, &at, format!("this column has no `{}`", fields.join("` or `")))
+                .lacks(fields.iter().copied());
         }
         let labels: BTreeSet<_> = column.labels.iter().collect();
         if let Some(other) = by_labels.insert(labels, index).filter(|_| !column.labels.is_empty()) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::enabled::settled;
-use super::{entry_at, list_at, named_scopes, org_of, some_of};
+use super::{entry_at, list_at, named_scopes, org_of};
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::repo::is_gerrit;
@@ -35,30 +35,26 @@ const OWNERS_READERS: [&str; 4] = ["approve", "blunderbuss", "rifle", "owners-la
 fn trigger(cx: &Context<'_>, out: &mut Findings) {
     let Some(config) = settled(cx) else { return };
     let mut seen = BTreeSet::new();
-    let mut by_org: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for key in &cx.repo_keys {
+        let (repo, org, is_repo) = (key.repo.as_str(), org_of(&key.repo), key.repo.contains('/'));
         // A key that is only an org names no repository, whatever is enabled for that org.
-        let is_enabled = key.repo.contains('/') && config.plugins.enabling("trigger", &key.repo).is_some();
-        let matters = key.at.items().next().is_some() && !is_gerrit(&key.repo);
-        if !is_enabled && seen.insert((&key.repo, matters)) {
-            by_org.entry((org_of(&key.repo), key.repo.contains('/'), matters)).or_default().push(key);
-        }
-    }
-    for ((org, is_repo, matters), keys) in by_org {
-        let (Some(first), repos) = (keys.first(), keys.iter().map(|key| key.repo.as_str()).collect::<Vec<_>>()) else {
+        let is_enabled = is_repo && config.plugins.enabling("trigger", repo).is_some();
+        let matters = key.at.items().next().is_some() && !is_gerrit(repo);
+        if is_enabled || !seen.insert((repo, matters)) {
             continue;
-        };
+        }
         let (message, help) = match is_repo {
             true => (
-                format!("`trigger` is not enabled for {}, so GitHub's events start no jobs there", some_of(&repos)),
+                format!("`trigger` is not enabled for `{repo}`, so GitHub's events start no jobs there"),
                 "enable it under `plugins`",
             ),
             false => (
-                format!("`{org}` is no repository, so `trigger` never starts these jobs"),
-                "jobs stand under `org/repo`",
+                format!("`{org}` is not a repository, so `trigger` never starts these jobs"),
+                "list jobs under `org/repo`",
             ),
         };
-        let finding = out.add(&MISSING_TRIGGER_PLUGIN, first.at.key_span(), message).help(help);
+        let finding = out.add(&MISSING_TRIGGER_PLUGIN, key.at.key_span(), message).help(help).about(repo);
+        finding.group(format!("{org} {is_repo} {matters}"));
         if is_repo && config.plugins.enabling("trigger", org).is_some() {
             finding.label(entry_at(cx, org).get("excluded_repos"), "excluded from the org's plugins");
         }

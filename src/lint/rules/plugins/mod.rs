@@ -10,7 +10,6 @@ pub mod updater;
 
 use std::collections::BTreeSet;
 
-use crate::base::words::quoted;
 use crate::lint::Context;
 use crate::project::model::Plugins;
 use crate::syntax::yaml::Place;
@@ -37,15 +36,8 @@ fn named_scopes(config: &Plugins) -> BTreeSet<String> {
     config.plugins.0.keys().cloned().chain(excluded).collect()
 }
 
-/// A few of the names, leaving out repositories whose org is among them.
-fn some_of(scopes: &[&str]) -> String {
-    const SHOWN: usize = 3;
+/// Leaves out the repositories whose org is among them.
+fn widest<'a>(scopes: &[&'a str]) -> Vec<&'a str> {
     let orgs: BTreeSet<&str> = scopes.iter().copied().filter(|scope| !scope.contains('/')).collect();
-    let widest: Vec<_> =
-        scopes.iter().filter(|scope| orgs.contains(**scope) || !orgs.contains(org_of(scope))).collect();
-    let shown = quoted(widest.iter().take(SHOWN));
-    match widest.len().saturating_sub(SHOWN) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+    scopes.iter().copied().filter(|scope| orgs.contains(scope) || !orgs.contains(org_of(scope))).collect()
 }

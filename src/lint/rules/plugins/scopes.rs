@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::enabled::settled;
-use super::{org_of, some_of};
+use super::org_of;
 use crate::base::finding::Severity;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -122,10 +122,17 @@ fn not_enabled(cx: &Context<'_>, out: &mut Findings) {
             .filter(|scope| !matches!(scope.trim(), "" | "*") && !runs(scope))
             .collect();
         let (Some(first), Some(plugin)) = (idle.first(), readers.first()) else { return };
-        let message = format!("these settings do nothing for {}, where `{plugin}` is not enabled", some_of(&idle));
-        out.add(&PLUGIN_NOT_ENABLED, at(first), message)
+        for scope in &idle {
+            out.add(
+                &PLUGIN_NOT_ENABLED,
+                at(scope),
+                format!("these settings do nothing for `{scope}`, where `{plugin}` is not enabled"),
+            )
             .help("enable it under `plugins`, or remove them")
-            .severity(if idle.len() == scopes.len() { Severity::Warning } else { Severity::Note });
+            .severity(if idle.len() == scopes.len() { Severity::Warning } else { Severity::Note })
+            .about(*scope)
+            .group(format!("{:?}", at(first)));
+        }
     };
     for section in sections(cx, config) {
         for (scopes, at) in &section.entries {

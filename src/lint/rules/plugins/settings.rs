@@ -119,7 +119,8 @@ fn sizes(cx: &Context<'_>, config: &Plugins, out: &mut Findings) {
 fn matching_label(cx: &Context<'_>, rule: &RequireMatchingLabel, at: &Place, out: &mut Findings) {
     for (field, value) in [("org", &rule.org), ("regexp", &rule.regexp), ("missing_label", &rule.missing_label)] {
         if value.is_empty() {
-            out.add(&INVALID_PLUGIN_SETTING, at.get(field), format!("this label requirement has no `{field}`"));
+            out.add(&INVALID_PLUGIN_SETTING, at.get(field), format!("this label requirement has no `{field}`"))
+                .lacks([field]);
         }
     }
     if let Some((_, name)) = rule.repo.rsplit_once('/') {
@@ -128,6 +129,7 @@ fn matching_label(cx: &Context<'_>, rule: &RequireMatchingLabel, at: &Place, out
     }
     if !rule.prs && !rule.issues {
         out.add(&INVALID_PLUGIN_SETTING, at, "this label requirement applies to nothing")
+            .lacks(["prs", "issues"])
             .help("set `prs: true`, `issues: true` or both");
     } else if !rule.prs && !rule.branch.is_empty() {
         out.add(&INVALID_PLUGIN_SETTING, at.get("branch"), "issues have no branch")

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::enabled::settled;
-use super::{list_at, named_scopes, org_of, some_of};
+use super::{list_at, named_scopes, org_of, widest};
 use crate::analysis::merge::Queries;
 use crate::base::finding::Severity;
 use crate::base::source::Span;
@@ -109,39 +109,40 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             let at = query.at.get(gate.field()).find(gate.label).span();
             groups.entry(at).or_insert((query, Vec::new())).1.push(scope);
         }
-        unset.values().for_each(|(query, scopes)| report_unset(cx, gate, query, scopes, out));
-        ignored.values().for_each(|(query, scopes)| report_ignored(cx, config, gate, query, scopes, out));
+        for (query, scopes) in unset.values() {
+            widest(scopes).into_iter().for_each(|scope| report_unset(cx, gate, query, scope, out));
+        }
+        for (query, scopes) in ignored.values() {
+            widest(scopes).into_iter().for_each(|scope| report_ignored(cx, config, gate, query, scope, out));
+        }
     }
 }
 
 type Groups<'a> = BTreeMap<Span, (&'a TideQuery, Vec<&'a str>)>;
 
-fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scopes: &[&str], out: &mut Findings) {
+fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scope: &str, out: &mut Findings) {
     let Gate { plugin, label, .. } = gate;
     let verb = if gate.is_required { "requires" } else { "forbids" };
     let section = if gate.is_external { "external_plugins" } else { "plugins" };
-    let message =
-        format!("Tide {verb} `{label}` in {}, where the plugin `{plugin}` is not enabled to set it", some_of(scopes));
+    let message = format!("Tide {verb} `{label}` in `{scope}`, where the plugin `{plugin}` is not enabled to set it");
     let is_in_stock_list = !gate.is_required && query.missing_labels.len() > 1;
-    out.add_as(&LABEL_WITHOUT_PLUGIN, gate.stance(cx), query.at.get(gate.field()).find(label), message)
+    let at = query.at.get(gate.field()).find(label).span();
+    out.add_as(&LABEL_WITHOUT_PLUGIN, gate.stance(cx), &at, message)
+        .about(scope)
+        .group(format!("{label} {at:?}"))
         .help(format!("enable `{plugin}` there under `{section}`, or remove the label"))
         .severity(if is_in_stock_list { Severity::Note } else { Severity::Warning });
 }
 
-fn report_ignored(
-    cx: &Context<'_>,
-    config: &Plugins,
-    gate: &Gate,
-    query: &TideQuery,
-    scopes: &[&str],
-    out: &mut Findings,
-) {
+fn report_ignored(cx: &Context<'_>, config: &Plugins, gate: &Gate, query: &TideQuery, scope: &str, out: &mut Findings) {
     let Gate { plugin, label, .. } = gate;
     let how = if gate.is_required { "without" } else { "in spite of" };
-    let message = format!("Tide merges in {} {how} `{label}`, which the plugin `{plugin}` sets there", some_of(scopes));
-    let finding = out.add_as(&PLUGIN_IGNORED_BY_TIDE, gate.stance(cx), query.at.get(gate.field()), message);
+    let message = format!("Tide merges in `{scope}` {how} `{label}`, which the plugin `{plugin}` sets there");
+    let at = query.at.get(gate.field()).span();
+    let finding = out.add_as(&PLUGIN_IGNORED_BY_TIDE, gate.stance(cx), &at, message);
+    finding.about(format!("{plugin} in {scope}")).group(format!("{label} {at:?}"));
     finding.help(format!("add `{label}` to this query's `{}`, or disable the plugin", gate.field()));
-    if let Some(key) = scopes.first().and_then(|scope| config.plugins.enabling(plugin, scope)) {
+    if let Some(key) = config.plugins.enabling(plugin, scope) {
         finding.label(list_at(cx, key).find(plugin), "the plugin is enabled here");
     }
 }

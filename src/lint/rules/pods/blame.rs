@@ -3,12 +3,14 @@
 use crate::analysis::pod::{Author, DecoratedPod};
 use crate::base::finding::Label;
 use crate::base::source::Span;
-use crate::syntax::kube::pod::{Location, Violation};
+use crate::syntax::kube::pod::{Location, Step, Violation};
 
 pub struct Blame<'a> {
     pub span: Span,
     pub labels: Vec<Label>,
     pub help: Option<String>,
+    /// The field that the violation is about, if that is not written.
+    pub lacking_field: Option<&'a str>,
     message: &'a str,
     /// Prow makes the part from the setting at `span`, so that one slip there can be wrong in several ways.
     is_derived: bool,
@@ -24,6 +26,10 @@ impl<'a> Blame<'a> {
             span: pod.locate(edit).into(),
             labels: Vec::new(),
             help: violation.help.clone(),
+            lacking_field: match edit.path.last() {
+                Some(Step::Key(field)) if !pod.locate(edit).exists() => Some(field),
+                _ => None,
+            },
             message: &violation.message,
             is_derived: pod.is_derived(edit.origin),
         };

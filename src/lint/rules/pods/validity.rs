@@ -33,7 +33,7 @@ static CLUSTER_DEPENDENT_POD: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    let Some(pod) = cx.pods().of(job) else { return };
+    let Some(pod) = cx.analysis.pods().of(job) else { return };
     let mut violations = pod::validate(&pod, &|key| pod_labels(job, &Run::default()).contains_key(key));
     // An entry that is pasted twice is often wrong in the pod too, and is then one mistake.
     if violations.iter().all(|violation| violation.fault == ViolationKind::DependsOnCluster) {
@@ -54,7 +54,10 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         };
         let finding =
             out.add(rule, blame.span.clone(), format!("the API server {verdict} the pod: {}", violation.message));
-        finding.labels.clone_from(&blame.labels);
+        finding
+            .lacks(blame.lacking_field.or((violation.fault == ViolationKind::NoImage).then_some("image")))
+            .labels
+            .clone_from(&blame.labels);
         finding.help.clone_from(&blame.help);
         reported.push(blame);
     }

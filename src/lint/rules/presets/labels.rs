@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::finding::{Finding, Severity};
+use crate::base::finding::Severity;
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Preset;
@@ -53,6 +53,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut meant = FxHashSet::default();
     let mut undefined: FxHashMap<&str, Vec<&Job>> = FxHashMap::default();
     for job in cx.jobs.iter().filter(|job| job.spec.is_some()) {
+        out.now_checking(job);
         meant.extend(in_annotations(job, &by_key, out));
         if !cx.knows_presets() || (job.in_repo && cx.inputs.jobs.is_none()) {
             continue;
@@ -66,7 +67,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             let is_for_presets = key.starts_with("preset-");
             match near {
                 Some(near) if is_for_presets || selected_by(&by_key, near, value).is_some() => {
-                    no_preset(&[job], key, out).help(format!("did you mean `{near}`?"));
+                    let at = job.at.get("labels").entry(key).key_span();
+                    out.add(&UNMATCHED_PRESET_LABEL, at, no_preset(key)).suggest(key, [near]);
                     meant.insert(near);
                 }
                 None if is_for_presets => undefined.entry(key).or_default().push(job),
@@ -78,17 +80,13 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     unused(cx, &meant, out);
 }
 
-fn no_preset<'a>(jobs: &[&Job], key: &str, out: &'a mut Findings) -> &'a mut Finding {
-    let places = jobs.iter().map(|job| job.at.get("labels").entry(key).key_span());
-    out.add_first(&UNMATCHED_PRESET_LABEL, places, format!("no preset has the label `{key}`"))
+fn no_preset(key: &str) -> String {
+    format!("no preset has the label `{key}`")
 }
 
-/// A preset that was removed is one mistake, however many jobs still ask for it.
 fn missing_preset(key: &str, jobs: &[&Job], out: &mut Findings) {
-    no_preset(jobs, key, out).help(match jobs.len() {
-        1 => "define the preset, or remove the label".to_owned(),
-        count => format!("define the preset, or remove the label from the {count} jobs that carry it"),
-    });
+    let places = jobs.iter().map(|job| (*job, job.at.get("labels").entry(key).key_span()));
+    out.add_each(&UNMATCHED_PRESET_LABEL, key, places, no_preset(key)).help("define the preset, or remove the label");
 }
 
 fn selected_by<'a>(by_key: &ByKey<'a>, key: &str, value: &str) -> Option<&'a Preset> {

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::finding::Severity;
+use crate::base::finding::{Finding, Severity};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::templates::{Change, FAULT_RULE, UNUSED_EXCLUSION_RULE};
+use crate::project::templates::{Change, Generation};
 
 pub static FAMILY: Family = Family {
     rules: &[&INVALID_JOB_TEMPLATE, &UNUSED_MATRIX_EXCLUSION, &STALE_OUTPUT],
     checks: &[Check::Project(check)],
 };
 
-static INVALID_JOB_TEMPLATE: Rule = Rule {
-    name: FAULT_RULE,
+pub static INVALID_JOB_TEMPLATE: Rule = Rule {
+    name: "invalid-job-template",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "A job template cannot be expanded, or its output cannot go where it says. `plimsoll generate` \
@@ -20,14 +20,14 @@ static INVALID_JOB_TEMPLATE: Rule = Rule {
 };
 
 static UNUSED_MATRIX_EXCLUSION: Rule = Rule {
-    name: UNUSED_EXCLUSION_RULE,
+    name: "unused-matrix-exclusion",
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "An entry of a job template's `exclude` removes no cell. Either a value in it is misspelt, and the \
         jobs that it should leave out are made, or it has outlived its cell.",
 };
 
-static STALE_OUTPUT: Rule = Rule {
+pub static STALE_OUTPUT: Rule = Rule {
     name: "stale-generated-jobs",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -37,13 +37,26 @@ static STALE_OUTPUT: Rule = Rule {
 
 const REGENERATE: &str = "run `plimsoll generate`; edits to generated files are lost, so make them in the template";
 
-fn check(cx: &Context<'_>, out: &mut Findings) {
-    for fault in &cx.generation().faults {
-        let rule = if fault.rule == FAULT_RULE { &INVALID_JOB_TEMPLATE } else { &UNUSED_MATRIX_EXCLUSION };
-        out.add(rule, &fault.span, "").clone_from(fault);
+/// What is wrong in the templates themselves, for `generate`.
+pub fn template_findings(generation: &Generation) -> Vec<Finding> {
+    let mut out = Findings::default();
+    templates(generation, &mut out);
+    out.found.into_iter().map(|reported| reported.finding).collect()
+}
+
+fn templates(generation: &Generation, out: &mut Findings) {
+    for fault in &generation.faults {
+        out.add_fault(&INVALID_JOB_TEMPLATE, fault);
     }
+    for at in &generation.unused_exclusions {
+        out.add(&UNUSED_MATRIX_EXCLUSION, at, "this entry excludes no cell").help("correct its values, or remove it");
+    }
+}
+
+fn check(cx: &Context<'_>, out: &mut Findings) {
+    templates(cx.analysis.generation(), out);
     let mut stale_by_template: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for change in cx.generation().changes() {
+    for change in cx.analysis.generation().changes() {
         match change {
             Change::Write { path, is_new, output, .. } => {
                 stale_by_template.entry(output.span()).or_default().push((path, is_new))

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::policy::{Condition, Engine, STACK_BYTES, Variables};
+use crate::analysis::policy::{Condition, Engine, EvaluationError, STACK_BYTES, Variables};
 use crate::base::fault::Problem;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -16,7 +16,7 @@ use crate::project::resolve::{Job, repo};
 pub static FAMILY: Family =
     Family { rules: &[&POLICY_VIOLATION, &INVALID_POLICY, &UNUSED_POLICY_EXCEPTION], checks: &[Check::Project(check)] };
 
-static POLICY_VIOLATION: Rule = Rule {
+pub static POLICY_VIOLATION: Rule = Rule {
     name: "policy-violation",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -24,7 +24,7 @@ static POLICY_VIOLATION: Rule = Rule {
         `level` and `message`. Change the job, or list it under the policy's `except`.",
 };
 
-static INVALID_POLICY: Rule = Rule {
+pub static INVALID_POLICY: Rule = Rule {
     name: "invalid-policy",
     level: Severity::Error,
     prow: Prow::Passes,
@@ -62,14 +62,14 @@ struct Compiled<'a> {
     when: Option<Condition>,
     require: Condition,
     used_exceptions: Vec<AtomicBool>,
-    /// The index of the first job for which it cannot be evaluated. Later jobs are not tried.
-    first_failure: AtomicUsize,
+    /// The index of the first job on which it used up its budget. Later jobs are not tried.
+    first_overrun: AtomicUsize,
 }
 
 enum Verdict {
     Keeps,
     Breaks,
-    Fails { key: &'static str, cause: String },
+    Fails { key: &'static str, error: EvaluationError },
 }
 
 fn enforce(cx: &Context<'_>) -> Findings {
@@ -93,10 +93,10 @@ fn enforce(cx: &Context<'_>) -> Findings {
         by_policy[policy].push((job, found));
     }
     for (policy, found) in compiled.iter().zip(by_policy) {
-        // Threads may have run ahead of the first failure.
-        let first_failure = policy.first_failure.load(Relaxed);
-        out.found.extend(found.into_iter().filter(|(job, _)| *job <= first_failure).flat_map(|(_, found)| found.found));
-        if first_failure == usize::MAX && cx.knows_jobs() {
+        // Threads may have run ahead of that job.
+        let first_overrun = policy.first_overrun.load(Relaxed);
+        out.found.extend(found.into_iter().filter(|(job, _)| *job <= first_overrun).flat_map(|(_, found)| found.found));
+        if first_overrun == usize::MAX && cx.knows_jobs() {
             unused_exceptions(cx, policy, &mut out);
         }
     }
@@ -108,7 +108,9 @@ fn names(policies: &[Policy], out: &mut Findings) {
     for policy in policies {
         let (name, at) = (&policy.name, policy.at.get("name"));
         if name.is_empty() {
-            out.add(&INVALID_POLICY, at, "this policy has no name").help("add `name`, which its findings show");
+            out.add(&INVALID_POLICY, at, "this policy has no name")
+                .lacks(["name"])
+                .help("add `name`, which its findings show");
         } else if let Some(first) = seen.insert(name, at.clone()) {
             out.add(&INVALID_POLICY, at, format!("another policy is already called `{name}`"))
                 .label(first, "the other policy");
@@ -120,10 +122,12 @@ fn names(policies: &[Policy], out: &mut Findings) {
 fn compile<'a>(engine: &Engine, policy: &'a Policy, out: &mut Findings) -> Option<Compiled<'a>> {
     for exception in policy.except.iter().filter(|exception| exception.is_empty()) {
         out.add(&INVALID_POLICY, &exception.at, "this exception names no job")
+            .lacks(["job", "repo", "file"])
             .help("give it a `job`, a `repo` or a `file`");
     }
     if !policy.at.get("require").exists() {
         out.add(&INVALID_POLICY, policy.at.get("name"), "this policy requires nothing")
+            .lacks(["require"])
             .help("add `require`, with what must be true of each job");
         return None;
     }
@@ -142,7 +146,7 @@ fn compile<'a>(engine: &Engine, policy: &'a Policy, out: &mut Findings) -> Optio
         when: if let Some(compiled) = when { Some(compiled?) } else { None },
         require,
         used_exceptions: policy.except.iter().map(|_| AtomicBool::new(false)).collect(),
-        first_failure: AtomicUsize::new(usize::MAX),
+        first_overrun: AtomicUsize::new(usize::MAX),
     })
 }
 
@@ -150,7 +154,7 @@ fn compile<'a>(engine: &Engine, policy: &'a Policy, out: &mut Findings) -> Optio
 fn judge_job(engine: &Engine, policies: &[Compiled<'_>], index: usize, job: &Job) -> Vec<(usize, usize, Findings)> {
     let variables = Variables::new(job);
     let judge = |(number, compiled): (usize, &Compiled<'_>)| {
-        if compiled.first_failure.load(Relaxed) < index {
+        if compiled.first_overrun.load(Relaxed) < index {
             return None;
         }
         let mut out = Findings::default();
@@ -158,10 +162,16 @@ fn judge_job(engine: &Engine, policies: &[Compiled<'_>], index: usize, job: &Job
             Verdict::Keeps => return None,
             _ if compiled.excuses(job) => return None,
             Verdict::Breaks => violation(engine, compiled, &variables, job, &mut out),
-            Verdict::Fails { key, cause } => {
-                compiled.first_failure.fetch_min(index, Relaxed);
-                out.add(&INVALID_POLICY, compiled.policy.at.get(key), format!("this cannot be evaluated: {cause}"))
-                    .label(job.name_at(), "the first job for which it fails");
+            Verdict::Fails { key, error } => {
+                if error.is_costly {
+                    compiled.first_overrun.fetch_min(index, Relaxed);
+                }
+                out.add(
+                    &INVALID_POLICY,
+                    compiled.policy.at.get(key),
+                    format!("this cannot be evaluated: {}", error.cause),
+                )
+                .label(job.name_at(), "a job for which it fails");
             }
         }
         Some((number, index, out))
@@ -174,12 +184,12 @@ impl Compiled<'_> {
         match self.when.as_ref().map_or(Ok(true), |when| engine.holds(when, variables)) {
             Ok(true) => {}
             Ok(false) => return Verdict::Keeps,
-            Err(cause) => return Verdict::Fails { key: "when", cause },
+            Err(error) => return Verdict::Fails { key: "when", error },
         }
         match engine.holds(&self.require, variables) {
             Ok(true) => Verdict::Keeps,
             Ok(false) => Verdict::Breaks,
-            Err(cause) => Verdict::Fails { key: "require", cause },
+            Err(error) => Verdict::Fails { key: "require", error },
         }
     }
 
@@ -205,22 +215,16 @@ fn covers(exception: &Exception, job: &Job) -> bool {
 fn violation(engine: &Engine, compiled: &Compiled<'_>, variables: &Variables<'_>, job: &Job, out: &mut Findings) {
     let Policy { name, message, at, .. } = compiled.policy;
     let culprit = engine.culprit(&compiled.require, variables);
-    let finding = out.add(
-        &POLICY_VIOLATION,
-        &culprit.at,
-        match message.trim() {
-            "" => format!("this breaks the policy `{name}`"),
-            message => {
-                format!("this breaks the policy `{name}`: {}", message.split_whitespace().collect::<Vec<_>>().join(" "))
-            }
-        },
-    );
-    finding.severity(compiled.severity).label(at.get("require"), "the policy");
+    let mut text = format!("`{}` breaks the policy `{name}`", job.name);
+    if !message.trim().is_empty() {
+        text = format!("{text}: {}", message.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+    let finding = out.now_checking(job).add(&POLICY_VIOLATION, &culprit.at, text);
+    finding.group(name).label(at.get("require"), "the policy");
+    // A policy's level is the project's choice, like a rule's.
+    (finding.severity, finding.subject.policy) = (compiled.severity, Some(name.clone()));
     if let Some(inherited) = culprit.inherited {
         finding.label(inherited, "the job has the value from here");
-    }
-    if !job.at.extent().contains(&finding.span) {
-        finding.label(job.name_at(), "a job that uses this");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::fault::FaultKind;
 use crate::base::finding::Severity;
 use crate::lint::engine::levels;
 use crate::lint::rules::files::unknown_fields;
@@ -12,7 +13,7 @@ use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&NO_CONFIG, &INVALID_PROJECT_SETTING], checks: &[Check::Project(check)] };
 
-static NO_CONFIG: Rule = Rule {
+pub static NO_CONFIG: Rule = Rule {
     name: "no-config",
     level: Severity::Error,
     prow: Prow::Refuses,
@@ -23,15 +24,23 @@ pub static INVALID_PROJECT_SETTING: Rule = Rule {
     name: "invalid-project-setting",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "`plimsoll.yaml` has an unknown key, names an unknown rule, or lowers the level of what Prow itself \
-        refuses. Such a setting has no effect, so something that should be checked may not be.",
+    explanation: "`plimsoll.yaml` has an unknown or repeated key or a second document, names an unknown rule, or \
+        lowers the level of what Prow itself refuses. Such a setting has no effect, so something that should be checked may not be.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(file) = cx.files_of(Role::Settings).next() else { return };
     if cx.inputs.config.is_none() && file.is_whole() {
         out.add(&NO_CONFIG, file.root.get("config"), "the project file names no Prow config")
+            .lacks(["config"])
             .help("set `config` to the path of Prow's `config.yaml`");
+    }
+    for fault in file.faults.iter().filter(|fault| fault.kind.drops_content()) {
+        let (message, help) = match fault.kind {
+            FaultKind::IgnoredDocument => ("only the first document of the project file is read", "join the documents"),
+            _ => ("the project file sets this twice, so one of the values is lost", "join the two"),
+        };
+        out.add(&INVALID_PROJECT_SETTING, &fault.span, message).help(help).labels.clone_from(&fault.labels);
     }
     for field in &file.unknown_fields {
         out.add(
@@ -48,7 +57,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         if let Err(error) = levels::matcher(&entry.paths) {
             out.add(&INVALID_PROJECT_SETTING, at.get("paths"), error.to_string());
         } else if entry.paths.is_empty() {
-            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").help("add `paths`");
+            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").lacks(["paths"]).help("add `paths`");
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Queues, and the other limits on how many jobs run and for how long.
 
-use std::collections::BTreeMap;
-
 use crate::analysis::graph::NodeKind;
 use crate::base::finding::Severity;
 use crate::base::words::closest;
@@ -88,25 +86,24 @@ fn capacity_at(cx: &Context<'_>, queue: &str) -> Place {
 
 /// Gives the queues that the jobs were probably meant for.
 fn undefined<'a>(cx: &'a Context<'_>, out: &mut Findings) -> Vec<&'a str> {
-    let queues = &cx.config.plank.job_queue_capacities;
-    let mut users: BTreeMap<&str, Vec<Place>> = BTreeMap::new();
-    for job in cx.jobs.iter().chain(&cx.broken_jobs) {
-        if !job.job_queue_name.is_empty() && !queues.contains_key(&job.job_queue_name) {
-            users.entry(&job.job_queue_name).or_default().push(job.at.get("job_queue_name"));
-        }
-    }
-    let report = |(queue, places)| {
-        let names = || queues.keys().map(String::as_str);
-        out.add_first(&UNDEFINED_QUEUE, places, format!("there is no queue `{queue}`"))
+    let (graph, mut meant) = (cx.graph(), Vec::new());
+    let names = || cx.config.plank.job_queue_capacities.keys().map(String::as_str);
+    for (node, queue) in graph.nodes_of(NodeKind::Queue).filter(|(node, _)| !graph.node(*node).is_defined()) {
+        let uses = graph.users(node).into_iter().map(|(job, edge)| (job, graph.edge_place(edge)));
+        out.add_each(&UNDEFINED_QUEUE, queue, uses, format!("there is no queue `{queue}`"))
             .help("define it in `plank.job_queue_capacities`")
             .suggest(queue, names());
-        closest(queue, names())
-    };
-    users.into_iter().filter_map(report).collect()
+        meant.extend(closest(queue, names()));
+    }
+    meant
 }
 
 fn capacities(cx: &Context<'_>, out: &mut Findings) {
     let plank = &cx.config.plank;
+    // Spares a project without queues the graph.
+    if plank.job_queue_capacities.is_empty() && cx.all_jobs().all(|job| job.job_queue_name.is_empty()) {
+        return;
+    }
     let meant = if cx.knows_config() { undefined(cx, out) } else { Vec::new() };
     for (queue, &capacity) in &plank.job_queue_capacities {
         let at = capacity_at(cx, queue);

@@ -29,7 +29,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             continue;
         }
         let message = format!("plank counts the runs of every `{}` together, but their limits differ", job.name);
-        out.add(&CONFLICTING_CONCURRENCY, job.field_at("max_concurrency"), message)
+        out.now_checking(job)
+            .add(&CONFLICTING_CONCURRENCY, job.field_at("max_concurrency"), message)
             .label(first.at.get("max_concurrency"), "the limit of the other job")
             .help("give both the same `max_concurrency`, or different names");
     }

@@ -44,6 +44,7 @@ fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
     let mut set = fields.into_iter().filter(|(_, value)| !value.is_empty()).map(|(field, _)| field);
     let Some(first) = set.next() else {
         out.add(&AMBIGUOUS_SCHEDULE, job.name_at(), "this periodic has no schedule")
+            .lacks(["cron", "interval", "minimum_interval"])
             .help("set one of `cron`, `interval` and `minimum_interval`");
         return;
     };
@@ -58,6 +59,7 @@ fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     if job.retry.as_ref().is_some_and(|retry| retry.interval.is_empty()) {
         out.add(&INVALID_INTERVAL, job.at.get("retry"), "`retry` has no `interval`")
+            .lacks(["interval"])
             .help("add the time between attempts, such as `interval: 10m`");
     }
 }

@@ -55,7 +55,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let configured = configured(cx);
     let Some(operators) = deployed.as_ref().or(configured.as_ref()) else { return };
     for job in cx.jobs.iter().filter(|job| job.agent == "jenkins") {
-        check_job(job, operators, configured.as_deref().unwrap_or_default(), out);
+        check_job(job, operators, configured.as_deref().unwrap_or_default(), out.now_checking(job));
     }
 }
 

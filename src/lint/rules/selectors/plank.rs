@@ -84,20 +84,18 @@ fn plank_selector(component: &Component, out: &mut Findings) -> Option<Written> 
 
 fn report_left_out(Written { text, at, .. }: &Written, jobs: &[&Job], out: &mut Findings) {
     if jobs.len() > FEW_JOBS {
-        let finding = out.add(
-            &OUTSIDE_PLANK_SELECTOR,
-            at,
-            format!("`{text}` leaves out jobs, and plank is not told when their pods end"),
-        );
-        finding.help(format!("widen the selector, or label the {} jobs that it leaves out", jobs.len()));
-        for job in jobs.iter().take(FEW_JOBS) {
-            finding.label(job.name_at(), "left out");
+        for job in jobs {
+            let message = format!("`{text}` leaves out jobs, and plank is not told when their pods end");
+            let finding = out.add(&OUTSIDE_PLANK_SELECTOR, at, message).label(job.name_at(), "left out");
+            finding.help(format!("widen the selector, or label the {} jobs that it leaves out", jobs.len()));
+            finding.subject.job = Some(job.subject(None));
         }
         return;
     }
     for job in jobs {
         let message = format!("the pod of `{}` does not match `{text}`, so plank is not told when it ends", job.name);
-        out.add(&OUTSIDE_PLANK_SELECTOR, labels_at(job), message)
+        out.now_checking(job)
+            .add(&OUTSIDE_PLANK_SELECTOR, labels_at(job), message)
             .label(at, "plank's selector")
             .help("label the job, or widen the selector");
     }

@@ -53,7 +53,7 @@ fn spellings(cx: &Context<'_>, input: &Supplemental, is_only_reader: bool, out: 
                 "checkconfig cannot check the layout of this folder by the path that it was given",
             )
             .help("name it from a folder above it, with no `./`, `..` or final slash");
-        } else if is_only_reader && !folder.exists() {
+        } else if is_only_reader && !cx.tree.exists(folder) {
             out.add(&UNWALKABLE_SUPPLEMENT_FOLDER, at(), format!("there is no folder `{spelling}`"));
         }
     }

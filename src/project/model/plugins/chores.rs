@@ -39,14 +39,14 @@ pub struct Jira {
     pub disabled_jira_projects: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LabelPlugin {
     pub additional_labels: Vec<String>,
     pub restricted_labels: BTreeMap<String, Vec<RestrictedLabel>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RestrictedLabel {
     #[serde(rename = "<place>")]
@@ -174,7 +174,7 @@ pub struct MergeWarning {
     pub repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Welcome {
     #[serde(rename = "<place>")]

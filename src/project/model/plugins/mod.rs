@@ -19,7 +19,7 @@ pub use updater::*;
 
 use crate::syntax::yaml::OwnDecoder;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Plugins {
     pub approve: Vec<Approve>,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::syntax::yaml::Place;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Approve {
     #[serde(rename = "<place>")]
@@ -103,7 +103,7 @@ pub struct InvalidCommitMsgCheck {
     pub name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Lgtm {
     #[serde(rename = "<place>")]
@@ -144,7 +144,7 @@ pub struct ReleaseNote {
     pub guidelines_url: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Trigger {
     #[serde(rename = "<place>")]

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::fault::Problem;
 
 fn parse(text: &str) -> Result<Template<'_>, Problem> {
     Template::parse(text, Dialect::named(""))

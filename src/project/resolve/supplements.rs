@@ -4,57 +4,10 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::inputs::{Inputs, Supplemental};
-use super::plugins;
-use super::reader::{InputFile, Reader, Role};
-use super::walk::{Ignore, walk};
 use crate::project::model::{BranchProtection, Config, Plugins, Protection, is_unset};
-use crate::syntax::yaml::Coercion;
 
-pub fn add_to_config(config: &mut Config, inputs: &Inputs) -> Vec<InputFile> {
-    // Every string that may stand here comes from an embedded struct, where Prow does not coerce.
-    let decode = |reader: &mut Reader| reader.decode_root(Coercion::Off);
-    let (parts, files) = read(&inputs.root, &inputs.supplemental_config, Role::SupplementalConfig, decode);
-    parts.into_iter().for_each(|part| merge_config(config, part));
-    files
-}
-
-pub fn add_to_plugins(main: Option<&mut Plugins>, inputs: &Inputs) -> Vec<InputFile> {
-    let (parts, files) = read(&inputs.root, &inputs.supplemental_plugins, Role::SupplementalPlugins, plugins::decode);
-    if let Some(main) = main.filter(|_| inputs.merges_plugin_supplements()) {
-        parts.into_iter().for_each(|part| merge_plugins(main, part));
-    }
-    files
-}
-
-fn read<T: Send>(
-    root: &Path,
-    input: &Supplemental,
-    role: Role,
-    decode: fn(&mut Reader) -> T,
-) -> (Vec<T>, Vec<InputFile>) {
-    let (mut parts, mut files) = (Vec::new(), Vec::new());
-    for folder in &input.folders {
-        let listing = walk(folder, Ignore::Nothing);
-        let has_suffix = |path: &&PathBuf| path.as_os_str().as_encoded_bytes().ends_with(input.suffix.as_bytes());
-        let read_one = |path: &PathBuf| {
-            let mut reader = Reader::open(root, path, role);
-            (decode(&mut reader), reader.finish())
-        };
-        let (more_parts, more_files): (Vec<_>, Vec<_>) =
-            listing.files.par_iter().filter(has_suffix).map(read_one).unzip();
-        parts.extend(more_parts);
-        files.extend(more_files);
-        files.extend(listing.errors.iter().map(|(path, cause)| InputFile::unreadable(root, path, role, cause)));
-    }
-    (parts, files)
-}
-
-fn merge_config(config: &mut Config, part: Config) {
+pub fn merge_config(config: &mut Config, part: Config) {
     config.tide.queries.extend(part.tide.queries);
     add_new(&mut config.tide.merge_method, part.tide.merge_method);
     add_new(&mut config.slack_reporter_configs, part.slack_reporter_configs);
@@ -84,7 +37,7 @@ fn fill_policy(policy: &mut Protection, part: Protection) {
 }
 
 /// Bugzilla's options may be split too, but nothing here reads them.
-fn merge_plugins(all: &mut Plugins, part: Plugins) {
+pub fn merge_plugins(all: &mut Plugins, part: Plugins) {
     add_new(&mut all.plugins.0, part.plugins.0);
     add_new(&mut all.external_plugins, part.external_plugins);
     join(&mut all.label.restricted_labels, part.label.restricted_labels, Extend::extend);

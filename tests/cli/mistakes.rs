@@ -98,7 +98,7 @@ fn preset_labels() {
     let repo = periodics(&[
         "labels: {preset-cahce: 'true'} #! unmatched-preset-label",
         "labels: {preset-removed: 'true'} #! unmatched-preset-label",
-        "labels: {preset-removed: 'true'}",
+        "labels: {preset-removed: 'true'} #! unmatched-preset-label",
         "labels: {preset-go: old} #! unmatched-preset-label",
         "labels: {preset-cloud: 'true'} #! unmatched-preset-label",
         "annotations: {preset-go: new} #! preset-in-annotations",

@@ -1,0 +1,64 @@
+//! From the bytes of a file to its text.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+
+use super::{MAX_FILE_BYTES, within_limit};
+use crate::base::fault::{Fault, FaultKind};
+use crate::base::source::{Source, Span};
+
+/// Prow unpacks some of its files, and not others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gzip {
+    Unpack,
+    Refuse,
+}
+
+/// The text of a file that is printed as `name`.
+pub fn decode(name: &str, stored: Vec<u8>, gzip: Gzip) -> Result<Arc<Source>, Fault> {
+    let refusal = |message: String| Fault::new(FaultKind::Unreadable, Span::of_file(name), message);
+    let unpacked = match (stored.starts_with(Source::GZIP_MAGIC), gzip) {
+        (false, _) => None,
+        (true, Gzip::Unpack) => {
+            Some(unpack(&stored).map_err(|error| refusal(format!("cannot unpack `{name}`: {error}")))?)
+        }
+        (true, Gzip::Refuse) => {
+            let message = "this file is gzipped, but only `config.yaml` and job files may be".to_owned();
+            return Err(refusal(message).with_help("store it unpacked"));
+        }
+    };
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(unpacked.as_ref().unwrap_or(&stored));
+    let source = Source::stored_as(name, text.into_owned(), stored);
+    if malformed {
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let message = format!("this is not valid {}, so Prow cannot read the file", encoding.name());
+        // Whatever the file holds, it was not understood, and may be a Secret.
+        source.mark_confidential();
+        let fault = Fault::new(FaultKind::Unreadable, Span::new(&source, at..at + 1), message);
+        return Err(fault.with_help("save the file as UTF-8"));
+    }
+    // No text has a NUL, so a file with one was not understood either.
+    if declares_secret(&source.text) || memchr::memchr(0, source.text.as_bytes()).is_some() {
+        source.mark_confidential();
+    }
+    Ok(source)
+}
+
+fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    MultiGzDecoder::new(packed).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes)
+}
+
+/// Goes by the text, since a Secret may lie in any folder, in a document that is not read, or after a syntax error.
+fn declares_secret(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "ecret").any(|at| {
+        let (before, after) = (&text[..at], &text[at + "ecret".len()..]);
+        let key = before.strip_suffix('S').map(|it| it.trim_end_matches([' ', '\t', ':', '"', '\'']));
+        let is_whole_kind = !after.trim_start_matches("List").starts_with(char::is_alphanumeric);
+        // Kustomize's `secretGenerator` holds values too.
+        (key.is_some_and(|key| key.ends_with("kind")) && is_whole_kind) || after.starts_with("Generator:")
+    })
+}
