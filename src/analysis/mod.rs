@@ -7,7 +7,7 @@ pub mod merge;
 pub mod pod;
 pub mod policy;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::project::resolve::Project;
 use crate::project::templates::Generation;
@@ -23,7 +23,7 @@ pub struct Analysis<'a> {
     pub project: &'a Project,
     pods: OnceLock<Pods<'a>>,
     graph: OnceLock<Graph<'a>>,
-    plan: OnceLock<Plan>,
+    plan: OnceLock<Arc<Plan>>,
     generation: OnceLock<Generation>,
 }
 
@@ -47,7 +47,18 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn plan(&self) -> &Plan {
-        self.plan.get_or_init(|| delivery::plan(self.project))
+        self.plan.get_or_init(|| Arc::new(delivery::plan(self.project)))
+    }
+
+    /// The project with the files that Prow finds in its maps besides the inputs, if there are any.
+    pub fn as_mounted(&self) -> Option<Project> {
+        let strays = self.plan().mounted.strays.iter().map(|stray| Arc::clone(&stray.file));
+        let more = Vec::from_iter(strays.filter(|stray| self.project.files.iter().all(|file| file.name != stray.name)));
+        (!more.is_empty()).then(|| self.project.with_files(more))
+    }
+
+    pub fn of_same_plan<'b>(&self, project: &'b Project) -> Analysis<'b> {
+        Analysis { plan: self.plan.clone(), ..Analysis::new(project) }
     }
 
     pub fn generation(&self) -> &Generation {

@@ -21,3 +21,11 @@ pub fn output(folder: &Path, arguments: &[&str]) -> Result<String> {
     ensure!(output.status.success(), "git says: {}", String::from_utf8_lossy(&output.stderr).trim_end());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
+
+/// The `org/repo` at the end of the address of the remote `origin`.
+pub fn origin(folder: &Path) -> Option<String> {
+    let address = output(folder, &["config", "--get", "remote.origin.url"]).ok()?;
+    let mut names = address.trim_end().trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']);
+    let (repo, org) = (names.next()?, names.next()?);
+    Some(format!("{org}/{repo}"))
+}

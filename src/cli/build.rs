@@ -9,13 +9,15 @@ use super::accepting::{Hidden, Known};
 use super::console::Console;
 use super::inputs::PathFlags;
 use crate::analysis::Analysis;
-use crate::base::finding::Severity;
+use crate::analysis::delivery::{Leak, Plan, updater_is_on};
+use crate::base::finding::{Finding, Severity};
 use crate::base::mark::Writer;
 use crate::base::words::counted;
+use crate::lint::rules::delivery::concerns_build;
 use crate::lint::{self, Options, Outcome};
 use crate::output::emit::{self, OutFolder};
+use crate::output::printable;
 use crate::output::report::Report;
-use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +29,10 @@ pub struct Args {
     /// Write nothing; fail if OUT is not up to date
     #[arg(long)]
     check: bool,
-    /// Go on past errors with which Prow would still load
+    /// Write only the manifests
+    #[arg(long)]
+    no_report: bool,
+    /// Go on past errors with which Prow would still load, and remove maps even if their files still exist
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -41,45 +46,67 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
     // The report has every finding; the baseline decides only what stops the build.
     let reported = lint::join_by_place(&outcome.findings);
-    if !may_build(args, &project, outcome, console)? {
+    if !may_build(args, &analysis, outcome, console)? {
         return Ok(Status::Failed);
     }
 
     let plan = analysis.plan();
-    if plan.maps.is_empty() {
-        console.say(&format!(
-            "warning: no file under {} matches a glob of `config_updater`",
-            project.inputs.root.display()
-        ));
-    }
     let mut contents = emit::manifests(plan)?;
-    let report = Report::new(&analysis, &reported);
-    contents.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
+    let has_report = !args.no_report && project.settings.build.report != Some(false);
+    if has_report {
+        let report = Report::new(&analysis, &reported);
+        contents.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
+    }
     let folder = OutFolder::new(Writer::Build, &args.out, &project, contents)?;
     if args.check {
         return Ok(compare(args, &folder, console));
     }
+    let losses = if args.force { Vec::new() } else { emit::losses(&project, plan, &folder) };
+    if !losses.is_empty() {
+        losses.iter().for_each(|loss| console.say(&format!("error: {}", printable(loss))));
+        console.say("nothing built, because Prow would lose that; if it is meant, build once with --force");
+        return Ok(Status::Failed);
+    }
     let changed = folder.update()?;
     let (maps, written, removed) =
         (counted(plan.maps.len(), "ConfigMap"), counted(changed.outdated.len(), "file"), changed.obsolete.len());
-    console
-        .say(&format!("built {maps} and the report in {}: {written} written, {removed} removed", args.out.display()));
+    let report = if has_report { " and the report" } else { "" };
+    console.say(&format!("built {maps}{report} in {}: {written} written, {removed} removed", args.out.display()));
+    if let Some(scope) = updater_is_on(&project, plan) {
+        console.say(&format!(
+            "note: the `config-updater` plugin is still on for `{scope}`, and writes the same maps; turn it off before \
+             you apply these (see \"Taking over from the config updater\" in the book)"
+        ));
+    }
     Ok(Status::Fine)
 }
 
-/// Shows the errors.
-fn may_build(args: &Args, project: &Project, mut outcome: Outcome, console: &Console) -> Result<bool> {
+/// No level, comment or flag lets these files through.
+fn may_ship(plan: &Plan, console: &Console) -> bool {
+    for (file, (leak, _)) in &plan.leaks {
+        let what = if matches!(leak, Leak::Outside) { "is not a file of the repository" } else { "holds a Secret" };
+        console.say(&format!("nothing built: `{}` {what}, and would be copied into a ConfigMap", printable(file)));
+    }
+    plan.leaks.is_empty()
+}
+
+/// Shows the errors, and the warnings about what is built.
+fn may_build(args: &Args, analysis: &Analysis<'_>, mut outcome: Outcome, console: &Console) -> Result<bool> {
+    let project = analysis.project;
     let (mut hidden, baseline) = (Hidden::default(), Known::in_baseline(project, None, &mut outcome, console));
     hidden.remove_known(project, &mut outcome.findings, baseline.as_slice());
     let findings = lint::join_by_place(&outcome.findings);
-    let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).cloned().collect();
-    console.complain(&errors, &project.inputs.root);
-    let hint = if errors.len() < findings.len() { " (`plimsoll check` shows the warnings)" } else { "" };
+    let is_shown = |finding: &&Finding| finding.severity == Severity::Error || concerns_build(finding.rule);
+    let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
+    console.complain(&shown, &project.inputs.root);
+    let hint = if shown.len() < findings.len() { " (`plimsoll check` shows the warnings)" } else { "" };
     console.say(&format!("{}{hint}", hidden.summary(project, &findings)));
     outcome.ensure_complete()?;
-    if outcome.is_refused() {
+    if outcome.is_refused() || analysis.plan().mounted.is_unloadable() {
         console.say("nothing built: Prow would not load this configuration");
-    } else if !errors.is_empty() && !args.force {
+    } else if !may_ship(analysis.plan(), console) {
+        return Ok(false);
+    } else if outcome.has(Severity::Error) && !args.force {
         console.say("nothing built; Prow would load this configuration, so --force can build it");
     } else {
         return Ok(true);

@@ -19,8 +19,8 @@ use crate::base::words::counted;
 use crate::lint::rules::{can_be_accepted, leaves_things_unchecked};
 use crate::lint::{self, Baseline, Narrowing, Outcome, Scope};
 use crate::output::findings::{github, json, sarif, text};
-use crate::output::table;
-use crate::project::load::PROJECT_FILE;
+use crate::output::{Paths, table};
+use crate::project::load::{PROJECT_FILE, git_top_level};
 use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
@@ -106,13 +106,15 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         );
     }
     let (found, paths) = (&lint::join_by_place(&outcome.findings), paths(&project.inputs.root));
+    let top = git_top_level(&*project.tree, &project.inputs.top).unwrap_or(&project.inputs.top);
+    let from_top = Paths::from_top(&project.inputs.root, top);
     match args.format {
         _ if args.statistics => console.print(statistics(found))?,
         Format::Text => console.print(text::full(found, &paths, console.colors(&io::stdout())))?,
         Format::Short => console.print(text::short(found, &paths))?,
         Format::Json => console.print_json(&json::Findings::new(found))?,
-        Format::Sarif => console.print_json(&sarif::log(found, &paths))?,
-        Format::Github => console.print(github::annotations(found, &paths))?,
+        Format::Sarif => console.print_json(&sarif::log(found, &from_top))?,
+        Format::Github => console.print(github::annotations(found, &from_top))?,
     }
     if !matches!(args.format, Format::Json | Format::Sarif) {
         console.say(&hidden.summary(&project, found));

@@ -17,7 +17,7 @@ use crate::syntax::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The root of the repository [default: .]
+    /// The project's folder [default: .]
     dir: Option<PathBuf>,
     /// Also write a .pre-commit-config.yaml that runs the installed plimsoll
     #[arg(long)]
@@ -25,15 +25,10 @@ pub struct Args {
 }
 
 const HOOK_FILE: &str = ".pre-commit-config.yaml";
-const HOOK: &str = "\
-- repo: local
-  hooks:
-  - id: plimsoll-check
-    name: plimsoll check
-    entry: plimsoll check --strict
-    language: system
-    pass_filenames: false
-    always_run: true
+const BUILD_HINT: &str = "
+# If you commit what `plimsoll build` writes, leave out the report, which changes with every edit:
+# build:
+#   report: false
 ";
 const CLUSTERS_HINT: &str = "
 # To check jobs against their clusters, list every build cluster with its Nodes, Secrets, quotas and so on:
@@ -44,6 +39,8 @@ const CLUSTERS_HINT: &str = "
 
 #[derive(Serialize)]
 struct ProjectFile {
+    #[serde(skip_serializing_if = "is_unset")]
+    root: Option<String>,
     config: String,
     #[serde(skip_serializing_if = "is_unset")]
     plugins: Option<String>,
@@ -60,11 +57,13 @@ struct ProjectFile {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let named = args.dir.as_deref().unwrap_or(Path::new("."));
     let root = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
-    let transaction = Transaction::begin(&root)?;
+    let top = git_top_level(&Disk, &root).unwrap_or(&root);
+    let transaction = Transaction::begin(top)?;
     ensure!(!root.join(PROJECT_FILE).exists(), "{} exists already", named.join(PROJECT_FILE).display());
     let Layout { config, plugins, jobs, supplemental, templates, manifests } = load::discover(&Disk, &root)?;
     let name = |path: &PathBuf| relative_path(&root, path);
     let settings = yaml::to_string(&ProjectFile {
+        root: (top != root).then(|| relative_path(&root, top)),
         config: name(&config),
         plugins: plugins.as_ref().map(name),
         jobs: jobs.as_ref().map(name),
@@ -73,22 +72,41 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         manifests: manifests.iter().map(name).collect(),
     })?;
 
-    let (project_file, hook_file) = (settings.clone() + CLUSTERS_HINT, format!("repos:\n{HOOK}"));
-    let writes_hook = args.hook && !root.join(HOOK_FILE).exists();
-    let mut changes = vec![(Path::new(PROJECT_FILE), Some(project_file.as_bytes()))];
+    let hook = hook(&relative_path(top, &root))?;
+    let (project_file, hook_file) = (settings.clone() + CLUSTERS_HINT + BUILD_HINT, format!("repos:\n{hook}"));
+    // pre-commit looks for its file at git's top level, and runs hooks there.
+    let (project_path, hook_name) = (root.strip_prefix(top)?.join(PROJECT_FILE), name(&top.join(HOOK_FILE)));
+    let writes_hook = args.hook && !top.join(HOOK_FILE).exists();
+    let mut changes = vec![(project_path.as_path(), Some(project_file.as_bytes()))];
     changes.extend(writes_hook.then_some((Path::new(HOOK_FILE), Some(hook_file.as_bytes()))));
     transaction.commit(&changes)?;
 
     console.say(&format!("wrote {PROJECT_FILE}:\n\n{settings}\n"));
-    if let Some(top_level) = git_top_level(&Disk, &root).filter(|top_level| *top_level != root) {
-        console
-            .say(&format!("note: the config updater's globs are taken to start here, not at {}", top_level.display()));
-    }
     if writes_hook {
-        console.say(&format!("wrote {HOOK_FILE}: turn it on with `pre-commit install`"));
+        console.say(&format!("wrote {hook_name}: turn it on with `pre-commit install`"));
     } else if args.hook {
-        console.say(&format!("{HOOK_FILE} exists already; add this to its `repos`:\n\n{HOOK}\n"));
+        console.say(&format!("{hook_name} exists already; add this to its `repos`:\n\n{hook}\n"));
     }
     console.say("next: `plimsoll check`, or `plimsoll check --write-baseline` to accept today's findings");
     Ok(Status::Fine)
+}
+
+/// `folder` is the project's, from git's top level.
+fn hook(folder: &str) -> Result<String> {
+    let arguments = match folder {
+        "." => String::new(),
+        _ => format!("    args: [{}]\n", serde_json::to_string(&format!("./{folder}"))?),
+    };
+    Ok(format!(
+        "\
+- repo: local
+  hooks:
+  - id: plimsoll-check
+    name: plimsoll check
+    entry: plimsoll check --strict
+{arguments}    language: system
+    pass_filenames: false
+    always_run: true
+"
+    ))
 }

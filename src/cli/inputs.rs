@@ -112,7 +112,9 @@ impl PathFlags {
             bail!("the other path flags need --config-path");
         }
         let in_repo = self.in_repo(&here)?;
-        if let Some(file) = project_file_above(&folder) {
+        if let Some(file) = project_file_above(&folder)
+            .map_or_else(|| load::project_file_below(&Disk, &folder), |file| Ok(Some(file)))?
+        {
             return Ok(Start::ProjectFile(file, in_repo));
         }
         Ok(Start::Paths(Box::new(Inputs { in_repo, ..load::discover(&Disk, &folder)?.into_inputs(root) })))
@@ -129,6 +131,7 @@ impl PathFlags {
             suffix: suffix.to_owned(),
         };
         Ok(Inputs {
+            top: root.clone(),
             root,
             config: Some(here.join(config)),
             plugins: given(&self.plugin_config).map(|path| here.join(path)),

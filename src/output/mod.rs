@@ -15,7 +15,7 @@ use crate::base::source::Span;
 /// Prints paths as seen from the working directory, where a terminal or a CI system can follow them.
 #[derive(Default)]
 pub struct Paths {
-    /// The repository root and the working directory, if one is inside the other.
+    /// The project's folder, and the folder that printed paths start at.
     related: Option<(PathBuf, PathBuf)>,
 }
 
@@ -24,6 +24,11 @@ impl Paths {
         let way = relative_path(working_directory, root);
         let nested = way != "." && (!way.starts_with("..") || way.split('/').all(|step| step == ".."));
         Self { related: nested.then(|| (root.to_owned(), working_directory.to_owned())) }
+    }
+
+    /// For GitHub and code scanning, which take paths from the top of the repository.
+    pub fn from_top(root: &Path, top: &Path) -> Self {
+        Self { related: Some((root.to_owned(), top.to_owned())) }
     }
 
     pub fn show<'a>(&self, path: &'a str) -> Cow<'a, str> {

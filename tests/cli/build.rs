@@ -11,7 +11,7 @@ const CHECK: [&str; 4] = ["build", "--out", "out", "--check"];
 
 fn with_updater(maps: &str) -> Repo {
     let repo = Repo::with_jobs(&format!("periodics:\n{}", periodic("nightly", "")));
-    repo.append("plimsoll.yaml", "plugins: plugins.yaml\n");
+    repo.append("plimsoll.yaml", "plugins: plugins.yaml\nrules: {undelivered-input: off}\n");
     repo.write(
         "plugins.yaml",
         format!("plugins:\n  acme/infra:\n    plugins: [config-updater]\nconfig_updater:\n  maps:\n{maps}"),
@@ -127,7 +127,8 @@ fn only_its_own_stale_files_are_removed() {
     repo.run(&BUILD).expect_status(0);
     repo.write("out/mine/copy.yaml", repo.read("out/old/prow/config.yaml"));
     repo.replace("plugins.yaml", "old:", "new:");
-    repo.run(&BUILD).expect_status(0);
+    repo.run(&BUILD).expect_status(1);
+    repo.run(&["build", "--out", "out", "--force"]).expect_status(0);
     assert_eq!(names(&repo), ["mine/copy.yaml", "new/kustomization.yaml", "new/prow/config.yaml"]);
     assert!(!repo.path("out/old").exists());
 }

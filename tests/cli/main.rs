@@ -11,6 +11,8 @@ mod check;
 mod checkconfig;
 mod clusters;
 mod consequences;
+#[cfg(unix)]
+mod delivery;
 mod diff;
 mod formats;
 mod generate;
@@ -21,6 +23,8 @@ mod layers;
 mod limits;
 mod merging;
 mod mistakes;
+#[cfg(unix)]
+mod mount;
 mod patterns;
 mod pods;
 mod policies;

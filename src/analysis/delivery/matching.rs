@@ -5,40 +5,97 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::leaks::{Boundary, Leak, find_secret};
 use super::payload::Content;
+use super::prow_inputs;
 use crate::base::files::Skip;
 use crate::base::mark::Writer;
 use crate::base::paths::relative_path;
+use crate::project::load::Role;
 use crate::project::resolve::Project;
 use crate::syntax::go::glob::Glob;
 
-/// Knows the content of each file by its printed name. That of an input is what was checked, and is not read again.
+/// A file that can go into a map.
+#[derive(Clone)]
+pub struct File {
+    /// As it is printed. An input that is reached through a link keeps its own name.
+    pub name: String,
+    pub content: Arc<Content>,
+    /// Empty unless it is one of Prow's inputs.
+    pub roles: Vec<Role>,
+    pub leak: Option<Leak>,
+}
+
+/// Reads each file once. The content of an input is what was checked, and is not read again.
 pub struct Matcher<'a> {
     project: &'a Project,
-    known: FxHashMap<String, Arc<Content>>,
+    boundary: Boundary,
+    /// By printed name.
+    known: FxHashMap<String, File>,
+    input_names: FxHashMap<PathBuf, &'a str>,
+    real_folders: FxHashMap<PathBuf, PathBuf>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let sources = project.files.iter().chain(&project.manifest_files).filter_map(|file| file.source.as_ref());
-        Self { project, known: sources.map(|source| (source.path.clone(), Content::of_source(source))).collect() }
-    }
-
-    pub fn files(&mut self, pattern: &str) -> Result<Vec<(String, Arc<Content>)>, String> {
-        let (glob, root) = (Glob::new(pattern)?, &self.project.inputs.root);
-        let paths = self.project.tree.walk(&start(root, pattern), Skip::CopiesAndGit).files;
-        let named = paths.iter().map(|path| (relative_path(root, path), path)).filter(|(name, _)| glob.matches(name));
-        let files = named.filter_map(|(name, path)| Some((self.content(&name, path)?, name)));
-        // Otherwise a wide glob would put the last build into the next.
-        Ok(files.filter(|(content, name)| !is_built(name, content)).map(|(content, name)| (name, content)).collect())
-    }
-
-    pub fn content(&mut self, name: &str, path: &Path) -> Option<Arc<Content>> {
-        let tree = &self.project.tree;
-        if !self.known.contains_key(name) && tree.is_file(path) {
-            self.known.insert(name.to_owned(), Content::of_bytes(tree.read(path)));
+        let (known, input_names, real_folders) = Default::default();
+        let mut matcher = Self { project, boundary: Boundary::of(project), known, input_names, real_folders };
+        for input in prow_inputs(project) {
+            let Some(source) = &input.source else { continue };
+            if !matcher.known.contains_key(&input.name) {
+                let real = matcher.real_path(&input.path);
+                matcher.add(&input.name, &real, Content::of_source(source));
+                matcher.input_names.insert(real, &input.name);
+            }
+            matcher.known.entry(input.name.clone()).and_modify(|file| file.roles.push(input.role));
         }
-        self.known.get(name).cloned()
+        matcher
+    }
+
+    /// Each with its path from the repository's top.
+    pub fn files(&mut self, pattern: &str) -> Result<Vec<(String, File)>, String> {
+        let (glob, top) = (Glob::new(pattern)?, &self.project.inputs.top);
+        let paths = self.project.tree.walk(&start(top, pattern), Skip::CopiesAndGit).files;
+        let named = paths.iter().map(|path| (relative_path(top, path), path)).filter(|(name, _)| glob.matches(name));
+        let files = named.filter_map(|(name, path)| Some((name, self.file(path)?)));
+        // Otherwise a wide glob would put the last build into the next.
+        Ok(files.filter(|(name, file)| !is_built(name, &file.content)).collect())
+    }
+
+    pub fn file(&mut self, path: &Path) -> Option<File> {
+        let (tree, mut name) = (&self.project.tree, relative_path(&self.project.inputs.root, path));
+        if !self.known.contains_key(&name) {
+            let real = self.real_path(path);
+            match self.input_names.get(&real) {
+                Some(input) => name = (*input).to_owned(),
+                // A link that leads nowhere stays, to be reported.
+                None if tree.is_file(path) || !tree.exists(path) => {
+                    self.add(&name, &real, Content::of_bytes(tree.read(path)));
+                }
+                None => return None,
+            }
+        }
+        self.known.get(&name).cloned()
+    }
+
+    fn add(&mut self, name: &str, real: &Path, content: Arc<Content>) {
+        let leak = match self.boundary.holds(real) {
+            true => content.source(name).and_then(|source| find_secret(&source)).map(Leak::Secret),
+            false => Some(Leak::Outside),
+        };
+        self.known.insert(name.to_owned(), File { name: name.to_owned(), content, roles: Vec::new(), leak });
+    }
+
+    /// Resolves each folder once, since a project has many files in few folders.
+    fn real_path(&mut self, path: &Path) -> PathBuf {
+        let tree = &self.project.tree;
+        match path.parent().zip(path.file_name()).filter(|_| !tree.is_link(path)) {
+            Some((folder, name)) => {
+                let resolve = || tree.real_path(folder).unwrap_or_else(|_| folder.to_owned());
+                self.real_folders.entry(folder.to_owned()).or_insert_with(resolve).join(name)
+            }
+            None => tree.destination(path),
+        }
     }
 }
 
@@ -51,8 +108,8 @@ fn is_built(name: &str, content: &Content) -> bool {
 }
 
 /// As far as a glob has no wildcard.
-fn start(root: &Path, pattern: &str) -> PathBuf {
+fn start(top: &Path, pattern: &str) -> PathBuf {
     let fixed_steps = pattern.split('/').take_while(|step| !step.contains(['*', '{', '[', '?', '\\', '!']));
     let fixed: PathBuf = fixed_steps.filter(|step| !matches!(*step, "" | "." | "..")).collect();
-    root.join(fixed)
+    top.join(fixed)
 }

@@ -1,21 +1,27 @@
-//! Which files go into which ConfigMaps, as Prow's config updater would put them there.
+//! Which files go into which ConfigMaps, and what Prow loads from those once they are mounted.
 
+mod access;
+mod leaks;
 mod matching;
+mod mounting;
+mod near_misses;
 mod payload;
+mod routing;
+mod usual;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
-use matching::Matcher;
+pub use access::updater_is_on;
+pub use leaks::Leak;
+pub use mounting::{Cause, Missing, Mounted, Stray};
 use payload::Content;
 pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 
-use crate::project::load::Role;
-use crate::project::model::plugins::{ConfigMapSpec, ConfigUpdater};
+use crate::project::load::{InputFile, Role};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
+use matching::File;
 
 #[derive(Default)]
 pub struct Plan {
@@ -24,6 +30,13 @@ pub struct Plan {
     /// Whether `plugins.yaml` configures the updater. If not, the maps are Prow's usual three.
     pub has_updater: bool,
     pub conflicts: Vec<Conflict>,
+    /// By the printed name of the file, each with the entry of the updater that sends it.
+    pub leaks: BTreeMap<String, (Leak, Place)>,
+    /// The updater's entries that put no file into a map.
+    pub idle: Vec<IdleGlob>,
+    /// The entries whose `allowed_repos` or `denied_repos` had to be guessed at, and whether each was followed.
+    pub guessed: Vec<(Place, bool)>,
+    pub mounted: Mounted,
 }
 
 pub struct ConfigMap {
@@ -31,6 +44,8 @@ pub struct ConfigMap {
     pub namespace: String,
     pub name: String,
     pub entries: BTreeMap<String, Entry>,
+    /// Those of Prow's own files in this map, or in another partition of it.
+    pub roles: Vec<Role>,
     /// The updater's first entry for this map, or else the start of the config.
     pub at: Place,
 }
@@ -40,7 +55,16 @@ pub struct Entry {
     /// The file as it is printed.
     pub file: String,
     pub gzip: bool,
+    /// The updater's entry that sends it, or else the start of the config.
+    pub at: Place,
     content: Arc<Content>,
+}
+
+pub struct IdleGlob {
+    pub glob: String,
+    pub at: Place,
+    /// The files that it matches, if it is for another repository.
+    pub withheld: Vec<String>,
 }
 
 pub enum Conflict {
@@ -52,23 +76,37 @@ pub enum Conflict {
     SameKey { key: String, files: [String; 2], at: Place },
 }
 
-/// Where an entry of the updater sends a file.
-#[derive(PartialEq)]
-struct Route<'a> {
-    destinations: Vec<(&'a str, &'a str)>,
-    name: &'a str,
-    key: String,
-    gzip: bool,
-}
-
 pub fn plan(project: &Project) -> Plan {
     let updater = project.plugins.as_ref().map(|plugins| &*plugins.config_updater);
     let mut builder = Builder::default();
     match updater.filter(|updater| !updater.maps.is_empty()) {
-        Some(updater) => builder.follow(project, updater),
-        None => builder.add_usual_maps(project),
+        Some(updater) => routing::follow(project, updater, &mut builder),
+        None => usual::add_maps(project, &mut builder),
     }
-    Plan { maps: builder.maps.into_values().collect(), ..builder.plan }
+    let plan = Plan { maps: builder.maps.into_values().collect(), ..builder.plan };
+    Plan { mounted: Mounted::of(project, &plan), ..plan }
+}
+
+/// The files that Prow loads from its ConfigMaps.
+pub fn prow_inputs(project: &Project) -> impl Iterator<Item = &Arc<InputFile>> {
+    project.files.iter().filter(|file| match file.role {
+        Role::Config | Role::SupplementalConfig | Role::Plugins | Role::Jobs => true,
+        Role::SupplementalPlugins => project.inputs.merges_plugin_supplements(),
+        Role::Settings | Role::InRepo | Role::Manifest => false,
+    })
+}
+
+/// The name that Prow's sample Deployments give to the map of such files.
+fn usual_map_name(role: Role) -> &'static str {
+    match role {
+        Role::Config | Role::SupplementalConfig => "config",
+        Role::Plugins | Role::SupplementalPlugins => "plugins",
+        _ => "job-config",
+    }
+}
+
+pub fn base_name(file: &str) -> &str {
+    file.rsplit('/').next().unwrap_or(file)
 }
 
 #[derive(Default)]
@@ -78,126 +116,28 @@ struct Builder {
 }
 
 impl Builder {
-    fn follow(&mut self, project: &Project, updater: &ConfigUpdater) {
-        self.plan.has_updater = true;
-        let mut matcher = Matcher::new(project);
-        let mut routed: BTreeMap<String, (Route<'_>, Place)> = BTreeMap::new();
-        for (glob, spec) in &updater.maps {
-            let at = project.plugins_at("config_updater.maps").entry(glob);
-            let files = matcher.files(glob).unwrap_or_else(|problem| {
-                self.plan.conflicts.push(Conflict::BadGlob { at: at.clone(), problem });
-                Vec::new()
-            });
-            let destinations = destinations(updater, spec, project.config.prowjob_namespace());
-            for (cluster, namespace) in destinations.iter().filter(|_| !files.is_empty()) {
-                // Every partition is mounted, so each must exist even if no file falls into it.
-                for name in &spec.partitioned_names {
-                    self.map([cluster, namespace, name], &at);
-                }
-            }
-            for (file, content) in files {
-                let route = route(updater, spec, &file, destinations.clone());
-                let entry = Entry { file, gzip: route.gzip, content };
-                if let Some((earlier, first)) = routed.get(&entry.file) {
-                    if *earlier != route {
-                        let overlap = Conflict::Overlap { file: entry.file, first: first.clone(), second: at.clone() };
-                        self.plan.conflicts.push(overlap);
-                    }
-                    continue;
-                }
-
-                for (cluster, namespace) in &route.destinations {
-                    self.put([cluster, namespace, route.name], &route.key, entry.clone(), &at);
-                }
-                routed.insert(entry.file, (route, at.clone()));
-            }
-        }
-    }
-
-    fn add_usual_maps(&mut self, project: &Project) {
-        let (namespace, at) = (project.config.prowjob_namespace(), project.find_in_config(Place::clone));
-        let mut matcher = Matcher::new(project);
-        let mut entries = |role| -> Vec<_> {
-            let contents =
-                project.files_of(role).filter_map(|file| Some((matcher.content(&file.name, &file.path)?, file)));
-            contents.map(|(content, file)| (Entry { file: file.name.clone(), gzip: false, content }, file)).collect()
-        };
-        // Prow's Deployments mount these keys, whatever the files are called.
-        for (role, name, key) in [(Role::Config, "config", "config.yaml"), (Role::Plugins, "plugins", "plugins.yaml")] {
-            entries(role).into_iter().for_each(|(entry, _)| self.put(["default", namespace, name], key, entry, &at));
-        }
-        let jobs = entries(Role::Jobs);
-        let needs_gzip = jobs.iter().map(|(entry, _)| entry.size()).sum::<u64>() > payload::NEARLY_FULL_BYTES;
-        for (entry, file) in jobs {
-            let key = base_name(&file.name);
-            self.put(
-                ["default", namespace, "job-config"],
-                key,
-                Entry { gzip: needs_gzip && !file.is_gzipped(), ..entry },
-                &at,
-            );
-        }
-    }
-
-    fn map(&mut self, id: [&str; 3], at: &Place) -> &mut ConfigMap {
-        self.maps.entry(id.map(str::to_owned)).or_insert_with_key(|id| {
+    fn map(&mut self, id: [&str; 3], roles: &[Role], at: &Place) -> &mut ConfigMap {
+        let map = self.maps.entry(id.map(str::to_owned)).or_insert_with_key(|id| {
             let [cluster, namespace, name] = id.clone();
-            ConfigMap { cluster, namespace, name, entries: BTreeMap::new(), at: at.clone() }
-        })
+            ConfigMap { cluster, namespace, name, entries: BTreeMap::new(), roles: Vec::new(), at: at.clone() }
+        });
+        for role in roles {
+            if !map.roles.contains(role) {
+                map.roles.push(*role);
+            }
+        }
+        map
     }
 
-    fn put(&mut self, id: [&str; 3], key: &str, entry: Entry, at: &Place) {
-        let file = entry.file.clone();
-        if let Some(replaced) = self.map(id, at).entries.insert(key.to_owned(), entry).filter(|old| old.file != file) {
-            self.plan.conflicts.push(Conflict::SameKey {
-                key: key.to_owned(),
-                files: [replaced.file, file],
-                at: at.clone(),
-            });
+    fn put(&mut self, id: [&str; 3], key: &str, file: &File, gzip: bool, at: &Place) {
+        let entry = Entry { file: file.name.clone(), gzip, at: at.clone(), content: Arc::clone(&file.content) };
+        if let Some(leak) = &file.leak {
+            self.plan.leaks.entry(file.name.clone()).or_insert_with(|| (leak.clone(), at.clone()));
+        }
+        let replaced = self.map(id, &file.roles, at).entries.insert(key.to_owned(), entry);
+        if let Some(replaced) = replaced.filter(|old| old.file != file.name) {
+            let files = [replaced.file, file.name.clone()];
+            self.plan.conflicts.push(Conflict::SameKey { key: key.to_owned(), files, at: at.clone() });
         }
     }
-}
-
-fn destinations<'a>(
-    updater: &'a ConfigUpdater,
-    spec: &'a ConfigMapSpec,
-    default_namespace: &'a str,
-) -> Vec<(&'a str, &'a str)> {
-    let groups = spec.cluster_groups.iter().filter_map(|name| updater.cluster_groups.get(name));
-    let grouped = groups.flat_map(|group| group.clusters.iter().map(|cluster| (cluster, &group.namespaces)));
-    let mut destinations = Vec::new();
-    for (cluster, namespaces) in spec.clusters.iter().chain(grouped) {
-        let or_default =
-            |namespace: &'a String| if namespace.is_empty() { default_namespace } else { namespace.as_str() };
-        destinations.extend(namespaces.iter().map(|namespace| (cluster.as_str(), or_default(namespace))));
-    }
-    if spec.clusters.is_empty() && spec.cluster_groups.is_empty() {
-        destinations.push(("default", default_namespace));
-    }
-    destinations.sort_unstable();
-    destinations.dedup();
-    destinations
-}
-
-fn route<'a>(
-    updater: &ConfigUpdater,
-    spec: &'a ConfigMapSpec,
-    file: &str,
-    destinations: Vec<(&'a str, &'a str)>,
-) -> Route<'a> {
-    // Prow loses `use_full_path_as_key` when it expands cluster groups.
-    let key = match spec.key.as_str() {
-        "" if spec.use_full_path_as_key && spec.cluster_groups.is_empty() => file.replace('/', "-"),
-        "" => base_name(file).to_owned(),
-        fixed => fixed.to_owned(),
-    };
-    let name = match spec.partitioned_names.as_slice() {
-        [] => &spec.name,
-        partitions => &partitions[usize::from(Sha256::digest(&key)[0]) % partitions.len()],
-    };
-    Route { destinations, name, key, gzip: spec.gzip.unwrap_or(updater.gzip) }
-}
-
-fn base_name(file: &str) -> &str {
-    file.rsplit('/').next().unwrap_or(file)
 }

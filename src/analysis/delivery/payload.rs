@@ -10,7 +10,7 @@ use flate2::{Compress, Compression, FlushCompress};
 use rayon::prelude::*;
 
 use super::{ConfigMap, Entry};
-use crate::base::files::MAX_FILE_BYTES;
+use crate::base::files::{Gzip, MAX_FILE_BYTES, decode};
 use crate::base::source::Source;
 
 /// The API server's limit on the sum of a ConfigMap's values.
@@ -60,6 +60,17 @@ impl Content {
             Bytes::Read(read) => read.as_deref(),
         }
     }
+
+    /// As text, as far as it can be read as that.
+    pub fn source(&self, name: &str) -> Option<Arc<Source>> {
+        match &self.bytes {
+            Bytes::OfInput(source) => Some(Arc::clone(source)),
+            Bytes::Read(read) => {
+                let decoded = decode(name, read.as_ref().ok()?.clone(), Gzip::Unpack);
+                Some(decoded.unwrap_or_else(|fault| Arc::clone(fault.span.source())))
+            }
+        }
+    }
 }
 
 impl Entry {
@@ -73,8 +84,12 @@ impl Entry {
         Ok(if self.gzip { self.content.packed.get_or_init(pack) } else { bytes })
     }
 
+    pub fn read_error(&self) -> Option<&io::Error> {
+        self.content.bytes().err().filter(|error| error.kind() != io::ErrorKind::FileTooLarge)
+    }
+
     /// Before gzip.
-    pub(super) fn size(&self) -> u64 {
+    fn size(&self) -> u64 {
         length(self.content.bytes())
     }
 

@@ -62,7 +62,12 @@ impl Outcome {
 }
 
 pub fn run<'a>(analysis: &'a Analysis<'a>, options: &'a Options) -> Outcome {
-    run_families(&Context { analysis, options }, FAMILIES)
+    let outcome = run_families(&Context { analysis, options }, FAMILIES);
+    // Rarely, the maps give Prow more files than the sources have. Then those are checked together with the rest.
+    match (options.scope == Scope::Everything && outcome.failed.is_empty()).then(|| analysis.as_mounted()).flatten() {
+        Some(project) => run_families(&Context { analysis: &analysis.of_same_plan(&project), options }, FAMILIES),
+        None => outcome,
+    }
 }
 
 fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {

@@ -99,6 +99,9 @@ pub static FAMILIES: &[&Family] = &[
     &merging::keys::FAMILY,
     &go_templates::FAMILY,
     &delivery::config_maps::FAMILY,
+    &delivery::mounted::FAMILY,
+    &delivery::leaks::FAMILY,
+    &delivery::unloaded::FAMILY,
 ];
 
 /// While one of these has a finding, something else goes unchecked.
@@ -120,7 +123,8 @@ static OBSTACLES: &[&Rule] = &[
 static UNDELIVERABLE: &[&Rule] = &[
     &delivery::config_maps::CONFIG_MAP_TOO_LARGE,
     &delivery::config_maps::INVALID_CONFIG_MAP,
-    &delivery::config_maps::SECRET_IN_CONFIG_MAP,
+    &delivery::mounted::GZIP_NOT_UNPACKED,
+    &delivery::leaks::SECRET_IN_CONFIG_MAP,
 ];
 
 pub fn leaves_things_unchecked(finding: &Finding) -> bool {

@@ -1,5 +1,6 @@
 //! The ConfigMaps, and a kustomization for each cluster.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
@@ -14,6 +15,9 @@ use crate::syntax::yaml;
 /// A client-side apply copies the whole object into an annotation, and those are limited to 256 KiB. The margin is
 /// for what other tools add.
 const CLIENT_SIDE_APPLY_BYTES: usize = 240 << 10;
+
+/// Flux's annotation. It also tells that a map in OUT is one which Prow cannot run without.
+pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +37,7 @@ struct Metadata<'a> {
     namespace: &'a str,
     labels: BTreeMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    annotations: BTreeMap<&'a str, &'a str>,
+    annotations: BTreeMap<&'a str, String>,
 }
 
 #[derive(Serialize)]
@@ -48,8 +52,7 @@ pub fn manifests(plan: &Plan) -> Result<Contents> {
     let mut files = Contents::new();
     let mut resources: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for map in &plan.maps {
-        let (cluster, resource) =
-            (path_step(&map.cluster), format!("{}/{}.yaml", path_step(&map.namespace), path_step(&map.name)));
+        let (cluster, resource) = location(map);
         files.insert(format!("{cluster}/{resource}"), config_map(map)?);
         resources.entry(cluster).or_default().push(resource);
     }
@@ -59,6 +62,11 @@ pub fn manifests(plan: &Plan) -> Result<Contents> {
         files.insert(format!("{cluster}/kustomization.yaml"), yaml::to_string(&kustomization)?);
     }
     Ok(files)
+}
+
+/// The folder of its cluster, and its path from there.
+pub fn location(map: &ConfigMap) -> (String, String) {
+    (path_step(&map.cluster), format!("{}/{}.yaml", path_step(&map.namespace), path_step(&map.name)))
 }
 
 fn config_map(map: &ConfigMap) -> Result<String> {
@@ -81,10 +89,33 @@ fn config_map(map: &ConfigMap) -> Result<String> {
             Err(_) => _ = manifest.binary_data.insert(key, BASE64_STANDARD.encode(payload)),
         }
     }
-    if serde_json::to_vec(&manifest)?.len() > CLIENT_SIDE_APPLY_BYTES {
-        manifest.metadata.annotations.insert("argocd.argoproj.io/sync-options", "ServerSideApply=true");
+    let is_large = serde_json::to_vec(&manifest)?.len() > CLIENT_SIDE_APPLY_BYTES;
+    let mut argo_options = Vec::from_iter(is_large.then_some("ServerSideApply=true"));
+    if !map.roles.is_empty() {
+        manifest.metadata.annotations.insert(FLUX_PRUNE, "disabled".to_owned());
+        argo_options.extend(["Prune=false", "Delete=false"]);
     }
-    yaml::to_string(&manifest)
+    if !argo_options.is_empty() {
+        manifest.metadata.annotations.insert("argocd.argoproj.io/sync-options", argo_options.join(","));
+    }
+    Ok(yaml::to_string(&manifest)?.split_inclusive('\n').map(line_by_line).collect())
+}
+
+/// Text with CRLF or a byte order mark can only be written in quotes. Breaking that at each of its lines keeps the
+/// diff of an edit small.
+fn line_by_line(line: &str) -> Cow<'_, str> {
+    let entry = line.strip_prefix("  ").filter(|rest| !rest.starts_with(' ') && rest.ends_with("\"\n"));
+    let Some((key, quoted)) = entry.and_then(|entry| entry.split_once(": \"")) else { return line.into() };
+    let (mut broken, mut rest) = (format!("  {key}: \""), quoted);
+    while let Some(start) = rest.find('\\') {
+        let (done, after) = rest.split_at(rest.ceil_char_boundary(start + 2));
+        (broken, rest) = (broken + done, after);
+        if done.ends_with('n') {
+            // A reader drops the spaces at the start of a line, up to an escaped one.
+            broken += if after.starts_with(' ') { "\\\n    \\" } else { "\\\n    " };
+        }
+    }
+    (broken + rest).into()
 }
 
 /// A name as one step of a path. A cluster's alias may hold anything, `/` and `..` included.

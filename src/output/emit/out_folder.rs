@@ -17,8 +17,8 @@ pub type Contents = BTreeMap<String, String>;
 /// What a folder should hold.
 pub struct OutFolder {
     writer: Writer,
-    folder: PathBuf,
-    contents: Contents,
+    pub(super) folder: PathBuf,
+    pub(super) contents: Contents,
 }
 
 /// How a folder differs from what it should hold.

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::inputs::{Inputs, Supplemental};
+use super::inputs::{Inputs, PROJECT_FILE, Supplemental};
 use crate::base::fault::FaultKind;
 use crate::base::files::{Files, Gzip, Skip};
-use crate::base::paths::{is_yaml, relative_path};
+use crate::base::paths::{is_yaml, normalized, relative_path};
 use crate::base::source::Source;
 use crate::syntax::yaml;
 
@@ -118,6 +118,27 @@ pub fn discover(tree: &dyn Files, folder: &Path) -> Result<Layout> {
         templates: all(Content::Template),
         manifests: all(Content::Manifest),
     })
+}
+
+/// The project file in a subfolder, for a run from the repository's top, as a hook's is.
+pub fn project_file_below(tree: &dyn Files, folder: &Path) -> Result<Option<PathBuf>> {
+    let mut files = tree.walk(folder, Skip::Uninteresting(FOREIGN_FOLDERS)).files;
+    files.retain(|path| path.ends_with(PROJECT_FILE));
+    // The project file of a sample does not stand for the one real config beside it.
+    if let Some(layout) = (!files.is_empty()).then(|| discover(tree, folder).ok()).flatten() {
+        files.retain(|path| config_of(tree, path).is_none_or(|config| config == layout.config));
+    }
+    if let [_, _, ..] = files[..] {
+        let list: String = files.iter().take(20).map(|path| format!("\n  {}", relative_path(folder, path))).collect();
+        bail!("found several projects under {}:{list}\nname the folder of one", folder.display());
+    }
+    Ok(files.pop())
+}
+
+/// Nothing if the project file names no config that exists, which is for the rules to report.
+fn config_of(tree: &dyn Files, project_file: &Path) -> Option<PathBuf> {
+    let root = yaml::parse(tree.read_source(project_file, PROJECT_FILE, Gzip::Refuse).ok()?).root?;
+    Some(normalized(&project_file.with_file_name(root.get("config").text()?))).filter(|config| tree.is_file(config))
 }
 
 fn classify(tree: &dyn Files, path: &Path) -> Option<Content> {

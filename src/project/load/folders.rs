@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::inputs::{InRepoInput, Supplemental};
-use super::prowignore::{self, Prowignore};
+use super::prowignore::Prowignore;
 use super::{InputFile, Loader, Role};
 use crate::base::files::{Skip, Walk};
 use crate::base::paths::is_yaml;
@@ -54,7 +54,7 @@ impl Loader<'_> {
 
     /// Applies the `.prowignore` of `top`, and those in the listing.
     fn without_ignored(&self, mut listing: Walk, top: &Path) -> Walk {
-        let outermost = top.join(prowignore::FILE_NAME);
+        let outermost = top.join(Prowignore::FILE_NAME);
         let candidates = listing.files.iter().filter(|path| **path != outermost).chain([&outermost]);
         let ignored = Prowignore::among(self.tree, candidates);
         listing.files.retain(|path| !ignored.hides(path));

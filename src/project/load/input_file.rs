@@ -39,6 +39,8 @@ pub struct InputFile {
     pub unknown_fields: Vec<UnknownField>,
     pub definitions: Definitions,
     pub content: Content,
+    /// Whether Prow gets it in this role only because it is in a ConfigMap.
+    pub is_only_in_map: bool,
 }
 
 /// What a file holds besides jobs and presets.
@@ -109,6 +111,7 @@ impl InputFile {
             unknown_fields: Vec::new(),
             definitions: Definitions::default(),
             content: Content::Nothing,
+            is_only_in_map: false,
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::files::Files;
+use crate::base::paths::normalized;
 use crate::project::model::Settings;
 
 pub const PROJECT_FILE: &str = "plimsoll.yaml";
@@ -32,8 +33,10 @@ impl Start {
 /// Absolute paths, from flags, a project file or discovery.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
-    /// The repository root: where printed paths and the config updater's globs start.
+    /// The project's folder, where printed paths start.
     pub root: PathBuf,
+    /// The repository's top, where the config updater's globs start.
+    pub top: PathBuf,
     /// Absent only when a project file fails to name one.
     pub config: Option<PathBuf>,
     pub plugins: Option<PathBuf>,
@@ -70,9 +73,10 @@ impl Inputs {
         self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
     }
 
-    pub fn from_settings(root: &Path, settings: &Settings) -> Self {
+    pub fn from_settings(tree: &dyn Files, root: &Path, settings: &Settings) -> Self {
         let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
         Self {
+            top: settings.root.as_ref().and_then(|top| top_of(tree, root, top)).unwrap_or_else(|| root.to_owned()),
             config: path(&settings.config),
             plugins: settings.plugins.as_ref().and_then(path),
             jobs: settings.jobs.as_ref().and_then(path),
@@ -86,6 +90,7 @@ impl Inputs {
             |suffix: &str| Supplemental { folders: folders.clone(), spellings: Vec::new(), suffix: suffix.into() };
         Self {
             root: root.to_owned(),
+            top: root.to_owned(),
             supplemental_config: named(Supplemental::CONFIG_SUFFIX),
             supplemental_plugins: named(Supplemental::PLUGINS_SUFFIX),
             ..Self::default()
@@ -95,4 +100,11 @@ impl Inputs {
 
 pub fn git_top_level<'a>(tree: &dyn Files, folder: &'a Path) -> Option<&'a Path> {
     folder.ancestors().find(|folder| tree.exists(&folder.join(".git")))
+}
+
+/// What `root` in a project file names, if that holds the project's folder and does not leave git's work tree.
+pub fn top_of(tree: &dyn Files, folder: &Path, written: &str) -> Option<PathBuf> {
+    let top = normalized(&folder.join(written));
+    let is_in_work_tree = git_top_level(tree, folder).is_none_or(|top_level| top.starts_with(top_level));
+    (Path::new(written).is_relative() && folder.starts_with(&top) && is_in_work_tree).then_some(top)
 }

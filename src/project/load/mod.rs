@@ -20,9 +20,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use definitions::{Definition, RepoKey};
-pub use discover::{Layout, discover};
+pub use discover::{Layout, discover, project_file_below};
 pub use input_file::{Content, InputFile, Role};
-pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level};
+pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level, top_of};
+pub use prowignore::Prowignore;
 
 use crate::base::files::Files;
 use crate::base::paths::relative_path;
@@ -35,7 +36,7 @@ pub struct Loaded {
     /// The project file and Prow's own files, in the order in which Prow loads them.
     pub files: Vec<Arc<InputFile>>,
     pub manifest_files: Vec<Arc<InputFile>>,
-    pub infrastructure: Infrastructure,
+    pub infrastructure: Arc<Infrastructure>,
     /// Files in the job folder that Prow passes over because of their names.
     pub unloaded_files: Vec<PathBuf>,
 }
@@ -51,7 +52,7 @@ pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<It
             if let Content::Settings(read) = &files.push_mut(loader.file(path, Role::Settings)).content {
                 settings = Arc::clone(read);
             }
-            Inputs { in_repo: in_repo.clone(), ..Inputs::from_settings(start.root(), &settings) }
+            Inputs { in_repo: in_repo.clone(), ..Inputs::from_settings(tree, start.root(), &settings) }
         }
     };
     let ((central, (infrastructure, manifest_files)), (jobs, unloaded_files)) = rayon::join(
@@ -59,7 +60,7 @@ pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<It
         || inputs.jobs.as_ref().map(|path| loader.job_path(path)).unwrap_or_default(),
     );
     files.extend(central.into_iter().chain(jobs).chain(inputs.in_repo.iter().flat_map(|it| loader.in_repo(it))));
-    Loaded { inputs, settings, files, manifest_files, infrastructure, unloaded_files }
+    Loaded { inputs, settings, files, manifest_files, infrastructure: Arc::new(infrastructure), unloaded_files }
 }
 
 struct Loader<'a> {

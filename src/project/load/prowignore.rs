@@ -8,8 +8,6 @@ use rustc_hash::FxHashMap;
 use crate::base::files::Files;
 use crate::syntax::go::regex::{Regex, quote_meta};
 
-pub const FILE_NAME: &str = ".prowignore";
-
 /// The `.prowignore` files of one tree, by their folders.
 #[derive(Default)]
 pub struct Prowignore {
@@ -26,10 +24,22 @@ struct Pattern {
 }
 
 impl Prowignore {
+    pub const FILE_NAME: &str = ".prowignore";
+
+    /// One that is a key of a mounted ConfigMap.
+    pub fn of_mount(bytes: &[u8]) -> Self {
+        let patterns = String::from_utf8_lossy(bytes).lines().filter_map(Pattern::parse).collect();
+        Self { patterns: [(PathBuf::from("/"), patterns)].into_iter().collect(), fatal: Vec::new() }
+    }
+
+    pub fn hides_key(&self, key: &str) -> bool {
+        self.hides(&Path::new("/").join(key))
+    }
+
     /// Like Prow, passes over a file that cannot be read.
     pub fn among<'a>(tree: &dyn Files, files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let mut found = Self::default();
-        for path in files.into_iter().filter(|path| path.ends_with(FILE_NAME) && tree.is_file(path)) {
+        for path in files.into_iter().filter(|path| path.ends_with(Self::FILE_NAME) && tree.is_file(path)) {
             let (Some(folder), Ok(bytes)) = (path.parent(), tree.read(path)) else { continue };
             let text = String::from_utf8_lossy(&bytes);
             if text.lines().any(|line| line.trim_end() == "/" || line == "!/") {

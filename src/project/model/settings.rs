@@ -16,6 +16,10 @@ pub struct Settings {
     #[serde(rename = "<place>")]
     #[schemars(skip)]
     pub at: Place,
+    /// The repository's top, where the config updater's globs start. By default, the folder of this file.
+    pub root: Option<String>,
+    /// This repository's `org/repo`. By default it is taken from git's `origin`.
+    pub repository: Option<String>,
     /// Prow's main configuration file.
     pub config: String,
     /// Prow's plugin configuration file.
@@ -42,6 +46,15 @@ pub struct Settings {
     pub rules: BTreeMap<String, Level>,
     /// Other levels for some files. A later entry wins.
     pub overrides: Vec<Override>,
+    /// What `plimsoll build` writes.
+    pub build: BuildSettings,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct BuildSettings {
+    /// Whether to write the report beside the manifests. True by default.
+    pub report: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

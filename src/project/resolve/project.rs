@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Job;
 use crate::base::files::Files;
-use crate::project::load::{InputFile, Inputs, RepoKey, Role, Start, load};
+use crate::project::load::{InputFile, Inputs, Loaded, RepoKey, Role, Start, load};
 use crate::project::model::{Config, Infrastructure, JobKind, Plugins, Preset, Settings};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
@@ -17,7 +17,7 @@ pub struct Project {
     pub inputs: Inputs,
     /// Empty without a project file.
     pub settings: Arc<Settings>,
-    pub infrastructure: Infrastructure,
+    pub infrastructure: Arc<Infrastructure>,
     pub config: Arc<Config>,
     pub plugins: Option<Arc<Plugins>>,
     /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.
@@ -53,6 +53,19 @@ impl Project {
         };
         let loaded = load(&*tree, &start, self.files.iter().chain(&self.manifest_files));
         super::resolve(tree, loaded)
+    }
+
+    /// The same project, if Prow loaded these files too.
+    pub fn with_files(&self, more: impl IntoIterator<Item = Arc<InputFile>>) -> Self {
+        let loaded = Loaded {
+            inputs: self.inputs.clone(),
+            settings: Arc::clone(&self.settings),
+            files: self.files.iter().cloned().chain(more).collect(),
+            manifest_files: self.manifest_files.clone(),
+            infrastructure: Arc::clone(&self.infrastructure),
+            unloaded_files: self.unloaded_files.clone(),
+        };
+        super::resolve(Arc::clone(&self.tree), loaded)
     }
 
     /// The jobs, then the broken ones.

@@ -1,6 +1,8 @@
 //! Tests against a real API server. They need `etcd`, `kube-apiserver`, `kubectl` and `openssl`: see `.ci/run`.
 
 mod alter;
+#[cfg(unix)]
+mod hand_over;
 mod server;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::net::TcpListener;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::sleep;
@@ -119,6 +119,15 @@ impl Server {
         let mut command = program("kubectl");
         command.arg("--kubeconfig").arg(self.state.path("kubeconfig")).arg("--cache-dir").arg(self.state.path("cache"));
         Run::of(command.args(arguments))
+    }
+
+    /// Runs a script whose kubectl finds this server.
+    pub fn script(&self, path: &Path, arguments: &[&str]) -> Run {
+        let search = env::var_os("PATH").unwrap();
+        let folders = env::var_os(TOOLS).map(PathBuf::from).into_iter().chain(env::split_paths(&search));
+        let mut shell = Command::new("sh");
+        shell.arg(path).args(arguments).env("PATH", env::join_paths(folders).unwrap());
+        Run::of(shell.env("KUBECONFIG", self.state.path("kubeconfig")).env("KUBECACHEDIR", self.state.path("cache")))
     }
 
     /// Runs kubectl on objects given as text.

@@ -148,7 +148,8 @@ fn file_names(cx: &Context<'_>, out: &mut Findings) {
         false => Span::of_file(&file.name),
     };
     let mut first_named = FxHashMap::default();
-    for file in cx.files_of(Role::Jobs) {
+    // Where a file is only in the map, its key counts and not its name.
+    for file in cx.files_of(Role::Jobs).filter(|file| !file.is_only_in_map) {
         let first: &InputFile = first_named.entry(file.path.file_name()).or_insert(file);
         if first.path != file.path {
             out.add(&DUPLICATE_FILE_NAME, start(file), format!("this job file has the same name as `{}`", first.name))

@@ -7,7 +7,7 @@ use crate::base::finding::Severity;
 use crate::lint::engine::levels;
 use crate::lint::rules::files::unknown_fields;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule, rules};
-use crate::project::load::Role;
+use crate::project::load::{Role, top_of};
 use crate::project::model::Level;
 use crate::syntax::yaml::Place;
 
@@ -50,6 +50,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         )
         .help = unknown_fields::advice(file.role, field);
     }
+    check_repository(cx, out);
     check_levels(&cx.settings.rules, &cx.settings.at, out);
     for (index, entry) in cx.settings.overrides.iter().enumerate() {
         let at = cx.settings.at.get("overrides").item(index);
@@ -59,6 +60,27 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         } else if entry.paths.is_empty() {
             out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").lacks(["paths"]).help("add `paths`");
         }
+    }
+}
+
+fn check_repository(cx: &Context<'_>, out: &mut Findings) {
+    let settings = &cx.settings;
+    if settings.root.as_ref().is_some_and(|root| top_of(&*cx.tree, &cx.inputs.root, root).is_none()) {
+        out.add(
+            &INVALID_PROJECT_SETTING,
+            settings.at.get("root"),
+            "this is not a folder of the repository that holds the project",
+        )
+        .help("write the way up to the repository's top, such as `..`");
+    }
+    let is_name = |name: &str| name.split('/').count() == 2 && !name.split('/').any(str::is_empty);
+    if let Some(name) = settings.repository.as_ref().filter(|name| !is_name(name)) {
+        out.add(
+            &INVALID_PROJECT_SETTING,
+            settings.at.get("repository"),
+            format!("`{name}` is not a repository's name"),
+        )
+        .help("write `org/repo`");
     }
 }
 
