@@ -1,4 +1,4 @@
-//! What is wrong with an input, as the layers below the rules tell it. A rule turns it into a finding.
+//! What is wrong with an input, as the layers below the rules report it. A rule turns it into a finding.
 
 use std::fmt::{self, Display};
 use std::ops::Range;

@@ -14,7 +14,7 @@ use crate::base::words::closest;
 pub enum Severity {
     /// Advice.
     Note,
-    /// It works otherwise than written, or the files cannot settle it.
+    /// It does not do what it appears to, or the files are not enough to be sure.
     Warning,
     /// Prow or Kubernetes refuses it, or it can never work.
     Error,

@@ -9,33 +9,34 @@ pub fn is_yaml(path: &Path) -> bool {
 
 /// The way from one absolute path to another, with `/`. Links are not resolved.
 pub fn relative_path(from: &Path, to: &Path) -> String {
-    let (from, to) = (steps(from), steps(to));
+    let (from, to) = (components(from), components(to));
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let ups = std::iter::repeat_n("..".into(), from.len() - shared);
-    let steps: Vec<_> = ups.chain(to[shared..].iter().map(|step| step.as_os_str().to_string_lossy())).collect();
-    if steps.is_empty() { ".".to_owned() } else { steps.join("/") }
+    let components: Vec<_> =
+        ups.chain(to[shared..].iter().map(|component| component.as_os_str().to_string_lossy())).collect();
+    if components.is_empty() { ".".to_owned() } else { components.join("/") }
 }
 
 /// Without `.` and `..`.
 pub fn normalized(path: &Path) -> PathBuf {
-    steps(path).into_iter().collect()
+    components(path).into_iter().collect()
 }
 
-/// Whether `path` is `folder` or lies below it.
+/// Whether `path` is `folder` or is below it.
 pub fn is_within(path: &Path, folder: &Path) -> bool {
-    steps(path).starts_with(&steps(folder))
+    components(path).starts_with(&components(folder))
 }
 
-fn steps(path: &Path) -> Vec<Component<'_>> {
-    let mut steps = Vec::new();
-    for step in path.components() {
-        match step {
+fn components(path: &Path) -> Vec<Component<'_>> {
+    let mut components = Vec::new();
+    for component in path.components() {
+        match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(steps.pop_if(|last| matches!(last, Component::Normal(_)))),
-            _ => steps.push(step),
+            Component::ParentDir => drop(components.pop_if(|last| matches!(last, Component::Normal(_)))),
+            _ => components.push(component),
         }
     }
-    steps
+    components
 }
 
 #[cfg(test)]

@@ -100,7 +100,7 @@ impl Source {
     }
 }
 
-/// A byte range of a file. It always lies within the file, on character boundaries.
+/// A byte range of a file. It is always within the file, on character boundaries.
 #[derive(Clone, Default)]
 pub struct Span {
     source: Arc<Source>,
@@ -115,7 +115,7 @@ impl Span {
         Self { source: Arc::clone(source), start: start as u32, end: end as u32 }
     }
 
-    /// Stands for a file as a whole, such as one that cannot be read.
+    /// Represents a file as a whole, such as one that cannot be read.
     pub fn of_file(path: impl Into<String>) -> Self {
         Self::new(&Source::new(path, ""), 0..0)
     }

@@ -62,15 +62,15 @@ impl Transaction {
     fn stays_inside(&self, name: &Path) -> Result<()> {
         ensure!(
             name.components().all(|step| matches!(step, Component::Normal(_))),
-            "{} leaves the folder",
+            "{} is outside the folder",
             name.display()
         );
         let mut steps = name.ancestors().filter(|step| !step.as_os_str().is_empty()).map(|step| self.folder.join(step));
         if let Some(link) = steps.find(|path| path.is_symlink()) {
-            bail!("{} is a link, and plimsoll does not write through links", link.display());
+            bail!("{} is a symlink, and plimsoll does not write through symlinks", link.display());
         }
         let target = self.folder.join(name);
-        ensure!(!target.exists() || target.is_file(), "{} is in the way, and is not a file", target.display());
+        ensure!(!target.exists() || target.is_file(), "{} already exists, and is not a file", target.display());
         Ok(())
     }
 

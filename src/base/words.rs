@@ -5,7 +5,7 @@ use std::fmt;
 /// Nobody types a longer one, and a distance takes the square of the length.
 const LONGEST_NAME: usize = 512;
 
-/// The candidate within a typing slip of `written`. Case and separators do not count as distance.
+/// The candidate that `written` is most likely a typo of. Case and separators do not count as distance.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if written.len() > LONGEST_NAME {
         return None;
@@ -52,7 +52,7 @@ mod tests {
     use super::closest;
 
     #[test]
-    fn closest_finds_slips_and_nothing_else() {
+    fn closest_finds_typos_and_nothing_else() {
         let fields = ["always_run", "cluster", "cron"];
         assert_eq!(closest("alwaysRun", fields), Some("always_run"));
         assert_eq!(closest("clsuter", fields), Some("cluster"));

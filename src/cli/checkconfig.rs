@@ -19,7 +19,7 @@ use crate::project::resolve::Project;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
-#[command(after_help = "Flags take one dash or two. Those for GitHub, storage and caches are accepted, and not used.")]
+#[command(after_help = "Flags take one dash or two. The GitHub, storage and cache flags are accepted but ignored.")]
 pub struct Args {
     #[command(flatten)]
     warnings: WarningFlags,
@@ -42,8 +42,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
 
 fn verdict(args: &Args, console: &Console, outcome: &mut Option<Outcome>) -> Result<Status> {
     if let Some(word) = args.surplus.first() {
-        console
-            .say(&format!("ignored `{}` and all after it: flags end at the first word that is none", word.display()));
+        console.say(&format!(
+            "ignored `{}` and everything after it: parsing stops at the first non-flag argument",
+            word.display()
+        ));
     }
     let has_config = args.paths.config_path.as_ref().is_some_and(|path| !path.as_os_str().is_empty());
     ensure!(has_config, "--config-path is required");
@@ -58,7 +60,7 @@ fn verdict(args: &Args, console: &Console, outcome: &mut Option<Outcome>) -> Res
     let needs_token = project.plugins.is_some() && options.warnings.has(OWNERS_PRESENCE);
     ensure!(
         !needs_token || args.warnings.has_github_token(),
-        "checkconfig refuses {OWNERS_PRESENCE} without --github-token-path: pass --exclude-warning={OWNERS_PRESENCE}"
+        "checkconfig cannot run {OWNERS_PRESENCE} without --github-token-path: pass --exclude-warning={OWNERS_PRESENCE}"
     );
     Ok(Status::failed_if(outcome.is_refused() || (args.warnings.strict && outcome.has(Severity::Warning))))
 }
@@ -68,7 +70,7 @@ fn say_unread(args: &Args, project: &Project, options: &Options, console: &Conso
     let other_name = |path: &&PathBuf| path.is_file() && !path.ends_with(".prow.yaml");
     if let Some(path) = args.paths.prow_yaml_path.as_ref().filter(other_name) {
         console.say(&format!(
-            "--prow-yaml-path only gives the folder: `.prow/` or `.prow.yaml` beside `{}` is read",
+            "--prow-yaml-path only selects the folder: `.prow/` or `.prow.yaml` next to `{}` is read",
             path.display()
         ));
     }
@@ -81,5 +83,5 @@ fn say_unread(args: &Args, project: &Project, options: &Options, console: &Conso
         ClusterStatus::Missing => "has not been written",
         _ => return,
     };
-    console.say(&format!("skipped the cluster names of validate-cluster-field: `{}` {cause}", printable(location)));
+    console.say(&format!("skipped the cluster names in validate-cluster-field: `{}` {cause}", printable(location)));
 }

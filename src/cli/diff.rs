@@ -23,7 +23,7 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// In text, list every job and branch of a group
+    /// In text output, list every job and branch in each group
     #[arg(long)]
     all: bool,
     #[command(flatten)]

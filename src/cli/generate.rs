@@ -36,7 +36,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         return Ok(Status::Failed);
     }
     if project.settings.templates.is_empty() {
-        bail!("there are no job templates: name their folder in {PROJECT_FILE}, as in `templates: [templates]`");
+        bail!("there are no job templates: set their folder in {PROJECT_FILE}, as in `templates: [templates]`");
     }
     let (root, generation) = (&project.inputs.root, Generation::of(&project));
     let findings = template_findings(&generation);

@@ -8,7 +8,7 @@ use clap::Command;
 const CHECKCONFIG: &str = "checkconfig";
 
 /// Go takes a flag with one dash or two, and the next word as its value even if that starts with a dash.
-/// For `checkconfig` the flags also end, as in Go, at the first word that is none.
+/// For `checkconfig` the flags also end, as in Go, at the first non-flag argument.
 pub fn normalize(mut arguments: Vec<OsString>, cli: &Command) -> Vec<OsString> {
     if arguments.first().is_some_and(|program| Path::new(program).file_stem() == Some(CHECKCONFIG.as_ref())) {
         arguments.insert(1, CHECKCONFIG.into());
@@ -77,7 +77,7 @@ pub fn integer(text: &str) -> Result<i64, &'static str> {
     let (digits, base) = prefixed.unwrap_or((&rest, if rest.starts_with('0') { 8 } else { 10 }));
     let is_well_formed = !rest.split('_').any(str::is_empty) && !digits.contains(['+', '-']);
     let number = i64::from_str_radix(&format!("{sign}{}", digits.replace('_', "")), base);
-    number.ok().filter(|_| is_well_formed).ok_or("this is no whole number")
+    number.ok().filter(|_| is_well_formed).ok_or("this is not an integer")
 }
 
 #[cfg(test)]

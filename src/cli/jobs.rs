@@ -21,16 +21,16 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Only jobs with this name, in which `*` stands for any text (repeats)
+    /// Only jobs with this name, where `*` matches any text (repeatable)
     #[arg(long)]
     name: Vec<String>,
-    /// Only jobs of this repository or org; a periodic's is its first extra ref (repeats)
+    /// Only jobs of this repository or org; for a periodic, its first extra ref (repeatable)
     #[arg(long, value_name = "ORG[/REPO]")]
     repo: Vec<String>,
-    /// Only jobs of this type (repeats)
+    /// Only jobs of this type (repeatable)
     #[arg(long = "type", value_enum, value_name = "TYPE")]
     kind: Vec<JobKind>,
-    /// Only jobs in this cluster (repeats)
+    /// Only jobs in this cluster (repeatable)
     #[arg(long)]
     cluster: Vec<String>,
     #[command(flatten)]

@@ -30,11 +30,11 @@ use console::{ColorChoice, Console};
 /// A compiler and linter for the configuration of Prow.
 #[derive(Parser)]
 #[command(name = "plimsoll", bin_name = "plimsoll", version)]
-#[command(after_help = "Exit status: 0 fine; 1 errors, warnings under --strict, or stale output; 2 could not run.")]
+#[command(after_help = "Exit status: 0 success; 1 errors, warnings under --strict, or stale output; 2 could not run.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// When to use colours. `auto` does on a terminal, unless NO_COLOR is set.
+    /// When to use colours. `auto` uses them on a terminal, unless NO_COLOR is set.
     #[arg(long, global = true, value_enum, default_value_t, value_name = "WHEN")]
     color: ColorChoice,
 }
@@ -45,21 +45,21 @@ enum Command {
     Check(check::Args),
     /// Check, then write the ConfigMaps and the report
     Build(build::Args),
-    /// Stand in for Prow's checkconfig: its flags, its checks, its exit status
+    /// Run as a drop-in replacement for Prow's checkconfig: same flags, checks and exit status
     Checkconfig(checkconfig::Args),
     /// Expand job templates into plain Prow YAML
     Generate(generate::Args),
     /// Print jobs after defaults and presets
     Jobs(jobs::Args),
-    /// Follow a cluster's RuntimeClasses to containerd, and name the link that breaks
+    /// Trace a cluster's RuntimeClasses to containerd, and show where the chain breaks
     Runtime(runtime::Args),
     /// Print the ProwJob or the decorated pod of a job, as mkpj and mkpod do
     Render(render::Args),
     /// Show what depends on what: queues, clusters, presets, secrets, images
     Report(report::Args),
-    /// Tell what a pull request runs, and what it needs in order to merge
+    /// Show which jobs a pull request runs, and what it needs to merge
     Tide(tide::Args),
-    /// Show what has changed in effect since a git revision
+    /// Show the effective changes since a git revision
     Diff(diff::Args),
     /// Find the Prow configuration and write plimsoll.yaml
     Init(init::Args),
@@ -67,7 +67,7 @@ enum Command {
     Explain(explain::Args),
     /// Print the JSON Schema of an input or an output
     Schema { name: crate::output::schema::Name },
-    /// Print a script that completes plimsoll's arguments in a shell
+    /// Print a shell completion script
     Completions { shell: clap_complete::Shell },
 }
 

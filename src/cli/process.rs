@@ -30,7 +30,7 @@ pub fn report_only_where_panics_are() {
     HOOK.call_once(|| {
         panic::set_hook(Box::new(|info| {
             if let Some(location) = info.location() {
-                let _ = writeln!(io::stderr(), "plimsoll stopped at {location}");
+                let _ = writeln!(io::stderr(), "plimsoll crashed at {location}");
             }
         }));
     });

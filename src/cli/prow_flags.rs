@@ -15,19 +15,19 @@ pub struct WarningFlags {
     /// Fail on warnings too
     #[arg(long, go_switch = ())]
     pub strict: bool,
-    /// A warning of checkconfig to turn on instead of the default ones (repeats)
+    /// A checkconfig warning to enable instead of the defaults (repeatable)
     #[arg(long, value_name = "NAME")]
     warnings: Vec<String>,
-    /// A warning of checkconfig to turn off (repeats)
+    /// A checkconfig warning to disable (repeatable)
     #[arg(long, value_name = "NAME")]
     exclude_warning: Vec<String>,
-    /// Keep the default warnings beside those of --warnings
+    /// Enable the default warnings in addition to --warnings
     #[arg(long, go_switch = ())]
     include_default_warnings: bool,
-    /// Make all warnings the default ones
+    /// Enable all warnings by default
     #[arg(long, go_switch = ())]
     expensive_checks: bool,
-    /// An annotation that every job must have (repeats)
+    /// An annotation that every job must have (repeatable)
     #[arg(long, value_name = "KEY")]
     required_job_annotations: Vec<String>,
     #[arg(long, hide = true, default_value = "")]
@@ -95,7 +95,7 @@ impl WarningFlags {
             match closest(unknown, ProwWarnings::names()) {
                 Some(meant) => bail!("checkconfig has no warning `{unknown}`: did you mean `{meant}`?"),
                 None => bail!(
-                    "checkconfig has no warning `{unknown}`; give one of these for each flag: {}",
+                    "checkconfig has no warning `{unknown}`; pass one of these per flag: {}",
                     ProwWarnings::names().collect::<Vec<_>>().join(", ")
                 ),
             }
@@ -118,6 +118,6 @@ impl WarningFlags {
 /// Names the chosen warnings that would have to ask GitHub.
 pub fn say_skipped(options: &Options, console: &Console) {
     for name in [OWNERS_PRESENCE, APP_INSTALLATION].into_iter().filter(|name| options.warnings.has(name)) {
-        console.say(&format!("skipped {name}: it asks GitHub, and plimsoll opens no network connection"));
+        console.say(&format!("skipped {name}: it needs GitHub, and plimsoll opens no network connection"));
     }
 }

@@ -25,10 +25,10 @@ pub struct Args {
     /// A folder in the repository [default: .]
     #[arg(conflicts_with = "all")]
     dir: Option<PathBuf>,
-    /// Every job, in place of JOB
+    /// Render every job, instead of JOB
     #[arg(long)]
     all: bool,
-    /// What to make of the job
+    /// What to render the job as
     #[arg(long = "as", value_enum, default_value_t, value_name = "KIND")]
     object: Object,
     /// How to print the result
@@ -37,13 +37,13 @@ pub struct Args {
     /// Write a YAML file for each job under this folder, and remove those of jobs that are gone
     #[arg(long, value_name = "DIR", requires = "all", conflicts_with = "format")]
     out: Option<PathBuf>,
-    /// Only a job of this repository or org; a periodic's is its first extra ref
+    /// Only a job of this repository or org; for a periodic, its first extra ref
     #[arg(long, value_name = "ORG[/REPO]")]
     repo: Option<String>,
     /// Only a job of this type
     #[arg(long = "type", value_enum, value_name = "TYPE")]
     kind: Option<JobKind>,
-    /// Leave out the pod's `created-by-prow` label, so that sinker spares a pod that you create by hand
+    /// Leave out the pod's `created-by-prow` label, so that sinker does not delete a pod you create by hand
     #[arg(long)]
     standalone: bool,
     #[command(flatten)]
@@ -55,19 +55,19 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "The run")]
 struct RunFlags {
-    /// The name of the ProwJob and its pod [default: made from the job's]
+    /// The name of the ProwJob and its pod [default: derived from the job's name]
     #[arg(long)]
     name: Option<String>,
-    /// The number of the run
+    /// The build number
     #[arg(long, default_value = "1", value_name = "ID")]
     build_id: String,
-    /// The branch under test; also chooses among jobs of one name [default: one that the job runs on]
+    /// The branch under test; also chooses among jobs with the same name [default: one the job runs on]
     #[arg(long, value_name = "BRANCH")]
     base_ref: Option<String>,
     /// The commit of that branch
     #[arg(long, value_name = "SHA")]
     base_sha: Option<String>,
-    /// The pull request of a presubmit
+    /// The pull request number, for a presubmit
     #[arg(long, default_value_t = 1, value_name = "NUMBER", value_parser = clap::value_parser!(i64).range(1..))]
     pull_number: i64,
     /// The head commit of the pull request

@@ -18,13 +18,14 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Only the jobs of this name, and what they depend on (repeats)
+    /// Only jobs with this name, and what they depend on (repeatable)
     #[arg(long, value_name = "NAME")]
     job: Vec<String>,
-    /// Only this, and what depends on it: secret/NAME, preset/LABEL, queue/NAME, cluster/NAME, image/NAME... (repeats)
+    /// Only this, and what depends on it: secret/NAME, preset/LABEL, queue/NAME, cluster/NAME, image/NAME...
+    /// (repeatable)
     #[arg(long, value_name = "KIND/NAME")]
     uses: Vec<String>,
-    /// List every job of each queue and cluster in the text, not only the first
+    /// In text output, list every job in each queue and cluster, not just a sample
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -36,11 +37,11 @@ enum Format {
     /// Queues, clusters and what is unused; or the answer to --job or --uses
     #[default]
     Text,
-    /// Nodes, edges and figures
+    /// Nodes, edges and statistics
     Json,
     /// The graph, for Graphviz
     Dot,
-    /// One page to search and browse, which needs no network
+    /// A single searchable page that works offline
     Html,
 }
 

@@ -18,7 +18,7 @@ pub struct Args {
     cluster: String,
     /// A folder in the repository [default: .]
     dir: Option<PathBuf>,
-    /// Follow this RuntimeClass (repeats) [default: those that the cluster's jobs name]
+    /// Trace this RuntimeClass (repeatable) [default: those that the cluster's jobs use]
     #[arg(long, value_name = "NAME")]
     class: Vec<String>,
     /// How to print the result
@@ -40,7 +40,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let clusters = &project.infrastructure.clusters;
     let Some(cluster) = clusters.get(&args.cluster) else {
         if clusters.is_empty() {
-            bail!("no cluster is described: add `{}` under `clusters` in plimsoll.yaml", args.cluster);
+            bail!("no clusters are configured: add `{}` under `clusters` in plimsoll.yaml", args.cluster);
         }
 
         bail!("plimsoll.yaml has no cluster `{}`; it has {}", args.cluster, quoted(clusters.keys()));
@@ -51,7 +51,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         named => named.iter().map(String::as_str).collect(),
     };
     if !cluster.objects.runtime_classes.whole {
-        console.say("warning: some manifests of this cluster cannot be read; `plimsoll check` tells which");
+        console.say("warning: some manifests of this cluster cannot be read; `plimsoll check` shows which");
     }
     let chain = Chain::new(&args.cluster, cluster, classes);
     match args.format {

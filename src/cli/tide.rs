@@ -21,10 +21,10 @@ pub struct Args {
     /// The branch to merge into
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     branch: String,
-    /// A file that it changes, from the root of its repository (repeats)
+    /// A file that the pull request changes, relative to its repository's root (repeatable)
     #[arg(long, value_name = "FILE")]
     changed: Vec<String>,
-    /// A label that it has; tells which are missing or in the way (repeats)
+    /// A label on the pull request; also shows which labels are missing or block the merge (repeatable)
     #[arg(long)]
     label: Vec<String>,
     /// How to print the result
@@ -43,7 +43,7 @@ enum Format {
 
 fn org_and_name(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.split_once('/').filter(|(org, name)| !org.is_empty() && !name.is_empty() && !name.contains('/'));
-    parts.map(|(org, name)| (org.to_owned(), name.to_owned())).ok_or("write a repository on GitHub as ORG/REPO")
+    parts.map(|(org, name)| (org.to_owned(), name.to_owned())).ok_or("write a GitHub repository as ORG/REPO")
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
@@ -58,7 +58,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         console.say(&format!("note: `{}` has no presubmit and no policy of its own{guess}", repo.full_name));
     }
     if repo.may_have_unseen_jobs() && !repo.presubmits().any(|job| job.in_repo) {
-        console.say("note: the repository may keep jobs of its own; pass --prow-yaml-repo-name and --prow-yaml-path to count them");
+        console.say(
+            "note: the repository may have in-repo jobs; \
+             pass --prow-yaml-repo-name and --prow-yaml-path to include them",
+        );
     }
     let changed: Vec<String> = args.changed.iter().map(|file| file.trim_start_matches("./").to_owned()).collect();
     let pull = PullRequest { branch: repo.branch(&args.branch), changed: &changed, labels: &args.label };

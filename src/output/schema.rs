@@ -113,7 +113,7 @@ fn job_file<T: JsonSchema>() -> Schema {
     Schema::try_from(schema).unwrap_or_default()
 }
 
-/// Lets a number or a boolean stand wherever a string may.
+/// Allows a number or a boolean wherever a string is allowed.
 fn coercing(mut schema: Schema) -> Schema {
     let mut widen = RecursiveTransform(|schema: &mut Schema| {
         if let Some(kinds) = schema.get_mut("type").filter(|kinds| **kinds == json!(["string", "null"])) {

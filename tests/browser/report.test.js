@@ -69,7 +69,7 @@ async function open(query, name = query) {
 
 test('the overview sets things against their limits', async () => {
   await heading('prow.example');
-  assert.match(await card('Queues').innerText(), /gpu\s+1 for 2 places/);
+  assert.match(await card('Queues').innerText(), /gpu\s+1 for 2 slots/);
   assert.match(await card('Clusters').innerText(), /default\s+5\s+4\+ of 16\s+8 GiB\+ of 6 GiB/);
   assert.match(await card('Builds').innerText(), /ci\/app\s+1 deleted with it, 0 left/);
   assert.match(await card('ConfigMaps').innerText(), /job-config[^%]+ KiB, [\d.]+%/);
@@ -84,7 +84,7 @@ test('a finding leads to its job', async () => {
   await heading('unreachable-limit');
   await page.getByRole('link', { name: 'train' }).click();
   await heading('train');
-  assert.match(await card('Findings').innerText(), /the queue gpu holds 2/);
+  assert.match(await card('Findings').innerText(), /the queue gpu has a capacity of 2/);
 });
 
 test('search, open a node, follow an edge, and go back', async () => {

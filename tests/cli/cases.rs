@@ -103,11 +103,11 @@ impl Case {
             (1, 1) => "fail",
             _ => "something else",
         };
-        let is_told = |rule: &str| match rule {
+        let is_reported = |rule: &str| match rule {
             "none" => !strict.stderr.contains("error[") && !strict.stderr.contains("warning["),
             _ => strict.stderr.contains(&format!("[{rule}]")),
         };
-        let has_rules = self.wants_finding() || self.rules().all(is_told);
+        let has_rules = self.wants_finding() || self.rules().all(is_reported);
         (Some(verdict) != self.get("upstream") || !has_rules)
             .then(|| format!("checkconfig says {verdict}\n{}", strict.stderr))
     }

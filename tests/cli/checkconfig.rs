@@ -60,7 +60,7 @@ fn checks_that_need_a_network_are_said_to_be_skipped() {
     let app =
         checkconfig(&repo, &["--strict", "--github-app-id=1", "--github-app-private-key-path=key"]).expect_status(0);
     assert!(app.stderr.contains("skipped validate-github-app-installation"), "{app:?}");
-    assert!(app.stderr.contains("skipped the cluster names of validate-cluster-field"), "{app:?}");
+    assert!(app.stderr.contains("skipped the cluster names in validate-cluster-field"), "{app:?}");
 
     assert!(repo.run(&["check", "--expensive-checks"]).stderr.contains("skipped verify-owners-presence"));
 

@@ -27,7 +27,7 @@ fn assert_one(repo: &Repo, file: &str, text: &str, rule: &str) {
 }
 
 #[test]
-fn each_slip_gives_one_finding_at_its_line() {
+fn each_mistake_gives_one_finding_at_its_line() {
     for (file, old, new, rule) in [
         (JOBS, "cron: 0 2 * * *", "intervall: 2h", "ambiguous-schedule"),
         (JOBS, "name: pull-widgets-unit", "nmae: pull-widgets-unit", "invalid-job-name"),
@@ -59,7 +59,7 @@ fn a_rule_that_is_off_hides_no_other() {
 }
 
 #[test]
-fn what_many_jobs_lack_is_told_once() {
+fn what_many_jobs_lack_is_reported_once() {
     let repo = example();
     repo.replace(CONFIG, "devices: 4", "devises: 4");
     let text = repo.run(&["check"]).stdout;

@@ -17,14 +17,14 @@ fn names(jobs: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn moving_and_reformatting_are_no_change() {
+fn moving_and_reformatting_are_not_changes() {
     let repo = example();
     std::fs::rename(repo.path("jobs/presets.yaml"), repo.path("jobs/widgets/z.yaml")).unwrap();
     std::fs::rename(repo.path(WIDGETS), repo.path("jobs/moved.yaml")).unwrap();
     repo.replace("jobs/moved.yaml", "timeout: 2h", "timeout: 120m # as before");
     repo.replace("jobs/moved.yaml", "cpu: \"1\"", "cpu: 1000m");
     let status = repo.git(&["status", "--porcelain"]).stdout;
-    assert_eq!(repo.run(&["diff", "HEAD"]).expect_status(0).stdout, "No change in effect since HEAD\n");
+    assert_eq!(repo.run(&["diff", "HEAD"]).expect_status(0).stdout, "No effective changes since HEAD\n");
     assert_eq!(repo.git(&["status", "--porcelain"]).stdout, status);
 }
 

@@ -261,7 +261,7 @@ fn faults_name_their_line_and_cause() {
     let doubling = format!("vars: {{v0: x, {doubling}}}\ndefaults:");
     let deep = format!("x{}{}", "{{#if branch}}".repeat(400), "{{/if}}".repeat(400));
     let (many, deepest) = ("x{{branch}}".repeat(1001), "x{{#if branch}}".repeat(50));
-    let deepest = format!("{deepest}{{{{not {}slip{}}}}}{}", "(not ".repeat(50), ")".repeat(50), "{{/if}}".repeat(50));
+    let deepest = format!("{deepest}{{{{not {}typo{}}}}}{}", "(not ".repeat(50), ")".repeat(50), "{{/if}}".repeat(50));
     let brackets = format!("x{{{{not {}}}}}", "(not ".repeat(5000));
     for (old, new, line, cause) in [
         ("e2e:{{kubernetes}}", "e2e:{{kubernets}}", 14, "did you mean `kubernetes`?"),
@@ -275,7 +275,7 @@ fn faults_name_their_line_and_cause() {
         ("6h", "x{{> partial}}", 11, "no partials"),
         ("6h", "{{branch}}", 11, "quote a value"),
         ("6h", &many, 11, "limit of 1000"),
-        ("6h", &deepest, 11, "no variable `slip`"),
+        ("6h", &deepest, 11, "no variable `typo`"),
         ("6h", &deep, 11, "limit of 50"),
         ("6h", &brackets, 11, "limit of 50"),
         ("6h", "6h\n  when: branch == main", 12, "one expression"),

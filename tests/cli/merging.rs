@@ -6,7 +6,7 @@ use crate::support::Repo;
 
 const POD: &str = "decorate: true, spec: {containers: [{image: 'example.org/ci:1', command: [make]}]}";
 
-/// The inside of `tide` and of `branch-protection`, and the presubmits of `org/repo`, parted by `; `.
+/// The inside of `tide` and of `branch-protection`, and the presubmits of `org/repo`, separated by `; `.
 pub fn project(tide: &str, protection: &str, jobs: &str) -> Repo {
     let jobs: String = jobs.split_terminator("; ").map(|job| format!("  - {{{job}, {POD}}}\n")).collect();
     let repo = Repo::with_jobs(&if jobs.is_empty() { jobs } else { format!("presubmits:\n  org/repo:\n{jobs}") });
@@ -21,9 +21,9 @@ fn findings(repo: &Repo) -> Vec<String> {
     all.map(|it| ["severity", "rule", "message", "help"].map(|key| it[key].as_str().unwrap_or("")).join(" ")).collect()
 }
 
-/// Each row is a [`project`] and its one finding, if any, in which `...` stands for any text.
+/// Each row is a [`project`] and its one finding, if any, in which `...` matches any text.
 ///
-/// `QUERY` stands for a query that covers `org/repo`, and `REPO(...)` for a policy of that repository.
+/// `QUERY` means a query that covers `org/repo`, and `REPO(...)` a policy of that repository.
 fn expect(rows: &[[&str; 4]]) {
     let expand = |text: &str| {
         let text = text.replace("QUERY", "queries: [{repos: [org/repo]}]");
@@ -55,7 +55,7 @@ fn a_contradiction_is_an_error_where_a_query_covers_the_branch() {
         [REQUIRED, "", "name: unit, skip_branches: [^master$]", "error invalid-context-policy...required if present"],
         [REQUIRED, "", UNIT, ""],
         ["queries: [{orgs: [org]}], context_options: {required-contexts: [a], optional-contexts: [a]}", "", "", "error invalid-context-policy...in `org`"],
-        ["QUERY, context_options: {optional-regex-contexts: ['*-lint']}", "", UNIT, "error invalid-context-policy...no valid regex"],
+        ["QUERY, context_options: {optional-regex-contexts: ['*-lint']}", "", UNIT, "error invalid-context-policy...not a valid regex"],
         [FOLLOW, PROTECT_UNIT, "name: unit", "error invalid-context-policy"],
         [FOLLOW, &format!("require_manually_triggered_jobs: true, {PROTECT_UNIT}"), "name: unit", ""],
     ]);

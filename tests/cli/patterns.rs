@@ -6,7 +6,7 @@ const POD: &str = "decorate: true, spec: {containers: [{image: 'example.org/ci:1
 const RULES: &str = "dead-pattern glob-as-regex catch-all-pattern leading-slash job-never-runs unanchored-branch \
     overlapping-jobs possible-overlap greedy-trigger cron-time-zone cron-never-fires misleading-cron uneven-cron";
 
-/// Each row is the fields of some jobs, parted by `; `, and the start and a part of the one finding, if any.
+/// Each row is the fields of some jobs, separated by `; `, and the start and a part of the one finding, if any.
 fn expect(section: &str, rows: &[(&str, &str, &str)]) {
     for (jobs, start, part) in rows {
         let name =
@@ -35,8 +35,8 @@ fn paths() {
         (r#"run_if_changed: "^(a|b)\\.go$\n""#, "warning dead-pattern", "line break"),
         (r#"run_if_changed: "^api/|^cmd/\n""#, "warning dead-pattern", "`^cmd/` matches no path"),
         ("run_if_changed: '^(api/| cmd/| pkg/)'", "warning dead-pattern", "` cmd/`"),
-        ("run_if_changed: '^api/| ^cmd/'", "warning dead-pattern", "` ^cmd/` matches no path: a space"),
-        ("run_if_changed: '^(docs/|README)$'", "warning dead-pattern", "final `/`"),
+        ("run_if_changed: '^api/| ^cmd/'", "warning dead-pattern", "` ^cmd/` matches no path: there is a space"),
+        ("run_if_changed: '^(docs/|README)$'", "warning dead-pattern", "trailing `/`"),
         ("run_if_changed: '^LICENSE$/'", "warning dead-pattern", "anchor"),
         ("run_if_changed: '^/(api|cmd)/'", "warning dead-pattern", "leading `/`"),
         ("run_if_changed: './hack/'", "warning dead-pattern", "`./`"),

@@ -131,7 +131,7 @@ fn nothing_is_called_unused_while_jobs_may_be_out_of_sight() {
 }
 
 #[test]
-fn a_finding_belongs_to_the_node_that_it_lies_in() {
+fn a_finding_belongs_to_the_node_that_contains_it() {
     let repo = sample();
     let owners = |flags| {
         let findings = document(&repo, flags)["findings"].as_array().unwrap().clone();

@@ -35,7 +35,7 @@ fn what_prow_cannot_read_is_one_finding_that_names_the_cause() {
         (utf16("periodics: []"), "UTF-16 without a byte order mark"),
         (b"# caf\xe9\n".to_vec(), "not valid UTF-8"),
         (b"periodics:\n\t- name: a\n".to_vec(), "a tab cannot indent"),
-        (with("hidden: “true”"), "a curly quote does not quote"),
+        (with("hidden: “true”"), "curly quotes are not YAML quotes"),
         (with("hidden: true\u{a0}"), "non-breaking"),
         (with("cluster: &a default\nnamespace: *a\u{a0}"), "non-breaking"),
     ] {

@@ -41,7 +41,7 @@ fn subjects(repo: &Repo, flags: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn shared_text_is_told_once_and_accepted_for_each_job() {
+fn shared_text_is_reported_once_and_accepted_for_each_job() {
     let repo = anchoring("old", "colour: red");
     repo.append("jobs/a.yaml", &aliasing("older"));
     assert_eq!(subjects(&repo, &[]), ["unknown-field old,older"]);
@@ -51,7 +51,7 @@ fn shared_text_is_told_once_and_accepted_for_each_job() {
         &(aliasing("new") + "- {name: merged, interval: 1h, decorate: true, spec: {<<: *spec}}\n"),
     );
     assert_eq!(subjects(&repo, &[]), ["unknown-field new,merged"]);
-    assert!(repo.run(&["check"]).stdout.contains("`new` has it through this alias"));
+    assert!(repo.run(&["check"]).stdout.contains("`new` gets it through this alias"));
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn it_tells_what_is_in_the_way() {
 }
 
 #[test]
-fn a_slip_in_the_repository_is_pointed_out() {
+fn a_typo_in_the_repository_is_pointed_out() {
     let repo = project(QUERY, "", JOBS);
     let run = repo.run(&["tide", "org/rpeo", "--branch", "main"]).expect_status(0);
     assert!(run.stderr.contains("did you mean `org/repo`") && run.stdout.contains("no Tide query"), "{run:?}");

@@ -24,11 +24,11 @@ impl<'a> Graph<'a> {
             graph: DiGraph::with_capacity(2 * jobs, 14 * jobs),
             by_name: FxHashMap::with_capacity_and_hasher(2 * jobs, Default::default()),
         };
-        let mut namesakes = FxHashMap::default();
+        let mut name_counts = FxHashMap::default();
         // Presets come first, so that a preset's index is its node's.
         let mut preset_nodes = FxHashMap::default();
         for preset in &project.presets {
-            let node = graph.add_another(NodeKind::Preset, preset.name().into(), &mut namesakes);
+            let node = graph.add_another(NodeKind::Preset, preset.name().into(), &mut name_counts);
             preset_nodes.insert(Arc::as_ptr(preset), node);
         }
         graph.add_definitions();
@@ -40,7 +40,7 @@ impl<'a> Graph<'a> {
             graph.link_all(node, &mut references, &preset.at);
         }
         for job in project.all_jobs() {
-            let node = graph.add_another(NodeKind::Job, job.name.as_str().into(), &mut namesakes);
+            let node = graph.add_another(NodeKind::Job, job.name.as_str().into(), &mut name_counts);
             graph.graph[node].job = Some(job);
             references.of_job(job);
             if let Some(pod) = job.is_whole.then(|| pods.of_any_agent(job)).flatten() {
@@ -138,13 +138,13 @@ impl<'a> Graph<'a> {
         &mut self,
         kind: NodeKind,
         name: Cow<'a, str>,
-        namesakes: &mut FxHashMap<NodeIndex, u32>,
+        name_counts: &mut FxHashMap<NodeIndex, u32>,
     ) -> NodeIndex {
         let fresh = NodeIndex::new(self.graph.node_count());
         let first = self.named(kind, name);
         let mut node = first;
         while node != fresh {
-            let count = namesakes.entry(first).and_modify(|count| *count += 1).or_insert(2);
+            let count = name_counts.entry(first).and_modify(|count| *count += 1).or_insert(2);
             node = self.named(kind, format!("{}#{count}", self.graph[first].name).into());
         }
         node

@@ -52,7 +52,7 @@ pub enum EdgeKind {
     Reads,
     /// To a secret that holds a registry's credentials.
     PullsWith,
-    /// To a secret or image that only decoration's containers get.
+    /// To a secret or image that only the decoration containers use.
     DecoratedWith,
     /// From a job to its context.
     Reports,

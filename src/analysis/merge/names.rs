@@ -14,7 +14,7 @@ const USUAL_NAMES: [&str; 3] = ["main", "master", "develop"];
 const MAX_SAMPLES: usize = 64;
 const MAX_NAME_LENGTH: usize = 255;
 
-/// Whether text that stands for a name is a regex or a glob instead. Git allows most of these signs in no name.
+/// Whether text that should be a name is a regex or a glob instead. Git allows most of these signs in no name.
 pub fn is_pattern(text: &str) -> bool {
     text.contains(['^', '*', '?', '[', '\\', '|']) || text.ends_with('$') || text.contains(".+")
 }
@@ -34,7 +34,7 @@ pub(super) struct BranchFilter {
 impl BranchFilter {
     pub const ANY: Self = Self { only: None, skip: None };
 
-    /// Gives nothing if a list is no valid regex.
+    /// Gives nothing if a list is not a valid regex.
     pub fn new(only: &[impl AsRef<str>], skip: &[impl AsRef<str>], regexes: &RegexCache) -> Option<Self> {
         fn join(patterns: &[impl AsRef<str>]) -> Option<String> {
             (!patterns.is_empty()).then(|| patterns.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("|"))
@@ -100,7 +100,7 @@ pub fn takes_all_of(wide: &Job, narrow: &Job, branch: &str, regexes: &RegexCache
 #[derive(Clone, Default)]
 struct Sample {
     text: String,
-    /// Some of it stands for a class or a repetition.
+    /// Some of it represents a class or a repetition.
     invented: bool,
 }
 

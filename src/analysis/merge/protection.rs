@@ -44,7 +44,7 @@ pub enum Skip<'a> {
     Unmanaged(Cause<'a>),
     NotIncluded(Cause<'a>),
     Excluded(Cause<'a>),
-    /// `include` or `exclude` is no regex, which stops branchprotector for the whole repository.
+    /// `include` or `exclude` is not a regex, which stops branchprotector for the whole repository.
     InvalidPattern(Cause<'a>),
 }
 

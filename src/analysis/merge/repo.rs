@@ -28,7 +28,7 @@ impl<'a> Merging<'a> {
 
     /// Each org and name that has presubmits, a policy, or a place in a query.
     ///
-    /// An empty name stands for the other repositories of an org, and an empty org for the other orgs.
+    /// An empty name represents the other repositories of an org, and an empty org the other orgs.
     pub fn names(&self) -> BTreeSet<(&'a str, &'a str)> {
         let (config, queries) = (&self.project.config, &self.project.config.tide.queries);
         let (protected, optioned) = (&config.branch_protection.orgs, &config.tide.context_options.orgs);
@@ -117,7 +117,8 @@ impl<'a> Repo<'a> {
         written.filter(|name| is_branch_name(name)).map(str::to_owned).chain(spelled).collect()
     }
 
-    /// Branches that stand for all beyond `named`: one for each open-ended pattern, and one that needs no pattern.
+    /// Branches that represent all those beyond `named`: one for each open-ended pattern, and one that needs no
+    /// pattern.
     pub fn example_branches(&self, named: &BTreeSet<String>) -> BTreeSet<String> {
         let regexes = &self.project.regexes;
         let include = Layers::protection(self.project, &[self.org, self.name]).include();

@@ -3,7 +3,7 @@
 use crate::project::model::{JobKind, Pull, Refs};
 use crate::project::resolve::{Job, repo};
 
-/// The default stands for any run, with those values empty.
+/// The default represents any run, with those values empty.
 #[derive(Clone, Default)]
 pub struct Run {
     /// Of the ProwJob and its pod.

@@ -152,7 +152,7 @@ impl Attachment {
     }
 }
 
-/// Joins onto an absolute path and drops empty, `.` and `..` steps, as Go's `path.Join` does.
+/// Joins onto an absolute path and drops empty, `.` and `..` components, as Go's `path.Join` does.
 pub fn join(folder: &str, rest: &str) -> String {
     glob::clean(&format!("/{folder}/{rest}"))
 }

@@ -11,7 +11,7 @@ use crate::syntax::yaml::Place;
 
 /// Keys and indexes, from `job` down.
 type Path = Vec<String>;
-/// The variables of the enclosing loops, the innermost last, and the parts of the job that they stand for.
+/// The variables of the enclosing loops, the innermost last, and the parts of the job that they represent.
 type Items<'a> = [(&'a str, Option<Path>)];
 
 /// The fields to which an expression owes its `value`, the likeliest first.

@@ -77,7 +77,7 @@ pub fn check_literal(function: &str, text: &str) -> Result<(), String> {
     }
 }
 
-/// CEL lets `||` and `exists` swallow errors, so an overrun is told from the count and not from the result.
+/// CEL lets `||` and `exists` swallow errors, so an overrun is detected from the count and not from the result.
 pub fn with_budget<T>(evaluate: impl FnOnce() -> T) -> Result<T, String> {
     SPENT.set(0);
     let result = evaluate();
@@ -85,7 +85,7 @@ pub fn with_budget<T>(evaluate: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 fn within_budget() -> Result<(), String> {
-    if SPENT.get() > BUDGET { Err(format!("it goes through more than {BUDGET} values")) } else { Ok(()) }
+    if SPENT.get() > BUDGET { Err(format!("it iterates over more than {BUDGET} values")) } else { Ok(()) }
 }
 
 fn weight(value: &dyn Val) -> usize {

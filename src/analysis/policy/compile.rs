@@ -35,10 +35,11 @@ pub fn condition(tree: &mut IdedExpr, positions: &Positions, row: &Shape) -> Res
     let variables = variables.map(|(name, of)| (name.to_owned(), of)).into();
     match (Compiler { positions, functions: signatures::functions(job), variables, depth: 0 }).expression(tree)? {
         Type::Bool | Type::Any => Ok(()),
-        other => {
-            Err(Problem::new(positions.whole(), format!("this gives a value of type `{other}`, not `true` or `false`"))
-                .help("compare it with something, or test for a field with `has(...)`"))
-        }
+        other => Err(Problem::new(
+            positions.whole(),
+            format!("this evaluates to a value of type `{other}`, not `true` or `false`"),
+        )
+        .help("compare it with something, or test for a field with `has(...)`")),
     }
 }
 
@@ -128,7 +129,7 @@ impl<'a> Compiler<'a> {
                 Err(problem(format!("there is no field `{name}` here")).help(help))
             }
             Type::List(_) => Err(problem(format!("a list has no field `{name}`"))
-                .help(format!("go through its items, as in `.all(item, item.{name} ...)`"))),
+                .help(format!("iterate over its items, as in `.all(item, item.{name} ...)`"))),
             other => Err(problem(format!("a value of type `{other}` has no field `{name}`"))),
         }
     }
@@ -138,7 +139,7 @@ impl<'a> Compiler<'a> {
         elements.into_iter().try_fold(Type::Any, |so_far, element| {
             let of = self.expression(element)?;
             let mixed =
-                || self.problem(element.id, format!("a value of type `{of}` stands among others of type `{so_far}`"));
+                || self.problem(element.id, format!("a value of type `{of}` is mixed with values of type `{so_far}`"));
             let shared = so_far.shared(&of).ok_or_else(mixed)?;
             if !matches!(element.expr, Expr::Literal(_)) {
                 wrap(SPEND, element);
@@ -168,7 +169,7 @@ impl<'a> Compiler<'a> {
                 unset_as_container(&mut parts.iter_range);
                 Type::Any
             }
-            other => return Err(self.problem(id, format!("a value of type `{other}` has no items to go through"))),
+            other => return Err(self.problem(id, format!("a value of type `{other}` has no items to iterate over"))),
         };
         wrap(OVER, &mut parts.iter_range);
         let outer = self.variables.len();
@@ -191,7 +192,7 @@ impl<'a> Compiler<'a> {
         let Some(of) = signatures::operator(name, &types) else {
             let message = match (call.args.iter().any(is_accumulator), types.as_slice()) {
                 (true, [Type::Bool, body] | [body, _, _]) => {
-                    format!("the condition gives `{body}`, not `true` or `false`")
+                    format!("the condition has type `{body}`, not `true` or `false`")
                 }
                 _ => format!("`{}` does not apply to {}", symbol(name).unwrap_or(name), listed(&types)),
             };
@@ -241,19 +242,19 @@ impl<'a> Compiler<'a> {
                 }
                 meant => meant.map(|meant| format!("did you mean `{meant}`?")),
             };
-            return Err(Problem { help, ..Problem::new(at, format!("policies have no such function as `{name}`")) });
+            return Err(Problem { help, ..Problem::new(at, format!("policies have no function `{name}`")) });
         }
         let is_method = call.target.is_some();
         call.args.splice(..0, call.target.take().map(|target| *target));
         let types = self.arguments(&mut call.args)?;
-        let namesakes = || self.functions.iter().filter(|known| known.name == name);
+        let overloads = || self.functions.iter().filter(|known| known.name == name);
         let fits = |known: &&Signature<'a>| {
             known.is_method == is_method
                 && known.parameters.len() == types.len()
                 && known.parameters.iter().zip(&types).all(|(wanted, given)| wanted.shared(given).is_some())
         };
-        let Some(signature) = namesakes().find(fits) else {
-            let usages: Vec<String> = namesakes().map(Signature::usage).collect();
+        let Some(signature) = overloads().find(fits) else {
+            let usages: Vec<String> = overloads().map(Signature::usage).collect();
             return Err(Problem::new(at, format!("`{name}` cannot be called like this, with {}", listed(&types)))
                 .help(format!("write {}", usages.join(" or "))));
         };

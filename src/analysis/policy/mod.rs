@@ -83,7 +83,7 @@ fn describe(error: ExecutionError) -> String {
         ExecutionError::IndexOutOfBounds(_) => "a list has no item at this index".to_owned(),
         ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => "it divides by zero".to_owned(),
         ExecutionError::Overflow(..) => "a number overflows".to_owned(),
-        ExecutionError::DuplicateKey(_) => "a map has a key twice".to_owned(),
+        ExecutionError::DuplicateKey(_) => "a map has a duplicate key".to_owned(),
         ExecutionError::NoSuchOverload(error) => error.to_string(),
         // The crate's other messages print whole values, maps in no fixed order.
         _ => "a value has the wrong type".to_owned(),

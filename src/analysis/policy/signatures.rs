@@ -74,7 +74,7 @@ pub fn operator<'a>(name: &str, operands: &[Type<'a>]) -> Option<Type<'a>> {
 
 pub fn operator_advice(name: &str, operands: &[Type<'_>]) -> Option<&'static str> {
     match (name, operands) {
-        (op::IN, [Text, Text]) => Some("look for a part of a string with `contains`, or for an item with `commaList`"),
+        (op::IN, [Text, Text]) => Some("use `contains` to find a substring, or `commaList` to find an item"),
         (op::IN | op::INDEX, [Object(_), _] | [_, Object(_)]) => {
             Some("write a field as `a.b`, and test for it with `has(a.b)`")
         }
@@ -84,7 +84,7 @@ pub fn operator_advice(name: &str, operands: &[Type<'_>]) -> Option<&'static str
         (_, [Duration, _] | [_, Duration]) => Some("put `duration(...)` around both sides"),
         (_, [Text, Int | Double] | [Int | Double, Text]) => Some("read the string with `quantity(...)` or `int(...)`"),
         (_, [Text, Bool] | [Bool, Text]) => {
-            Some("labels and annotations are strings, as in `'true'`; switches are not")
+            Some("labels and annotations are strings, as in `'true'`; boolean fields are not")
         }
         (_, [Int, Double] | [Double, Int]) => Some("write `2.0` for `2`, or convert with `double(...)`"),
         _ => None,

@@ -46,7 +46,7 @@ pub fn parse(text: &str) -> Result<(IdedExpr, Positions), Problem> {
     let whole = 0..text.trim_end().len();
     if whole.is_empty() {
         return Err(Problem::new(whole, "the expression is empty")
-            .help("put quotes around an expression that starts with `!`, which YAML takes for a tag"));
+            .help("put quotes around an expression that starts with `!`, or YAML reads it as a tag"));
     }
     if text.len() > MAX_BYTES {
         return Err(Problem::new(whole, format!("the expression is longer than {MAX_BYTES} bytes"))
@@ -80,7 +80,7 @@ fn problem(text: &str, error: &ParseError) -> Problem {
     }
     let problem = Problem::new(range, format!("CEL does not expect `{word}` here"));
     match word {
-        "and" | "or" | "not" | "=" | "&" | "|" => problem.help("CEL writes `&&`, `||`, `!` and `==`"),
+        "and" | "or" | "not" | "=" | "&" | "|" => problem.help("CEL uses `&&`, `||`, `!` and `==`"),
         _ if word.starts_with(['\'', '"']) && word.contains('\\') => {
             problem.help("write a regex as a raw string: `r'\\d+'`")
         }

@@ -19,7 +19,7 @@ fn mistakes_are_found_before_any_job_is_seen() {
         ("kind in ['periodic', 'presubmits']", "'presubmits'", "never `presubmits`"),
         ("job.labels['a'] == true", "==", "`string` and `bool`"),
         ("job.spec != null", "null", "has("),
-        ("job.spec.containers.image == ''", "image", "go through its items"),
+        ("job.spec.containers.image == ''", "image", "iterate over its items"),
         ("job.spec.containers[0].resources.limits.cpu < 7", "<", "quantity("),
         ("duration(job.interval) < 3", "<", "duration("),
         ("job.name.startswith('a')", "startswith", "did you mean `startsWith`?"),
@@ -60,7 +60,7 @@ fn huge_expressions_are_refused() {
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(16))]
     #[test]
-    fn a_problem_lies_in_its_text(
+    fn a_problem_points_into_its_text(
         texts in prop::collection::vec(r#"(job|\.name|\.all\(|has\(|in|&&|==|[-()\[\]{}.,:?!'"\\é1a \n]){0,10}"#, 20)
     ) {
         on_large_stack(|| {

@@ -17,7 +17,7 @@ pub struct Disk;
 impl Files for Disk {
     fn read_start(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let metadata = fs::metadata(path)?;
-        // Opening a pipe waits for a writer, possibly for ever. One from the shell has a writer.
+        // Opening a pipe waits for a writer, possibly forever. One from the shell has a writer.
         let is_from_shell =
             || ["/dev/stdin", "/dev/null", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
         if !metadata.is_file() && !metadata.is_dir() && !is_from_shell() {

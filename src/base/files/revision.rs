@@ -16,7 +16,7 @@ const LINK_MODE: &str = "120000";
 const MAX_LINK_HOPS: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
 
-/// What lies outside the repository has no history, and is read from the disk.
+/// What is outside the repository has no history, and is read from the disk.
 pub struct Revision {
     top_level: PathBuf,
     blobs: BTreeMap<PathBuf, Blob>,
@@ -36,7 +36,7 @@ impl Revision {
         let tree = format!("{revision}^{{tree}}");
         let found = git::output(folder, &["rev-parse", "--show-toplevel", "--verify", "--end-of-options", &tree]);
         let found = found.with_context(|| format!("cannot find the revision `{revision}` for {}", folder.display()))?;
-        let (top_level, tree) = found.trim_end().rsplit_once('\n').context("git named no tree")?;
+        let (top_level, tree) = found.trim_end().rsplit_once('\n').context("git returned no tree")?;
         let top_level = Disk.real_path(Path::new(top_level))?;
         let listing = git::output(&top_level, &["ls-tree", "-r", "-z", tree])?;
         let blobs = listing.split_terminator('\0').filter_map(|entry| {
@@ -77,7 +77,7 @@ impl Revision {
                 Some(blob) if blob.is_link => {
                     *hops += 1;
                     if *hops > MAX_LINK_HOPS {
-                        return Err(io::Error::other("its links go in a circle"));
+                        return Err(io::Error::other("its symlinks form a loop"));
                     }
                     let target = self.content(&next, blob, MAX_LINK_BYTES)?;
                     self.resolve(&folder.join(&*String::from_utf8_lossy(&target)), hops)
@@ -147,7 +147,7 @@ impl ObjectReader {
         let mut command = git::command(top_level, &["cat-file", "--batch"]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = command.spawn().context(git::CANNOT_RUN)?;
-        let answers = BufReader::with_capacity(1 << 16, process.stdout.take().context("git has no output")?);
+        let answers = BufReader::with_capacity(1 << 16, process.stdout.take().context("git returned no output")?);
         Ok(Self { process, answers })
     }
 

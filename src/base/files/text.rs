@@ -22,11 +22,11 @@ pub fn decode(name: &str, stored: Vec<u8>, gzip: Gzip) -> Result<Arc<Source>, Fa
     let unpacked = match (stored.starts_with(Source::GZIP_MAGIC), gzip) {
         (false, _) => None,
         (true, Gzip::Unpack) => {
-            Some(unpack(&stored).map_err(|error| refusal(format!("cannot unpack `{name}`: {error}")))?)
+            Some(unpack(&stored).map_err(|error| refusal(format!("cannot decompress `{name}`: {error}")))?)
         }
         (true, Gzip::Refuse) => {
             let message = "this file is gzipped, but only `config.yaml` and job files may be".to_owned();
-            return Err(refusal(message).with_help("store it unpacked"));
+            return Err(refusal(message).with_help("store it uncompressed"));
         }
     };
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(unpacked.as_ref().unwrap_or(&stored));
@@ -52,7 +52,7 @@ fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {
     within_limit(bytes)
 }
 
-/// Goes by the text, since a Secret may lie in any folder, in a document that is not read, or after a syntax error.
+/// Looks at the text, since a Secret may be in any folder, in a document that is not read, or after a syntax error.
 fn declares_secret(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), "ecret").any(|at| {
         let (before, after) = (&text[..at], &text[at + "ecret".len()..]);

@@ -21,9 +21,9 @@ pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -
 /// `TYPE/ORG/REPO/NAME.yaml`. Names that would meet, even where case does not count, get a fingerprint.
 fn file_names(jobs: &[&Job]) -> Vec<String> {
     let stem = |job: &&Job| {
-        let steps = repo::without_scheme(&job.repo).split('/').filter(|step| !step.is_empty());
-        let steps: Vec<_> = steps.chain([job.name.as_str()]).map(safe).collect();
-        format!("{}s/{}", job.kind, steps.join("/"))
+        let components = repo::without_scheme(&job.repo).split('/').filter(|component| !component.is_empty());
+        let components: Vec<_> = components.chain([job.name.as_str()]).map(safe).collect();
+        format!("{}s/{}", job.kind, components.join("/"))
     };
     let stems: Vec<String> = jobs.iter().map(stem).collect();
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
@@ -35,8 +35,11 @@ fn file_names(jobs: &[&Job]) -> Vec<String> {
     stems.iter().zip(jobs).map(name).collect()
 }
 
-/// One step of a path, which cannot lead out of its folder.
-fn safe(step: &str) -> String {
-    let only_dots = step.chars().all(|c| c == '.');
-    step.chars().map(|c| if !only_dots && (c.is_ascii_alphanumeric() || "-_.".contains(c)) { c } else { '_' }).collect()
+/// One component of a path, which cannot lead out of its folder.
+fn safe(component: &str) -> String {
+    let only_dots = component.chars().all(|c| c == '.');
+    component
+        .chars()
+        .map(|c| if !only_dots && (c.is_ascii_alphanumeric() || "-_.".contains(c)) { c } else { '_' })
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! Which jobs to render, and stand-ins for what the flags leave open.
+//! Which jobs to render, and placeholders for what the flags leave open.
 
 use anyhow::{Result, bail};
 
@@ -32,7 +32,7 @@ pub fn one<'a>(project: &'a Project, name: &str, args: &Args) -> Result<&'a Job>
     }
     match left[..] {
         [job] => Ok(job),
-        [] => bail!("no job named `{name}` fits the flags; there are:\n{}", candidates(&named)),
+        [] => bail!("no job named `{name}` matches the flags; the candidates are:\n{}", candidates(&named)),
         _ => bail!("several jobs are named `{name}`; choose with --repo, --base-ref or --type:\n{}", candidates(&left)),
     }
 }

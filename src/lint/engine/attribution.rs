@@ -91,7 +91,7 @@ impl<'a> FileIndex<'a> {
         index
     }
 
-    /// Several, where one list of jobs stands under several repositories.
+    /// Several, where one list of jobs is under several repositories.
     fn holders(&self, point: &Span) -> impl Iterator<Item = &'a Job> {
         let begun = self.extents.partition_point(|(extent, _)| extent.range().start <= point.range().start);
         self.extents[..begun].iter().rev().take_while(|(extent, _)| extent.contains(point)).map(|(_, job)| *job)

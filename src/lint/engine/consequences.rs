@@ -13,7 +13,7 @@ use crate::lint::rules::project::settings::INVALID_PROJECT_SETTING;
 use crate::project::resolve::Project;
 use crate::syntax::yaml::{Place, UnknownField};
 
-/// A finding whose level the project sets may be off, and so stands for no other.
+/// A finding whose level the project sets may be off, and so replaces no other.
 pub fn remove(project: &Project, levels: &Levels<'_>, found: &mut Vec<Finding>) {
     // A value that could not be decoded was taken as empty; what a rule says of that empty value is noise.
     remove_beside(levels, found, &[INVALID_VALUE.name], |rule| rule != INVALID_VALUE.name);
@@ -30,7 +30,7 @@ fn remove_beside(levels: &Levels<'_>, found: &mut Vec<Finding>, causes: &[&str],
     found.retain(|finding| !(follows(finding.rule) && places.contains(&finding.span)));
 }
 
-/// `intervall` is an unknown field, and its periodic has no schedule. The error moves to the key, and stands for both.
+/// `intervall` is an unknown field, and its periodic has no schedule. The error moves to the key, and covers both.
 fn join_misspelt_keys(project: &Project, levels: &Levels<'_>, found: &mut Vec<Finding>) {
     let mut errors: FxHashMap<Span, Vec<usize>> = FxHashMap::default();
     for (index, finding) in found.iter().enumerate() {
@@ -52,7 +52,7 @@ fn join_misspelt_keys(project: &Project, levels: &Levels<'_>, found: &mut Vec<Fi
             let Some(meant) = meant.filter(|meant| error.lacking_fields.iter().any(|it| it == meant)) else { continue };
             let lacking = error.move_to(key.clone());
             if lacking != key {
-                error.label(lacking, format!("this has no `{meant}`"));
+                error.label(lacking, format!("`{meant}` is missing here"));
             }
             error.help(format!("`{}` is not a field: did you mean `{meant}`?", field.name)).replace(&field.name, meant);
             joined.insert(key.clone());

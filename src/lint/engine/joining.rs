@@ -17,7 +17,7 @@ fn joined(all: &[Finding]) -> Finding {
     if let Some(job) = all[0].subject.job.as_deref()
         && let Some(alias) = &job.alias
     {
-        finding.label(alias, format!("`{}` has it through this alias", job.name));
+        finding.label(alias, format!("`{}` gets it through this alias", job.name));
     }
     let unsaid =
         others.iter().filter(|other| other.message != finding.message).filter_map(|it| it.subject.name.as_ref());

@@ -54,7 +54,7 @@ impl Outcome {
         ensure!(
             self.failed.is_empty(),
             "the checks for {} did not finish. This is a bug in plimsoll, not in your files: please report it, with \
-             the line above that says where plimsoll stopped",
+             the line above that says where plimsoll crashed",
             quoted(&self.failed)
         );
         Ok(())

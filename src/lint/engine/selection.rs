@@ -37,7 +37,7 @@ impl Options {
         }
     }
 
-    /// Generous, since a rule may report a finding otherwise than it usually does.
+    /// Generous, since a rule may report a finding differently than usual.
     pub fn may_want(&self, family: &Family) -> bool {
         family.rules.iter().any(|rule| match self.scope {
             Scope::Everything => true,

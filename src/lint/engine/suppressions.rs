@@ -75,7 +75,7 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
             out.add(
                 &UNUSED_SUPPRESSION,
                 &unused.at,
-                format!("there is no finding of `{}` here to silence", unused.at.text()),
+                format!("there is no `{}` finding here to silence", unused.at.text()),
             )
             .help("remove it");
         }
@@ -124,7 +124,7 @@ fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
     jobs
 }
 
-/// The line that a comment ends or stands above, with all that is nested under it. On a job's name, the whole job.
+/// The line that a comment ends or is above, with all that is nested under it. On a job's name, the whole job.
 fn covered(jobs: &[(Span, Span)], comment: &Span) -> Span {
     let source = comment.source();
     let lines = (comment.position().line..).map(|number| source.line_range(number));
@@ -133,7 +133,7 @@ fn covered(jobs: &[(Span, Span)], comment: &Span) -> Span {
         (!text.is_empty() && !text.starts_with('#')).then(|| (line.len() - text.len(), text.starts_with('-'), line))
     });
     let Some((indent, is_item, first)) = code.next() else { return comment.clone() };
-    // A list may stand at the same depth as its key.
+    // A list may be at the same depth as its key.
     let nested =
         code.take_while(|(depth, starts_item, _)| *depth > indent || (*depth == indent && *starts_item && !is_item));
     let first_line = Span::new(source, first.clone());

@@ -8,14 +8,14 @@ use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct FieldChange {
-    /// Such as `spec.containers[*].env[GOCACHE].value`, in which `*` stands for every container.
+    /// Such as `spec.containers[*].env[GOCACHE].value`, where `*` means every container.
     pub field: String,
     /// Null if it was not set.
     pub before: Value,
     pub after: Value,
 }
 
-/// Lists whose order means nothing, so that moving a preset to another file is no change.
+/// Lists whose order means nothing, so that moving a preset to another file is not a change.
 const UNORDERED: [&str; 5] = ["env", "volumes", "volumeMounts", "tolerations", "imagePullSecrets"];
 /// Maps in which an empty value differs from none.
 const STRING_MAPS: [&str; 3] = ["labels", "annotations", "nodeSelector"];
@@ -91,13 +91,13 @@ fn expanded<'a>(variables: &'a [Value], name: &str) -> Vec<&'a str> {
     above.into_iter().filter(|name| text.contains(&format!("$({name})"))).collect()
 }
 
-/// Each item under its name, or a toleration's key, and a count that tells namesakes apart.
+/// Each item under its name, or a toleration's key, and a count that tells items with the same name apart.
 fn by_name(items: &[Value]) -> BTreeMap<(&str, usize), &Value> {
     let mut named = BTreeMap::new();
     for item in items {
         let name = item["name"].as_str().or(item["key"].as_str()).unwrap_or("");
-        let namesakes = named.range((name, 0)..(name, usize::MAX)).count();
-        named.insert((name, namesakes), item);
+        let same_name = named.range((name, 0)..(name, usize::MAX)).count();
+        named.insert((name, same_name), item);
     }
     named
 }

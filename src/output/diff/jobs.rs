@@ -26,10 +26,10 @@ pub struct JobId<'a> {
     pub kind: JobKind,
     pub repo: &'a str,
     pub name: &'a str,
-    /// Tells jobs of one name apart.
+    /// Distinguishes jobs with the same name.
     pub branches: &'a [String],
     #[serde(skip)]
-    pub has_namesake: bool,
+    pub shares_name: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -65,16 +65,16 @@ pub struct Cause {
 }
 
 pub fn compare<'a>(before: &'a Project, after: &'a Project) -> Result<Vec<JobChange<'a>>> {
-    let mut namesakes: BTreeMap<(JobKind, &str, &str), [Vec<&Job>; 2]> = BTreeMap::new();
+    let mut by_name: BTreeMap<(JobKind, &str, &str), [Vec<&Job>; 2]> = BTreeMap::new();
     for (side, project) in [before, after].into_iter().enumerate() {
         for job in &project.jobs {
-            namesakes.entry((job.kind, &job.repo, &job.name)).or_default()[side].push(job);
+            by_name.entry((job.kind, &job.repo, &job.name)).or_default()[side].push(job);
         }
     }
-    let namesakes: Vec<_> = namesakes.into_values().collect();
-    let changes = namesakes.into_par_iter().flat_map_iter(|[old, new]| {
-        let has_namesake = old.len() > 1 || new.len() > 1;
-        pair(old, new).into_iter().filter_map(move |(before, after)| describe(before, after, has_namesake).transpose())
+    let by_name: Vec<_> = by_name.into_values().collect();
+    let changes = by_name.into_par_iter().flat_map_iter(|[old, new]| {
+        let shares_name = old.len() > 1 || new.len() > 1;
+        pair(old, new).into_iter().filter_map(move |(before, after)| describe(before, after, shares_name).transpose())
     });
     changes.collect()
 }
@@ -102,7 +102,7 @@ fn pair<'a>(mut old: Vec<&'a Job>, mut new: Vec<&'a Job>) -> Vec<(Option<&'a Job
     pairs
 }
 
-fn describe<'a>(before: Option<&'a Job>, after: Option<&'a Job>, has_namesake: bool) -> Result<Option<JobChange<'a>>> {
+fn describe<'a>(before: Option<&'a Job>, after: Option<&'a Job>, shares_name: bool) -> Result<Option<JobChange<'a>>> {
     let (change, job, fields) = match (before, after) {
         (Some(old), Some(new)) if !old.is_written_like(new) => {
             let [old_row, new_row] = [old, new].map(|job| serde_json::to_value(job.row().job));
@@ -115,7 +115,7 @@ fn describe<'a>(before: Option<&'a Job>, after: Option<&'a Job>, has_namesake: b
     if change == Change::Changed && fields.is_empty() {
         return Ok(None);
     }
-    let id = JobId { kind: job.kind, repo: &job.repo, name: &job.name, branches: &job.when.branches, has_namesake };
+    let id = JobId { kind: job.kind, repo: &job.repo, name: &job.name, branches: &job.when.branches, shares_name };
     Ok(Some(JobChange {
         change,
         id,

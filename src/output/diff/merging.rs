@@ -13,7 +13,7 @@ use crate::project::resolve::{Job, Project};
 
 #[derive(Serialize, JsonSchema)]
 pub struct MergeChange {
-    /// Each as `ORG/REPO@BRANCH`. `*` stands for the other repositories or orgs, and a branch that the config does
+    /// Each as `ORG/REPO@BRANCH`. `*` means all other repositories or orgs, and a branch that the config does
     /// not name is an example of its kind.
     pub branches: Vec<String>,
     pub added: Vec<String>,
@@ -65,7 +65,7 @@ fn demands(branch: &Branch<'_>) -> BTreeSet<String> {
     let mut demands = BTreeSet::new();
     if branch.is_merged_by_tide() {
         demands.extend(branch.queries().map(describe));
-        demands.insert(format!("Tide merges by {}", branch.merge_method().0));
+        demands.insert(format!("Tide's merge method is {}", branch.merge_method().0));
         let contexts = &branch.contexts;
         demands.extend(contexts.with_need(Need::Required).map(|claim| format!("Tide requires {}", claim.context)));
         demands.extend(

@@ -45,7 +45,7 @@ impl<'a> Diff<'a> {
             config_maps: Vec::new(),
             jobs,
         };
-        // Reformatting moves a size a little, and that alone is no change.
+        // Reformatting moves a size a little, and that alone is not a change.
         let has_effect = !diff.is_empty();
         diff.config_maps = config_maps.into_iter().filter(|change| has_effect || change.matters()).collect();
         Ok(diff)

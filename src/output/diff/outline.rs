@@ -84,7 +84,7 @@ impl Diff<'_> {
     pub(super) fn headline(&self) -> String {
         let count = |change| self.jobs.iter().filter(|job| job.change == change).count();
         match [Change::Added, Change::Removed, Change::Changed].map(count) {
-            _ if self.is_empty() => "No change in effect".to_owned(),
+            _ if self.is_empty() => "No effective changes".to_owned(),
             [0, 0, 0] => "No job changes".to_owned(),
             [added, removed, changed] => {
                 format!("{} added, {removed} removed, {changed} changed", counted(added, "job"))
@@ -99,7 +99,7 @@ fn signed<'a>(sign: &'a str, lines: &'a [String]) -> impl Iterator<Item = String
 
 fn title(job: &JobId<'_>) -> String {
     let repo = if job.repo.is_empty() { String::new() } else { format!(" of {}", job.repo) };
-    let branches = if job.has_namesake && !job.branches.is_empty() {
+    let branches = if job.shares_name && !job.branches.is_empty() {
         format!(" on {}", job.branches.join(", "))
     } else {
         String::new()
@@ -110,7 +110,11 @@ fn title(job: &JobId<'_>) -> String {
 fn group(group: &Group<'_>) -> Item {
     let cause = group.cause.as_ref().map(|cause| format!("{} ({}:{})", cause.name, cause.file, cause.line));
     Item {
-        lead: format!("{} changed{}", counted(group.jobs.len(), "job"), if cause.is_some() { ", from" } else { "" }),
+        lead: format!(
+            "{} changed{}",
+            counted(group.jobs.len(), "job"),
+            if cause.is_some() { ", because of" } else { "" }
+        ),
         subject: cause.unwrap_or_default(),
         changes: group.fields.iter().flat_map(field).collect(),
         members: group.jobs.iter().map(title).collect(),
@@ -152,15 +156,15 @@ fn limit(change: &LimitChange) -> Item {
         Some(limit) => limit.to_string(),
     };
     let changes = vec![format!("~ {} → {}", show(change.before), show(change.after))];
-    Item { lead: "jobs at once in".to_owned(), subject: change.name.clone(), changes, ..Item::default() }
+    Item { lead: "concurrency limit of".to_owned(), subject: change.name.clone(), changes, ..Item::default() }
 }
 
 fn deletion(change: &DeletionChange) -> Item {
     let lead = match (change.deletes_runs_before, change.deletes_runs_after) {
-        (None | Some(false), Some(true)) => "now takes its BuildRuns with it:",
-        (Some(true), Some(false)) => "no longer takes its BuildRuns with it:",
-        (_, None) => "is removed, and applying that deletes the BuildRuns which it owns:",
-        _ => "takes other BuildRuns with it:",
+        (None | Some(false), Some(true)) => "now has its BuildRuns deleted with it:",
+        (Some(true), Some(false)) => "no longer has its BuildRuns deleted with it:",
+        (_, None) => "is removed, and applying that deletes the BuildRuns that it owns:",
+        _ => "now has different BuildRuns deleted with it:",
     };
     let changes = signed("-", &change.runs_no_longer_deleted).chain(signed("+", &change.runs_now_deleted)).collect();
     Item { lead: format!("this Build {lead}"), subject: change.build.clone(), changes, ..Item::default() }

@@ -22,7 +22,7 @@ struct Entry<'a> {
     #[serde(flatten)]
     location: Location<'a>,
     labels: Vec<Label<'a>>,
-    /// What it is about. There are several where jobs share the text, or one line is wrong for several names.
+    /// What the finding is about. There are several when jobs share the text, or one line is wrong for several names.
     subjects: Vec<Subject<'a>>,
     /// A suggested fix.
     edits: Vec<Edit<'a>>,

@@ -26,7 +26,7 @@ pub(super) enum Details {
 pub(super) struct JobDetails {
     #[serde(rename = "type")]
     pub kind: JobKind,
-    /// A periodic's is its first extra ref.
+    /// For a periodic, its first extra ref.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub repo: String,
     pub cluster: String,
@@ -41,7 +41,7 @@ pub(super) struct JobDetails {
     /// The hours (UTC) in which its `cron` starts it.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub start_hours: Vec<usize>,
-    /// Its annotation of this name.
+    /// The job's `description` annotation.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub description: String,
 }
@@ -75,14 +75,14 @@ pub(super) struct WorstCase {
     pub cpu: Load,
     /// In bytes.
     pub memory: Load,
-    /// Jobs that nothing limits. Each is counted as one run, so with any, the demand can be higher still.
+    /// Jobs with no concurrency limit. Each is counted as one run, so the real demand can be higher.
     pub unlimited_jobs: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Load {
     pub demand: f64,
-    /// What there is, if the cluster's manifests tell.
+    /// What is available, if the cluster's manifests show it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub available: Option<f64>,
     /// `nodes`, `quota`, or `nodes and quota`.
@@ -90,7 +90,7 @@ pub(super) struct Load {
     pub limited_by: Option<&'static str>,
 }
 
-/// What becomes of a Build's BuildRuns when it is deleted, by their ids.
+/// What happens to a Build's BuildRuns when it is deleted, by their ids.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Deletion {
     pub deleted_with_it: BTreeSet<String>,

@@ -25,7 +25,7 @@ pub(super) struct Selection {
 }
 
 impl Focus<'_> {
-    /// `None` stands for the whole graph.
+    /// `None` means the whole graph.
     pub(super) fn select(&self, graph: &Graph<'_>) -> Result<Option<Selection>> {
         let jobs = union(self.jobs.iter().map(|name| find(graph, NodeKind::Job, name)))?;
         let used = union(self.uses.iter().map(|id| find_id(graph, id)))?;
@@ -73,7 +73,7 @@ fn find(graph: &Graph<'_>, kind: NodeKind, name: &str) -> Result<Vec<NodeIndex>>
     let prefix = if kind == NodeKind::Job { String::new() } else { format!("{kind}/") };
     let alike = typo.into_iter().chain(longer).map(|known| format!("{prefix}{known}"));
     Err(unknown(
-        format!("nothing defines or names the {kind} `{name}`"),
+        format!("nothing defines or refers to the {kind} `{name}`"),
         of_any_kind(graph, name).chain(alike).collect(),
     ))
 }
@@ -99,7 +99,7 @@ fn spellings<'a>(node: &'a Node<'_>) -> Vec<&'a str> {
     spellings
 }
 
-/// Without the digest, also without the tag, and the last step of the path alone.
+/// Without the digest, also without the tag, and the last component of the path alone.
 fn shorter_image_names(image: &str) -> [&str; 3] {
     let tagged = image.split_once('@').map_or(image, |(tagged, _)| tagged);
     let path = tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(tagged, |(path, _)| path);
@@ -121,7 +121,7 @@ mod tests {
     use super::shorter_image_names;
 
     #[test]
-    fn a_port_is_no_tag() {
+    fn a_port_is_not_a_tag() {
         assert_eq!(shorter_image_names("host:5000/ci/go"), ["host:5000/ci/go", "host:5000/ci/go", "go"]);
         assert_eq!(shorter_image_names("host:5000/go:v1@sha256:ab"), ["host:5000/go:v1", "host:5000/go", "go"]);
     }

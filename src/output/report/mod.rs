@@ -40,11 +40,11 @@ pub struct Report {
 
 #[derive(Serialize, JsonSchema)]
 struct Node {
-    /// `KIND/NAME`. The second and later jobs or presets of one name end in `#2`, `#3`...
+    /// `KIND/NAME`. The second and later jobs or presets with the same name end in `#2`, `#3`...
     id: String,
     kind: NodeKind,
     name: String,
-    /// Where it is defined, or else first named.
+    /// Where it is defined, or else first referenced.
     #[serde(flatten)]
     at: Option<Location>,
     #[serde(flatten)]
@@ -117,7 +117,7 @@ struct Reported {
     help: Option<String>,
     #[serde(flatten)]
     at: Location,
-    /// The id of the node in whose definition it lies.
+    /// The id of the node whose definition contains it.
     node: Option<String>,
 }
 
@@ -202,7 +202,7 @@ fn edges(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Edge> {
     let positions: FxHashMap<NodeIndex, usize> = shown.iter().copied().zip(0..).collect();
     let leaving = |(from, node): (usize, &NodeIndex)| {
         let links = graph.dependencies(*node).filter_map(|link| Some((link, *positions.get(&link.node)?)));
-        // Of the places that name one thing in one way, the first stands for all.
+        // Of the places that name one thing in one way, the first represents all.
         let mut links: Vec<_> = links.map(|(link, to)| (link.kind, to, link.edge)).collect();
         links.sort_unstable();
         links.dedup_by_key(|(kind, to, _)| (*kind, *to));

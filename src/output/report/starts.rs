@@ -12,7 +12,7 @@ use crate::syntax::go::duration::Duration;
 pub(super) struct Starts {
     /// At the times that a `cron` names.
     pub cron: [f64; 24],
-    /// From `interval`, `minimum_interval` and `@every`, which keep to no hour and are spread evenly.
+    /// From `interval`, `minimum_interval` and `@every`, which have no fixed hour and are spread evenly.
     pub interval: [f64; 24],
 }
 

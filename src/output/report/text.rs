@@ -112,7 +112,7 @@ impl Printer<'_> {
             [map.name.clone(), map.cluster.clone(), map.namespace.clone(), map.files.to_string(), size]
         };
         let rows = self.list(["NAME", "CLUSTER", "NAMESPACE", "FILES", "SIZE"], maps.into_iter().map(row).collect());
-        let heading = format!("ConfigMaps, of at most {} each", bytes(*config_map_limit as f64));
+        let heading = format!("ConfigMaps (limit: {} each)", bytes(*config_map_limit as f64));
         (!rows.is_empty()).then(|| section(&heading, &[], &rows))
     }
 

@@ -11,7 +11,7 @@ pub(super) fn facts(node: &Node) -> Vec<String> {
         Some(Details::Pool(pool)) => limits(pool),
         Some(Details::Build(Deletion { deleted_with_it, left_behind })) => {
             let gone = counted(deleted_with_it.len(), "BuildRun");
-            vec![format!("deleting it takes {gone} with it, and leaves {}", left_behind.len())]
+            vec![format!("deleting it also deletes {gone}, and leaves {}", left_behind.len())]
         }
         Some(Details::Preset(_)) | None => Vec::new(),
     }
@@ -40,7 +40,7 @@ fn limits(pool: &Pool) -> Vec<String> {
     lines.extend(load("CPUs", cpu, |cores| cores.to_string()));
     lines.extend(load("memory", memory, bytes));
     if *unlimited_jobs > 0 && cpu.demand + memory.demand > 0.0 {
-        lines.push(format!("that counts one run each of {} with no limit", counted(*unlimited_jobs, "job")));
+        lines.push(format!("this counts {} with no limit as one run each", counted(*unlimited_jobs, "job")));
     }
     lines
 }

@@ -36,7 +36,7 @@ pub struct ConfigFile {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct JobFile {
-    /// Additions to the pods of the jobs that carry a preset's labels.
+    /// Additions to the pods of jobs that have a preset's labels.
     pub presets: Vec<Deferred<Preset>>,
     /// Jobs that test pull requests, for each `org/repo`.
     pub presubmits: BTreeMap<String, Vec<Deferred<Presubmit>>>,
@@ -111,7 +111,7 @@ pub struct Preset {
     #[serde(rename = "<place>")]
     #[schemars(skip)]
     pub at: Place,
-    /// The preset applies to the jobs that carry all of these; without any, to every job.
+    /// The preset applies to jobs that have all of these labels; if there are none, to every job.
     pub labels: BTreeMap<String, String>,
     pub env: Vec<EnvVar>,
     pub volumes: Vec<Volume>,
@@ -146,7 +146,7 @@ pub struct JobBase {
     pub labels: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_unset")]
     pub annotations: BTreeMap<String, String>,
-    /// The most runs of this job at once; 0 means no limit.
+    /// The maximum number of concurrent runs of this job; 0 means no limit.
     #[serde(skip_serializing_if = "is_unset")]
     pub max_concurrency: i64,
     /// A key of `plank.job_queue_capacities`.
@@ -190,7 +190,7 @@ pub struct JobBase {
     pub skip_submodules: bool,
     #[serde(skip_serializing_if = "is_unset")]
     pub skip_fetch_head: bool,
-    /// More repositories to clone.
+    /// Additional repositories to clone.
     #[serde(skip_serializing_if = "is_unset")]
     pub extra_refs: Vec<Refs>,
 }
@@ -206,7 +206,7 @@ impl JobBase {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Conditions {
-    /// Regexes, unanchored, of the branches to run on. None means all.
+    /// Regexes, unanchored, of the branches to run on. If empty, the job runs on all branches.
     #[serde(skip_serializing_if = "is_unset")]
     pub branches: Vec<String>,
     /// Regexes, unanchored, of the branches not to run on.
@@ -246,11 +246,11 @@ pub struct Presubmit {
     #[serde(rename = "<embed2>")]
     #[schemars(flatten)]
     pub when: Conditions,
-    /// Run on every pull request, without being asked.
+    /// Run automatically on every pull request.
     pub always_run: bool,
     /// A failure does not block the merge.
     pub optional: bool,
-    /// The regex of the comments that start the job.
+    /// A regex for the comments that trigger the job.
     pub trigger: String,
     /// A comment that `trigger` matches.
     pub rerun_command: String,

@@ -1,7 +1,7 @@
 //! Prow's configuration as plain structs, under Prow's own field names.
 //!
 //! A field is an `Option` where Go tells "unset" from "empty". Three field names speak to the YAML decoder:
-//! `<embed>` and `<embed2>` stand for Go's embedded structs, and `<place>` receives where the struct was written.
+//! `<embed>` and `<embed2>` represent Go's embedded structs, and `<place>` receives where the struct was written.
 
 mod components;
 mod config;

@@ -1,4 +1,4 @@
-//! Which fields stand where, read from the model's JSON Schema. It serves the advice on unknown fields.
+//! Which fields belong where, read from the model's JSON Schema. It serves the advice on unknown fields.
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};

@@ -97,7 +97,7 @@ impl Job {
         Arc::new(JobSubject { extent, heading, alias, kind, repo, name })
     }
 
-    /// A field by its dotted path, or the job's name if not even the path's first step is written.
+    /// A field by its dotted path, or the job's name if not even the path's first component is written.
     pub fn field_at(&self, path: &str) -> Place {
         let first = path.split('.').next().unwrap_or(path);
         if self.at.get(first).exists() { self.at.path(path) } else { self.name_at() }

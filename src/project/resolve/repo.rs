@@ -12,7 +12,7 @@ pub fn without_scheme(name: &str) -> &str {
     name.strip_prefix("http://").unwrap_or(name)
 }
 
-/// Whether `name` is `scope` or lies below it, as a repository does in its org.
+/// Whether `name` is `scope` or is below it, as a repository is in its org.
 pub fn is_within(name: &str, scope: &str) -> bool {
     name.strip_prefix(scope.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -78,7 +78,7 @@ impl<'e> Evaluation<'e> {
                             Value::List(_) => format!("write `{{{{join {name} ','}}}}`"),
                             _ => format!("name one of its keys, as in `{{{{{name}.KEY}}}}`"),
                         };
-                        let message = format!("`{name}` is {}, and cannot stand in text", value.kind());
+                        let message = format!("`{name}` is {}, and cannot be used inside a string", value.kind());
                         return Err(fault_with_help(self.span_of(name), message, help));
                     };
                     out.push_str(text);
@@ -103,7 +103,7 @@ impl<'e> Evaluation<'e> {
             return Err(unknown(self.span_of(name), format!("there is no block `{name}`"), name, "blocks", &BLOCKS));
         }
         let ([subject], true) = (&block.params[..], block.hash.is_empty()) else {
-            let help = format!("put a helper's call in parentheses: `{{{{#{name} (eq a b)}}}}`");
+            let help = format!("put a helper call in parentheses: `{{{{#{name} (eq a b)}}}}`");
             return Err(fault_with_help(self.span_of(name), format!("`{name}` takes one value"), help));
         };
         let subject = self.parameter(subject)?;
@@ -168,9 +168,9 @@ impl<'e> Evaluation<'e> {
             }
             Parameter::Subexpression(inner) => match inner.as_element() {
                 TemplateElement::Expression(call) => self.expression(call),
-                _ => Err(fault(self.at, "only a helper's call can stand in parentheses")),
+                _ => Err(fault(self.at, "only a helper call can be in parentheses")),
             },
-            _ => Err(fault_with_help(self.at, "this expression is not understood", ESCAPE_HELP)),
+            _ => Err(fault_with_help(self.at, "this expression is not supported", ESCAPE_HELP)),
         }
     }
 

@@ -83,7 +83,7 @@ fn read(project: &Project, path: &Path, named_at: &Place) -> Result<Place> {
 fn of_yaml(fault: Fault) -> Fault {
     let source = fault.span.source();
     match source.text[source.line_range(fault.span.position().line)].contains(" {{") {
-        true => fault.with_help("quote a value that starts with `{{`, or YAML takes it for a map"),
+        true => fault.with_help("quote a value that starts with `{{`, or YAML reads it as a map"),
         false => fault,
     }
 }
@@ -97,8 +97,7 @@ fn add_lineage(project: &Project, root: &Place, open: &mut Vec<String>, lineage:
         Vec::from_iter(Some(extends).filter(Place::has_value))
     };
     for at in names {
-        let path =
-            project.inputs.root.join(at.as_str().ok_or_else(|| fault(&at, "`extends` takes the paths of files"))?);
+        let path = project.inputs.root.join(at.as_str().ok_or_else(|| fault(&at, "`extends` takes file paths"))?);
         let name = relative_path(&project.inputs.root, &path);
         if open.contains(&name) {
             return Err(fault(&at, format!("`{name}` extends itself")));
@@ -112,7 +111,7 @@ fn add_lineage(project: &Project, root: &Place, open: &mut Vec<String>, lineage:
         let base = read(project, &path, &at)?;
         check_outline(&base)?;
         if let Some((key, _)) = base.entries().find(|(key, _)| !SHARED_KEYS.contains(key)) {
-            let message = format!("`{name}` has `{key}`, which is not passed on");
+            let message = format!("`{name}` has `{key}`, which cannot be inherited");
             return Err(fault_with_help(&at, message, "move what is shared to a file without jobs or `output`"));
         }
         add_lineage(project, &base, open, lineage)?;

@@ -24,7 +24,7 @@ pub type Scope = Vec<(String, Arc<Node>)>;
 pub struct Filler {
     parsed: FxHashMap<String, Rc<Template>>,
     spent: usize,
-    /// Paths such as `target.gpu` that some value of an axis has, so that it is no slip where another lacks it.
+    /// Paths such as `target.gpu` that some value of an axis has, so that it is not a typo where another lacks it.
     pub optional_paths: FxHashSet<String>,
     /// Each `exclude` entry, and whether it has matched a cell.
     pub exclusions: BTreeMap<Span, bool>,
@@ -37,7 +37,11 @@ impl Filler {
             return Ok(());
         }
         let message = format!("the templates expand past the limit of {} MiB", MAX_EXPANDED_BYTES >> 20);
-        Err(fault_with_help(at, message, "make fewer cells, or look for variables and loops that multiply each other"))
+        Err(fault_with_help(
+            at,
+            message,
+            "make the matrix smaller, or look for variables and loops that multiply each other",
+        ))
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -58,7 +62,7 @@ impl Filler {
         let mut items = Vec::new();
         for item in at.items() {
             let filled = self.fill(&item, scope)?;
-            // Prow has no lists of lists, so a variable's list joins the one that it stands in.
+            // Prow has no lists of lists, so a variable's list joins the one that contains it.
             if item.as_str().is_some() { items.extend(filled.into_items()) } else { items.push(filled) }
         }
         Ok(Node::new(Value::List(items), at))
@@ -79,28 +83,32 @@ impl Filler {
             }
             let key = self.fill_key(key, &value, scope)?;
             if !keys.insert(key.clone()) {
-                return Err(fault(value.key_span(), format!("this key comes out as `{key}`, like another in its map")));
+                return Err(fault(
+                    value.key_span(),
+                    format!("this key expands to `{key}`, the same as another key in its map"),
+                ));
             }
             entries.push((key, filled));
         }
         Ok(Node::new(Value::Map(entries), at))
     }
 
-    /// The key that `value` stands under.
+    /// The key that `value` is under.
     pub fn fill_key(&mut self, key: &str, value: &Place, scope: &Scope) -> Result<String> {
         let filled = self.fill_text(key, value, scope).map_err(|mut fault| {
             fault.span = value.key_span();
             fault
         })?;
-        let text =
-            filled.text().ok_or_else(|| fault(value.key_span(), format!("this key is {}, not text", filled.kind())))?;
+        let text = filled
+            .text()
+            .ok_or_else(|| fault(value.key_span(), format!("this key is {}, not a string", filled.kind())))?;
         Ok(text.to_owned())
     }
 
     /// A value that must come out as text; `what` names it.
     pub fn fill_as_text(&mut self, at: &Place, scope: &Scope, what: &str) -> Result<String> {
         let filled = self.fill(at, scope)?;
-        filled.text().map(str::to_owned).ok_or_else(|| fault(at, format!("{what} is {}, not text", filled.kind())))
+        filled.text().map(str::to_owned).ok_or_else(|| fault(at, format!("{what} is {}, not a string", filled.kind())))
     }
 
     fn fill_text(&mut self, text: &str, at: &Place, scope: &Scope) -> Result<Node> {
@@ -161,5 +169,5 @@ pub fn check_variable_name(name: &str, value: &Place) -> Result<()> {
         _ if is_word => return Ok(()),
         _ => "use letters, digits, `_` and `-`, starting with a letter",
     };
-    Err(fault_with_help(value.key_span(), format!("`{name}` cannot name a variable"), help))
+    Err(fault_with_help(value.key_span(), format!("`{name}` is not a valid variable name"), help))
 }

@@ -159,7 +159,11 @@ fn listed(holders: &[Place], key: &str) -> Result<Vec<Place>> {
 
 fn cell_entries(at: &Place, axes: &[&str]) -> Result<Node> {
     if at.entries().next().is_none() {
-        return Err(fault_with_help(at, "this entry names no axis", "write it as a map, such as `{branch: main}`"));
+        return Err(fault_with_help(
+            at,
+            "this entry does not name an axis",
+            "write it as a map, such as `{branch: main}`",
+        ));
     }
     match at.entries().find(|(key, _)| !axes.contains(key)) {
         Some((key, value)) => {

@@ -53,7 +53,7 @@ fn fault_with_help(at: impl Into<Span>, message: impl Into<String>, help: impl I
     fault(at, message).with_help(help)
 }
 
-/// A name that is none of the `known`, which are called `plural`.
+/// A name that is not one of the `known`, which are called `plural`.
 fn unknown(at: impl Into<Span>, message: String, name: &str, plural: &str, known: &[&str]) -> Fault {
     let help = if known.is_empty() {
         format!("there are no {plural}")

@@ -20,18 +20,18 @@ pub struct TemplateFile {
     matrix: BTreeMap<String, Value>,
     /// Cells to leave out.
     exclude: Vec<Map<String, Value>>,
-    /// More cells.
+    /// Additional cells.
     include: Vec<Map<String, Value>>,
-    /// More variables, filled for each cell.
+    /// Additional variables, evaluated for each cell.
     vars: BTreeMap<String, Value>,
-    /// Fields to merge under every job.
+    /// Default fields for every job.
     defaults: TemplateJob,
     /// Named sets of fields, for jobs to `use`.
     mixins: BTreeMap<String, TemplateJob>,
     presubmits: BTreeMap<String, Vec<TemplateJob>>,
     postsubmits: BTreeMap<String, Vec<TemplateJob>>,
     periodics: Vec<TemplateJob>,
-    /// Entries that give jobs of several types.
+    /// Entries that generate jobs of several types.
     jobs: Vec<TemplateJob>,
     presets: Vec<Map<String, Value>>,
     /// A place for YAML anchors.
@@ -44,15 +44,15 @@ struct TemplateJob;
 const OWN_KEYS: [(&str, &str); 11] = [
     ("types", "Any of presubmit, postsubmit and periodic."),
     ("repo", "The org/repo of the presubmit and the postsubmit."),
-    ("presubmit", "Fields for the presubmit alone."),
-    ("postsubmit", "Fields for the postsubmit alone."),
-    ("periodic", "Fields for the periodic alone."),
+    ("presubmit", "Fields for the presubmit only."),
+    ("postsubmit", "Fields for the postsubmit only."),
+    ("periodic", "Fields for the periodic only."),
     ("use", "Names of mixins."),
     ("when", "An expression. If it is false, this is left out."),
-    ("matrix", "Axes of this job alone."),
+    ("matrix", "Axes for this job only."),
     ("exclude", "Cells of this job to leave out."),
-    ("include", "More cells of this job."),
-    ("vars", "Variables of this job alone."),
+    ("include", "Additional cells for this job."),
+    ("vars", "Variables for this job only."),
 ];
 
 impl JsonSchema for TemplateJob {

@@ -128,9 +128,9 @@ impl Generation {
             let message = format!("`{path}` would be over the limit of {} MiB", MAX_FILE_BYTES >> 20);
             return Err(fault_with_help(at, message, "put an axis in `output`, to split it"));
         }
-        // A new header alone is no reason to rewrite a file.
+        // A new header alone is not a reason to rewrite a file.
         let state = state_of(project, &path, [&text, &(format_1_job_header(&template) + &body)]).map_err(|cause| {
-            fault_with_help(at, format!("`{path}` is in the way: {cause}"), "move or delete it, or change `output`")
+            fault_with_help(at, format!("cannot overwrite `{path}`: {cause}"), "move or delete it, or change `output`")
         })?;
         self.outputs.insert(path, Output { root, text, state });
         Ok(())
@@ -152,8 +152,8 @@ fn check_path(project: &Project, name: &str, at: &Place) -> Result<()> {
     let is_plain =
         |step: Component| matches!(step, Component::Normal(step) if !step.as_encoded_bytes().starts_with(b".."));
     if !path.components().all(is_plain) {
-        let help = "give a path from the folder of `plimsoll.yaml`, without `..`";
-        return Err(fault_with_help(at, format!("`{name}` leaves the project"), help));
+        let help = "give a path relative to the folder of `plimsoll.yaml`, without `..`";
+        return Err(fault_with_help(at, format!("`{name}` is outside the project"), help));
     }
     if name.contains(|c: char| c.is_control() || c == '\\') || !is_yaml(path) {
         return Err(fault_with_help(
@@ -174,7 +174,7 @@ fn check_path(project: &Project, name: &str, at: &Place) -> Result<()> {
     }
     match path.ancestors().find(|step| *step != "" && project.tree.is_link(&root.join(step))) {
         Some(link) => {
-            Err(fault(at, format!("`{}` is a link, and plimsoll does not write through links", link.display())))
+            Err(fault(at, format!("`{}` is a symlink, and plimsoll does not write through symlinks", link.display())))
         }
         None => Ok(()),
     }

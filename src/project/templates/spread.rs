@@ -1,4 +1,4 @@
-//! Crons in which `H` stands for a number that follows from the job's name, so that jobs do not all start at once.
+//! Crons in which `H` represents a number that follows from the job's name, so that jobs do not all start at once.
 
 use sha2::{Digest, Sha256};
 
@@ -15,7 +15,7 @@ pub fn spread(pattern: &str, job: &str) -> Result<String, String> {
     let mut spread = Vec::new();
     for ((field, (low, high)), hash) in fields.into_iter().zip(RANGES).zip(hashes) {
         let parts: Option<Vec<_>> = field.split(',').map(|part| spread_part(part, low, high, hash)).collect();
-        let refusal = || format!("`{field}` is none of `H`, `H(a-b)`, `H/n` and `H(a-b)/n` within {low} to {high}");
+        let refusal = || format!("`{field}` is not `H`, `H(a-b)`, `H/n` or `H(a-b)/n` within {low} to {high}");
         spread.push(parts.ok_or_else(refusal)?.join(","));
     }
     Ok(spread.join(" "))

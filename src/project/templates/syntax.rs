@@ -73,7 +73,7 @@ fn brackets(rest: &str) -> usize {
     opened
 }
 
-/// Where a name stands within the `{{…}}` of a string.
+/// Where a name is within the `{{…}}` of a string.
 pub fn find_name(text: &str, name: &str) -> Option<Range<usize>> {
     let is_name_character = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     let stands_alone = |range: &Range<usize>| {

@@ -37,7 +37,7 @@ impl Generation {
             let Some((span, cell)) = origin_of(&finding.span) else { continue };
             let generated = finding.move_to(span);
             finding.labels.extend(cell.into_iter().flat_map(Cell::labels));
-            finding.label(&generated, "as it is generated");
+            finding.label(&generated, "the generated output");
             finding.generated = Some(Generated { span: generated, cell: cell.map(Cell::to_string) });
         }
     }

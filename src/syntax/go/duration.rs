@@ -71,7 +71,7 @@ fn term(number: &str, unit: &str) -> Result<i128, String> {
         "m" => MINUTE,
         "h" => HOUR,
         "" => return Err(format!("`{number}` has no unit, such as `s`, `m` or `h`")),
-        _ => return Err(format!("`{unit}` is no unit: the units are `ns`, `us`, `ms`, `s`, `m` and `h`")),
+        _ => return Err(format!("`{unit}` is not a unit: the units are `ns`, `us`, `ms`, `s`, `m` and `h`")),
     };
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let whole = if whole.is_empty() { 0 } else { whole.parse().unwrap_or(i128::MAX) };

@@ -57,22 +57,22 @@ fn assemble(scheme: &str, rest: &str, may_have_host: bool) -> Result<Url, String
 
 fn check_host(host: &str, scheme: &str) -> Result<(), String> {
     let (name, zone, port) = if host.contains('[') {
-        split_address(host).ok_or_else(|| format!("`{host}` is no IPv6 address in brackets"))?
+        split_address(host).ok_or_else(|| format!("`{host}` is not an IPv6 address in brackets"))?
     } else {
         let colon = if matches!(scheme, "http" | "https") { host.find(':') } else { host.rfind(':') };
         let (name, port) = host.split_at(colon.unwrap_or(host.len()));
         (name, "", port)
     };
     if !port.is_empty() && !port.strip_prefix(':').is_some_and(|digits| digits.bytes().all(|b| b.is_ascii_digit())) {
-        return Err(format!("`{port}` after the host is no port number"));
+        return Err(format!("`{port}` after the host is not a port number"));
     }
     let fits_host = |c: char| is_plain_or(c, "-._~!$&'()*+,;=:[]<>\"%");
     if let Some(c) = host.chars().find(|&c| c.is_ascii() && !fits_host(c)) {
-        return Err(format!("the host has `{c}`, which no host name may have"));
+        return Err(format!("the host has `{c}`, which is not allowed in a host name"));
     }
     let name_is_fine = escaped_bytes(name).all(|b| b == b'%' || !b.is_ascii());
     if !name_is_fine || !escaped_bytes(zone).all(|b| b == b' ' || fits_host(b.into())) {
-        return Err("the host has a `%` escape that no host name may have".into());
+        return Err("the host has a `%` escape that is not allowed in a host name".into());
     }
     Ok(())
 }
@@ -101,7 +101,7 @@ fn unescape(text: &str) -> Result<String, String> {
     let mut pieces = text.split('%');
     let mut bytes = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let (byte, rest) = split_escape(piece).ok_or("it has a `%` that two hexadecimal digits do not follow")?;
+        let (byte, rest) = split_escape(piece).ok_or("it has a `%` that is not followed by two hexadecimal digits")?;
         bytes.push(byte);
         bytes.extend(rest.bytes());
     }

@@ -68,7 +68,9 @@ impl<'a> Written<'a> {
         } else if whole.is_empty() && fraction.is_empty() {
             return Err(NO_NUMBER.into());
         } else {
-            return Err(format!("`{suffix}` is no suffix: use `m`, `k`, `M`, `G`, `T`, `Ki`, `Mi`, `Gi` or `Ti`"));
+            return Err(format!(
+                "`{suffix}` is not a valid suffix: use `m`, `k`, `M`, `G`, `T`, `Ki`, `Mi`, `Gi` or `Ti`"
+            ));
         };
         Ok(Self { whole, fraction, notation, power })
     }

@@ -36,14 +36,14 @@ impl Operator {
             "DoesNotExist" => Self::DoesNotExist,
             "Gt" => Self::Gt,
             "Lt" => Self::Lt,
-            _ => return Err(format!("`{name}` is none of `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` and `Lt`")),
+            _ => return Err(format!("`{name}` is not `In`, `NotIn`, `Exists`, `DoesNotExist`, `Gt` or `Lt`")),
         })
     }
 }
 
 impl Requirement {
     pub fn new(key: &str, operator: Operator, values: Vec<String>) -> Result<Self, String> {
-        names::qualified_name(key).map_err(|why| format!("`{key}` is no label key: {why}"))?;
+        names::qualified_name(key).map_err(|why| format!("`{key}` is not a valid label key: {why}"))?;
         let (fits, needed) = match operator {
             Operator::In | Operator::NotIn => (!values.is_empty(), "at least one value"),
             Operator::Exists | Operator::DoesNotExist => (values.is_empty(), "no values"),
@@ -53,7 +53,7 @@ impl Requirement {
             return Err(format!("`{operator:?}` on `{key}` takes {needed}"));
         }
         for value in &values {
-            names::label_value(value).map_err(|why| format!("`{value}` is no label value: {why}"))?;
+            names::label_value(value).map_err(|why| format!("`{value}` is not a valid label value: {why}"))?;
         }
         Ok(Self { key: key.into(), operator, values })
     }

@@ -198,7 +198,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Moves past the `:`, `-` or `?` before a node, and past its anchor and tag, which no event covers.
-    /// Their range is where a value stands that is left out.
+    /// Their range is where an omitted value would be.
     fn skip_lead(&mut self, properties: usize) -> Range<usize> {
         let indicator = self.open.last().map(|open| match open.kind {
             Kind::Map if open.has_key => ':',
@@ -267,7 +267,7 @@ impl<'a> Builder<'a> {
     fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
         let Some(&target) = self.anchors.get(&anchor) else {
             let help = "point the alias at an anchor that ends before it";
-            return Err(Problem::with_remedy(range, "this alias stands inside the value that it refers to", help));
+            return Err(Problem::with_remedy(range, "this alias is inside the value that it refers to", help));
         };
         if self.open.len() + target.height > limits::DEPTH {
             return Err(syntax::too_deep(range));
@@ -343,7 +343,7 @@ fn properties(anchor: usize, tag: Option<&Tag>) -> usize {
 fn tagged(tag: &Tag, value: &str, range: &Range<usize>) -> Result<(Scalar, Option<String>), Problem> {
     let name = tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default();
     let refusal = || {
-        let message = format!("this value does not fit its tag `!!{name}`");
+        let message = format!("this value does not match its tag `!!{name}`");
         Problem::with_remedy(range.clone(), message, "correct the value, or remove the tag")
     };
     let meaning = match (&*name, scalar::resolve(value)) {

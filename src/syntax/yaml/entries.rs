@@ -87,7 +87,7 @@ fn report_losers(document: &Document, rivals: &[Applied], faults: &mut Vec<Fault
         faults.push(
             Fault::new(FaultKind::DuplicateKey, key_span(repeat.value), message)
                 .with_label(key_span(last.value), "this value is dropped")
-                .with_help("remove one of the two, or join their values"),
+                .with_help("remove one of the two, or merge their values"),
         );
         last = repeat;
     }

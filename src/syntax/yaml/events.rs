@@ -118,7 +118,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// For Prow the colon in `[a:]` is part of the text, and that in `*a: b` is no part of the name.
+    /// For Prow the colon in `[a:]` is part of the text, and that in `*a: b` is not part of the name.
     fn respell_misread(&self, event: &Event<'_>, range: Range<usize>) -> Option<Respelling> {
         match event {
             Event::Scalar { value, style: ScalarStyle::Plain { implicit: false, .. }, .. } => {

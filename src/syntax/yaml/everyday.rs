@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         (has_colon && is_one_line && !is_marker && range.len() <= MAX_KEY_BYTES).then_some((style, range))
     }
 
-    /// A value that is no block map or list.
+    /// A value that is not a block map or list.
     fn leaf(&mut self, parent: usize) -> Option<()> {
         match self.rest() {
             [b'|' | b'>', ..] => {

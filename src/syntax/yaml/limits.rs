@@ -6,13 +6,13 @@ pub const NODES: u64 = 4_000_000;
 /// Documents in one file of manifests.
 pub const DOCUMENTS: usize = 100_000;
 
-/// The structs that one file is decoded into. `{}` may stand for a volume, which takes 2 KB.
+/// The structs that one file is decoded into. `{}` may represent a volume, which takes 2 KB.
 pub const DECODED_BYTES: usize = 256 << 20;
 
 /// Levels of maps and lists, counted through aliases. Decoding recurses once for each.
 pub const DEPTH: usize = 128;
 
-/// Bytes of text that the aliases of one document may stand for. Prow counts only nodes.
+/// Bytes of text that the aliases of one document may expand to. Prow counts only nodes.
 pub const ALIASED_BYTES: u64 = 128 << 20;
 
 /// Spellings in one file that only Prow's parser knows. Each costs another parse.

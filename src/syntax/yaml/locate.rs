@@ -49,7 +49,7 @@ pub fn is_rare_break(character: char) -> bool {
     matches!(character, '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// Folding and indentation change only white space, so the other characters of the string
+/// Folding and indentation change only whitespace, so the other characters of the string
 /// pair off with those of the file.
 pub fn within(document: &Document, id: NodeId, wanted: Range<usize>) -> Option<Range<usize>> {
     let (node, decoded) = (document.node(id), document.text(id));
@@ -79,7 +79,7 @@ pub fn within(document: &Document, id: NodeId, wanted: Range<usize>) -> Option<R
     Some(start.unwrap_or(at)..at)
 }
 
-/// How many bytes spell the next character, and whether that is white space.
+/// How many bytes spell the next character, and whether that is whitespace.
 fn spelling(rest: &str, style: Style) -> Option<(usize, bool)> {
     let mut characters = rest.chars();
     let first = characters.next()?;

@@ -166,12 +166,12 @@ fn ignored_content(source: &Arc<Source>, end: usize) -> Option<Fault> {
     let fault = Fault::new(
         FaultKind::IgnoredDocument,
         span,
-        "Prow reads only the first document, and ignores all from here on",
+        "Prow reads only the first document, and ignores everything from here on",
     );
     Some(match marker {
         Some(at) => fault
             .with_label(Span::new(source, at..at + 3), "the first document ends here")
-            .with_help("join the documents, or move this one to a file of its own"),
-        None => fault.with_help("the document ends where a line is indented less than its first: indent them alike"),
+            .with_help("merge the documents, or move this one to a file of its own"),
+        None => fault.with_help("the document ends where a line is indented less than its first: indent them the same"),
     })
 }

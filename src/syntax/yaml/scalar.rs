@@ -40,7 +40,7 @@ fn number(text: &str) -> Option<Scalar> {
     if !text.contains('_') {
         return bare_number(text);
     }
-    // After a leading point, and only there, an underscore must stand between digits.
+    // After a leading point, and only there, an underscore must be between digits.
     let separates_digits = |(at, _): (usize, &str)| {
         text[..at].ends_with(|c: char| c.is_ascii_digit()) && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
     };

@@ -6,7 +6,7 @@ use super::events;
 use super::locate::{first_line, next_token};
 use crate::base::fault::Problem;
 
-/// The first character that Prow refuses wherever it stands, even in a comment.
+/// The first character that Prow refuses anywhere, even in a comment.
 pub fn characters(text: &str) -> Result<(), Problem> {
     let is_ordinary = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n');
     // With no early exit, this compiles to vector instructions.
@@ -42,7 +42,7 @@ pub fn directives(text: &str, from: usize) -> Result<(), Problem> {
         if !matches!((words.next(), words.next()), (Some("%YAML"), Some("1.1")) | (Some("%TAG"), _)) {
             return Err(Problem::with_remedy(
                 line,
-                "Prow knows only the directives `%YAML 1.1` and `%TAG`",
+                "Prow supports only the directives `%YAML 1.1` and `%TAG`",
                 "remove this line",
             ));
         }
@@ -94,7 +94,11 @@ pub fn escapes(text: &str, quoted: Range<usize>) -> Result<(), Problem> {
         let at = quoted.start + offset;
         match written.as_bytes()[offset + 1..] {
             [b'/', ..] => {
-                return Err(Problem::with_remedy(at..at + 2, "Prow does not know the escape `\\/`", "write `/` alone"));
+                return Err(Problem::with_remedy(
+                    at..at + 2,
+                    "Prow does not support the escape `\\/`",
+                    "write `/` alone",
+                ));
             }
             [b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => {
                 let help = "write the character itself, or one escape of eight digits, as in `\\U0001F600`";

@@ -10,7 +10,7 @@ use crate::base::fault::Problem;
 use crate::base::source::Source;
 
 const QUOTE_IT: &str = "if this is text, put it in quotes";
-const ODD_SPACE: &str = "a non-breaking or wide space is no space to YAML";
+const ODD_SPACE: &str = "YAML does not treat a non-breaking or wide space as a space";
 const ALIGN_IT: &str = "line it up with the other keys or items of its level";
 
 pub fn explain(source: &Source, kind: &ErrorKind, at: usize, open_bracket: Option<usize>) -> Problem {
@@ -43,7 +43,7 @@ fn describe(text: &str, kind: &ErrorKind, range: Range<usize>) -> Problem {
         UnknownQuotedScalarEscape => {
             let range = events::unknown_escape(&text[at..]).map_or(range, |offset| at + offset..at + offset + 2);
             let help = "double the backslash, or use single quotes, in which it is an ordinary character";
-            return Problem::with_remedy(range, "this backslash starts no escape that YAML knows", help);
+            return Problem::with_remedy(range, "this backslash does not start a valid YAML escape", help);
         }
         UnclosedFlowCollection { open } => {
             let close = if *open == '[' { ']' } else { '}' };
@@ -66,15 +66,16 @@ fn describe(text: &str, kind: &ErrorKind, range: Range<usize>) -> Problem {
         }
         MappingValueNotAllowed | InvalidColonPlacement | MappingKeyNotAllowed => (
             "a key cannot start here",
-            "if the `: ` is part of a value, put the value in quotes; otherwise check the indentation of this line and the one above",
+            "if the `: ` is part of a value, put the value in quotes; otherwise check the indentation of this \
+             line and the one above",
         ),
         SimpleKeyExpected | InvalidSimpleKey => {
-            ("this line is among keys, but is no `key: value`", "add `: ` after the key, or indent the line further")
+            ("this line is inside a map, but is not `key: value`", "add `: ` after the key, or indent the line further")
         }
         ExpectedBlockMappingKey => ("this does not fit the map above it, where a key should come next", ALIGN_IT),
         ExpectedBlockSequenceEntry => ("this does not fit the list above it, where `- ` should come next", ALIGN_IT),
         InvalidIndentation | InvalidBlockScalarIndent | InvalidQuotedScalarIndent | InvalidFlowScalarIndent => {
-            ("the indentation of this line fits no level above it", ALIGN_IT)
+            ("the indentation of this line does not match any level above it", ALIGN_IT)
         }
         BlockSequenceEntryNotAllowed | BlockEntryInFlowCollection => (
             "a list item cannot start here",
@@ -140,7 +141,9 @@ fn lookalike(source: &Source, at: usize) -> Option<Problem> {
             return None;
         }
         let (message, help) = match character {
-            '‘' | '’' | '“' | '”' if line.contains(&at) => ("a curly quote does not quote", "use `\"` or `'`"),
+            '‘' | '’' | '“' | '”' if line.contains(&at) => {
+                ("curly quotes are not YAML quotes", "use `\"` or `'`")
+            }
             '–' | '—' if before.is_empty() => ("a long dash does not start a list item", "use `-`"),
             _ if character.is_whitespace() => (ODD_SPACE, "use plain spaces"),
             _ => return None,

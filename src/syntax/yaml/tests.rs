@@ -185,7 +185,7 @@ fn all_documents_before_a_fault_are_kept() {
 }
 
 #[test]
-fn a_hash_inside_a_scalar_is_no_comment() {
+fn a_hash_inside_a_scalar_is_not_a_comment() {
     let found = comments(&Source::new("a.yaml", "# one\na: '# no'# two\nb: |\n  # no\nc: d#no\n"));
     assert_eq!(found.iter().map(|span| span.text()).collect::<Vec<_>>(), ["# one", "# two"]);
 }

@@ -75,7 +75,7 @@ pub struct Document {
     /// The items of lists, and the values that take effect in maps.
     pub children: Vec<NodeId>,
     pub strings: String,
-    /// Some node is `.inf` or `.nan`, which Prow refuses even in fields that it passes over.
+    /// Some node is `.inf` or `.nan`, which Prow refuses even in fields that it ignores.
     pub has_non_finite: bool,
 }
 

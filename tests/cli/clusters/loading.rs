@@ -32,7 +32,7 @@ fn a_missing_path_is_reported_where_it_is_named() {
 }
 
 #[test]
-fn json_and_typed_lists_are_read_and_other_yaml_is_passed_over() {
+fn json_and_typed_lists_are_read_and_other_yaml_is_skipped() {
     let repo = needs_account();
     repo.write("cluster/values.yaml", "replicas: 3\n---\n- a\n---\n");
     let list = "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"ServiceAccountList\",\n\t\"items\": [{\"metadata\": {\"name\": \"absent\"}}]\n}";

@@ -66,7 +66,7 @@ fn the_text_says_what_files_cannot_prove() {
     let text = repo.run(&["runtime", "default"]).expect_status(0).stdout;
     assert!(text.contains("Files cannot prove:\n- that edged resolves a stored class"), "{text}");
     let text = repo.run(&["runtime", "default", "--class", "other"]).expect_status(1).stdout;
-    assert!(text.contains("the store lacks `other`"), "{text}");
+    assert!(text.contains("the store is missing `other`"), "{text}");
     assert!(repo.run(&["runtime", "edge"]).expect_status(2).stderr.contains("it has `default`"));
 }
 

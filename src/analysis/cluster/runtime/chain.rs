@@ -15,7 +15,7 @@ pub struct Chain<'a> {
     /// The first check that fails, or `class` if the cluster itself lacks a class.
     pub root_cause: Option<&'static str>,
     pub remedy: Option<String>,
-    /// What no file shows.
+    /// What cannot be checked from the files.
     pub unproven: Vec<&'static str>,
 }
 
@@ -61,9 +61,9 @@ impl<'a> Chain<'a> {
             link(
                 "transport",
                 transport(cluster),
-                "no RuntimeClass reaches the node, and KubeEdge sends none by itself: have them synced",
+                "no RuntimeClass reaches the node, and KubeEdge does not send them by itself: sync them to the node",
             ),
-            link("bridge", bridge(cluster, &classes), "edged knows only the node's store: have the class synced to it"),
+            link("bridge", bridge(cluster, &classes), "edged reads only the node's store: sync the class to it"),
             link(
                 "cri",
                 cri(cluster, &classes),
@@ -86,8 +86,8 @@ impl<'a> Chain<'a> {
 
 fn unproven(cluster: &Cluster) -> Vec<&'static str> {
     let of_edge = [
-        "that edged resolves a stored class: KubeEdge's own edged resolves none, and no file shows whether a build is patched",
-        "that MetaServer is up and answers: its table in the store stands in for it",
+        "that edged resolves a stored class: upstream KubeEdge's does not, and no file shows whether yours is patched",
+        "that MetaServer is up and responding: only its table in the store is checked",
     ];
     let is_edge = cluster.edge_store.is_some() || cluster.edge_config.is_some();
     let of_any = ["that the handler's program is installed", "that every node runs with these files as they are now"];
@@ -126,7 +126,7 @@ fn bridge(cluster: &Cluster, classes: &[&str]) -> Result<Outcome, Outcome> {
         _ if absent.is_empty() => {
             (Verdict::Pass, format!("the store has {} for edged to look up", quoted(classes.iter().copied())))
         }
-        _ => (Verdict::Fail, format!("the store lacks {absent}")),
+        _ => (Verdict::Fail, format!("the store is missing {absent}")),
     })
 }
 
@@ -141,17 +141,19 @@ fn cri(cluster: &Cluster, classes: &[&str]) -> Result<Outcome, Outcome> {
         let wanted = known.unwrap_or(class);
         let subject = match known {
             Some(handler) if manifest_handler(cluster, class).is_some_and(|written| written != handler) => {
-                format!("the handler `{handler}` of `{class}` (by the store, which differs from the manifest)")
+                format!(
+                    "the handler `{handler}` of `{class}` (according to the store, which differs from the manifest)"
+                )
             }
             Some(handler) => format!("the handler `{handler}` of `{class}`"),
             None => format!("the handler `{class}` (assumed from the class's name)"),
         };
         match availability(config, wanted) {
             Availability::Present => (Verdict::Pass, format!("containerd has {subject}")),
-            Availability::Doubtful(why) => (Verdict::Warn, format!("containerd may lack {subject}: {why}")),
+            Availability::Doubtful(why) => (Verdict::Warn, format!("containerd may be missing {subject}: {why}")),
             Availability::Absent => {
                 let is_guess = known.is_none() && cluster.edge_store.is_none();
-                (if is_guess { Verdict::Warn } else { Verdict::Fail }, format!("`{name}` lacks {subject}"))
+                (if is_guess { Verdict::Warn } else { Verdict::Fail }, format!("`{name}` is missing {subject}"))
             }
         }
     };

@@ -25,7 +25,7 @@ pub fn availability(config: &Containerd, handler: &str) -> Availability {
             doubt = Some(match config.files[index + 1..].iter().find(replaces) {
                 _ if !is_read(file, table) => {
                     format!(
-                        "`{}` has it under the plugin name of version {table}, but the config is of version {version}",
+                        "`{}` has it under the plugin name of version {table}, but the config is version {version}",
                         file.name
                     )
                 }

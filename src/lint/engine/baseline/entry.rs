@@ -21,13 +21,13 @@ pub struct Entry {
     pub file: String,
     #[serde(flatten)]
     pub identity: Identity,
-    /// As the rule weighs the finding, before the project's levels.
+    /// The level that the rule gives the finding, before the project's overrides.
     pub level: Severity,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
-    /// Its type, its repository if it has one, and its name.
+    /// The job's type, its repository if it has one, and its name.
     #[serde(default, skip_serializing_if = "is_unset")]
     job: Option<String>,
     rule: String,

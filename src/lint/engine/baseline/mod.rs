@@ -59,7 +59,7 @@ impl Baseline {
         Ok(Self(match serde_json::from_str::<Versioned>(&text).with_context(invalid)?.version {
             1 => Entries::Version1(serde_json::from_str(&text).with_context(invalid)?),
             VERSION => Entries::Current(serde_json::from_str::<BaselineFile>(&text).with_context(invalid)?.findings),
-            version => bail!("{name} is a baseline of version {version}, which needs a newer plimsoll"),
+            version => bail!("{name} is a version {version} baseline, which needs a newer plimsoll"),
         }))
     }
 
@@ -102,7 +102,7 @@ fn entries(project: &Project, findings: &[Finding]) -> Vec<Entry> {
     entries
 }
 
-/// An entry accepts one finding, which must be no graver than the one that it was written for.
+/// An entry accepts one finding, which must be no more severe than the one that it was written for.
 fn accepted(entries: &[Entry], project: &Project, findings: &[Finding]) -> Vec<bool> {
     let mut unused: BTreeMap<&Identity, BTreeMap<&str, Vec<&Entry>>> = BTreeMap::new();
     for entry in entries {

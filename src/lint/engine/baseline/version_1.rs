@@ -1,6 +1,6 @@
 //! Baselines of version 1, which have no subjects.
 //!
-//! They were written from findings that were already joined, so one entry stands for all that had been joined with it:
+//! They were written from findings that were already joined, so one entry represents all that had been joined with it:
 //! every user of a missing name, every job that shares an anchor, every cell of a template.
 
 use std::collections::BTreeMap;
@@ -69,11 +69,11 @@ fn joined(findings: &[Finding]) -> Vec<Vec<usize>> {
     }
     let mut joined: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, finding) in candidates() {
-        // Of the cells that shared a line of a template, only the first was told.
+        // Of the cells that shared a line of a template, only the first was reported.
         let first = first_at[&(finding.rule, &finding.span)];
-        let told = if finding.span_for_prow() == first.span_for_prow() { finding } else { first };
-        let place = (told.group.is_none() || told.subject.policy.is_some()).then_some(&told.span);
-        joined.entry((place, told.cause())).or_default().push(index);
+        let shown = if finding.span_for_prow() == first.span_for_prow() { finding } else { first };
+        let place = (shown.group.is_none() || shown.subject.policy.is_some()).then_some(&shown.span);
+        joined.entry((place, shown.cause())).or_default().push(index);
     }
     let mut joined = Vec::from_iter(joined.into_values());
     joined.sort();

@@ -65,7 +65,7 @@ impl Grammar {
             Self::Text => None,
             Self::Switch => unless(matches!(value, "true" | "false" | ""), "`true` or `false`"),
             Self::Boolean => unless(BOOLEANS.contains(&value), "a boolean"),
-            Self::Integer => unless(value.parse::<i32>().is_ok(), "an integer of 32 bits"),
+            Self::Integer => unless(value.parse::<i32>().is_ok(), "a 32-bit integer"),
             Self::Fraction => {
                 unless(value.parse::<f32>().is_ok_and(|share| (0.0..=1.0).contains(&share)), "a number from 0 to 1")
             }
@@ -83,7 +83,7 @@ impl Grammar {
             Self::Replacements => value.split(", ").find_map(replacement_fault),
             Self::Labels => {
                 let joined = value.split(", ").find(|label| label.contains([',', ' ', '\n']))?;
-                Some(format!("`{joined}` is taken for the key of one label"))
+                Some(format!("`{joined}` is read as a single label key"))
             }
         }
     }
@@ -93,13 +93,13 @@ impl Grammar {
             Self::Text => "write any text",
             Self::Switch | Self::Boolean => "write `\"true\"` or `\"false\"`, in lower case",
             Self::Integer => "write a whole number without a unit",
-            Self::Fraction => "write the share of failed tests, such as `\"0.5\"`",
-            Self::Dashboards => "put one comma between two names, and none at either end",
-            Self::Addresses => "put one comma between two addresses, and none at either end",
-            Self::Intervals => "write Go durations with spaces between them, such as `2h 6h 24h`",
-            Self::Crons => "put a comma and a space between two schedules",
-            Self::Replacements => "write `OLD -> NEW, OLD -> NEW`; NEW may hold `{{.Version}}` and `{{.GoVersion}}`",
-            Self::Labels => "put a comma and a space between two keys",
+            Self::Fraction => "write the fraction of failed tests, such as `\"0.5\"`",
+            Self::Dashboards => "separate the names with single commas, with none at either end",
+            Self::Addresses => "separate the addresses with single commas, with none at either end",
+            Self::Intervals => "write Go durations separated by spaces, such as `2h 6h 24h`",
+            Self::Crons => "separate the schedules with a comma and a space",
+            Self::Replacements => "write `OLD -> NEW, OLD -> NEW`; NEW may contain `{{.Version}}` and `{{.GoVersion}}`",
+            Self::Labels => "separate the keys with a comma and a space",
         }
     }
 }
@@ -109,12 +109,12 @@ fn address_fault(address: &str) -> Option<String> {
         return Some("an address is empty".to_owned());
     }
     let is_one = |(user, host): (&str, &str)| !user.is_empty() && !host.is_empty() && !host.contains('@');
-    (!address.split_once('@').is_some_and(is_one)).then(|| format!("`{address}` is not one mail address"))
+    (!address.split_once('@').is_some_and(is_one)).then(|| format!("`{address}` is not a single email address"))
 }
 
 fn replacement_fault(entry: &str) -> Option<String> {
     let Some((_, new)) = entry.split_once(" -> ").filter(|(_, new)| !new.contains(" -> ")) else {
-        return Some(format!("`{entry}` is not two texts with ` -> ` between them"));
+        return Some(format!("`{entry}` is not of the form `OLD -> NEW`"));
     };
     if let Err(problem) = Template::parse(new, Dialect::named("t")) {
         return Some(format!("`{new}` is not a Go template: {}", problem.message));

@@ -32,8 +32,8 @@ static MISSPELT_ANNOTATION: Rule = Rule {
     name: "misspelt-annotation",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "An annotation's key is nearly one that TestGrid, config-forker or `plimsoll.yaml` knows. Tools \
-        look keys up exactly, so it has no effect. If the key is your own, list it under `annotations` in \
+    explanation: "An annotation's key looks like a typo of one that TestGrid, config-forker or `plimsoll.yaml` knows. \
+        Tools look keys up exactly, so it has no effect. If the key is your own, list it under `annotations` in \
         `plimsoll.yaml`.",
 };
 
@@ -41,9 +41,9 @@ static IGNORED_ANNOTATION: Rule = Rule {
     name: "ignored-annotation",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A TestGrid or `fork-per-release` annotation cannot take effect where it stands. It is under \
-        `labels`, or it sets up a tab of a job that is on no dashboard, or the job has no test group, or it is only \
-        read from periodics.",
+    explanation: "A TestGrid or `fork-per-release` annotation has no effect where it is. It is under `labels`, or it \
+        configures a tab for a job that is not on a dashboard, or the job has no test group, or it is only read from \
+        periodics.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -71,7 +71,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             has_mistake = true;
         }
         has_mistake |= under_labels(job, out);
-        // What a slip keeps from working is not a second mistake.
+        // What a typo keeps from working is not a second mistake.
         if !has_mistake {
             testgrid(job, || !cx.knows_jobs() || with_group.contains(&job.name), out);
         }
@@ -117,7 +117,7 @@ fn makes_group(job: &Job) -> bool {
 }
 
 /// A test group goes by the job's name, so another job of that name may make it.
-fn testgrid(job: &Job, namesake_has_group: impl Fn() -> bool, out: &mut Findings) {
+fn testgrid(job: &Job, same_name_has_group: impl Fn() -> bool, out: &mut Findings) {
     if job.annotations.contains_key(DASHBOARDS) {
         return;
     }
@@ -125,10 +125,10 @@ fn testgrid(job: &Job, namesake_has_group: impl Fn() -> bool, out: &mut Findings
     let needs_group = |key: &str| matches!(key, TAB_NAME | ALERT_EMAIL) || Grammar::of(key) == Some(Grammar::Integer);
     let needs_tab = |key: &str| matches!(key, TAB_NAME | ALERT_EMAIL | BASE_OPTIONS);
     let (key, message) = match (first_key(needs_group), first_key(needs_tab)) {
-        (Some(key), _) if !makes_group(job) && !namesake_has_group() => {
-            (key, format!("`{key}` needs a test group, and TestGrid's configurator makes none for this job"))
+        (Some(key), _) if !makes_group(job) && !same_name_has_group() => {
+            (key, format!("`{key}` needs a test group, and TestGrid's configurator does not create one for this job"))
         }
-        (_, Some(key)) => (key, format!("`{key}` has no effect, because the job is on no dashboard")),
+        (_, Some(key)) => (key, format!("`{key}` has no effect, because the job is not on a dashboard")),
         _ => return,
     };
     out.add(&IGNORED_ANNOTATION, job.at.get("annotations").entry(key).key_span(), message)

@@ -16,7 +16,7 @@ static ANNOTATION_SCHEMA_VIOLATION: Rule = Rule {
     name: "annotation-schema-violation",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "An annotation's value does not fit the JSON Schema that `plimsoll.yaml` gives for its key. The \
+    explanation: "An annotation's value does not match the JSON Schema that `plimsoll.yaml` gives for its key. The \
         value is checked as text, and read as JSON where the schema asks for another type.",
 };
 
@@ -24,9 +24,9 @@ pub static INVALID_ANNOTATION_SCHEMA: Rule = Rule {
     name: "invalid-annotation-schema",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A JSON Schema under `annotations` in `plimsoll.yaml` cannot be used, so it checks nothing. It \
-        breaks the rules of JSON Schema, has an unknown keyword or format, or refers to something outside itself, \
-        which plimsoll never fetches.",
+    explanation: "A JSON Schema under `annotations` in `plimsoll.yaml` cannot be used, so it checks nothing. It is not \
+        valid JSON Schema, has an unknown keyword or format, or refers to something outside itself, which plimsoll \
+        never fetches.",
 };
 
 /// Keywords that hold a schema or a list of them.
@@ -49,7 +49,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             out.now_checking(job);
             let Some(value) = job.annotations.get(key) else { continue };
             let Some(fault) = faults.entry(value).or_insert_with(|| fault(&validator, value)) else { continue };
-            let message = format!("`{key}` does not fit its schema: {}", fault.message);
+            let message = format!("`{key}` does not match its schema: {}", fault.message);
             let finding = out.add(&ANNOTATION_SCHEMA_VIOLATION, job.at.get("annotations").entry(key), message);
             let keyword = follow(&schema_at, &fault.keyword);
             finding.label(keyword.key_span(), "required here");
@@ -72,7 +72,7 @@ fn compile(schema: &Value, at: &Place, out: &mut Findings) -> Option<Validator> 
             ValidationErrorKind::Referencing(_) => unresolved(at, at).unwrap_or_else(|| at.entry("$schema")),
             _ => follow(at, error.instance_path().as_str()),
         };
-        out.add(&INVALID_ANNOTATION_SCHEMA, place, format!("this is no valid JSON Schema: {error}"));
+        out.add(&INVALID_ANNOTATION_SCHEMA, place, format!("this is not a valid JSON Schema: {error}"));
     };
     options.build(schema).map_err(report).ok()
 }
@@ -93,7 +93,7 @@ fn subschemas(schema: &Place) -> Vec<Place> {
     inner.collect()
 }
 
-/// JSON Schema passes over keywords that it does not know, so a misspelt one would accept every value.
+/// JSON Schema ignores keywords that it does not know, so a misspelt one would accept every value.
 fn check_keywords(schema: &Place, out: &mut Findings) -> bool {
     let known = || [APPLICATORS, SCHEMA_MAPS, REFERENCES, OTHER_KEYWORDS].into_iter().flat_map(str::split_whitespace);
     let mut usable = true;
@@ -108,7 +108,7 @@ fn check_keywords(schema: &Place, out: &mut Findings) -> bool {
             usable = false;
         } else if !keyword.starts_with("x-") && !known().any(|known| known == keyword) {
             out.add(&INVALID_ANNOTATION_SCHEMA, value.key_span(), format!("JSON Schema has no keyword `{keyword}`"))
-                .help("start a keyword of your own with `x-`")
+                .help("prefix custom keywords with `x-`")
                 .suggest(keyword, known());
             usable = false;
         }

@@ -26,9 +26,9 @@ static UNREACHABLE_CLUSTER: Rule = Rule {
     name: "unreachable-cluster",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Plank's status for a cluster that has jobs is not `Reachable`. With `No-Manager` it has no \
-        client for the cluster, with `MissingPermissions` it is denied a verb on pods, and with `Error` it could not \
-        ask. The file is a snapshot, so the cluster may have recovered.",
+    explanation: "Plank's status for a cluster that has jobs is not `Reachable`. With `No-Manager` it has no client \
+        for the cluster, with `MissingPermissions` it lacks a permission on pods, and with `Error` it could not check \
+        its permissions. The file is a snapshot, so the cluster may have recovered.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -86,16 +86,16 @@ fn check_status<'a>(alias: &str, status: &Place, places: impl Iterator<Item = (&
     let (effect, help) = match text {
         "Reachable" => return,
         "No-Manager" => {
-            ("plank has no client for it, so its jobs end in error", "mend the cluster's kubeconfig and restart plank")
+            ("plank has no client for it, so its jobs end in error", "fix the cluster's kubeconfig and restart plank")
         }
         "MissingPermissions" => {
-            ("plank is denied a verb that it needs on pods", "grant plank's account every verb on pods there")
+            ("plank lacks a permission that it needs on pods", "grant plank's service account all verbs on pods there")
         }
         "Error" => (
-            "plank could not ask it for its permissions",
-            "see whether the cluster is up and plank's credentials are valid",
+            "plank could not check its permissions there",
+            "check that the cluster is up and plank's credentials are valid",
         ),
-        _ => ("plank writes no such status", "take a fresh copy of the file"),
+        _ => ("this is not a status that plank writes", "take a fresh copy of the file"),
     };
     out.add_each(
         &UNREACHABLE_CLUSTER,

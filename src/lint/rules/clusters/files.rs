@@ -12,8 +12,8 @@ pub static INVALID_MANIFEST: Rule = Rule {
     name: "invalid-manifest",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A manifest or the cluster status file is missing, is not YAML, or has a value of the wrong \
-        type. Until it is mended, no object that it may hold is reported as missing. Manifests must be plain YAML or \
+    explanation: "A manifest or the cluster status file is missing, is not YAML, or has a value of the wrong type. \
+        Until it is fixed, no object that it might contain is reported as missing. Manifests must be plain YAML or \
         JSON: render Helm charts and other templates first.",
 };
 

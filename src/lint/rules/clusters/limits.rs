@@ -15,10 +15,10 @@ static OUTSIDE_LIMIT_RANGE: Rule = Rule {
     name: "outside-limit-range",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A container or a pod breaks a LimitRange of its namespace: its minimum, its maximum, its ratio \
-        of limit to request, or a default limit that is below the container's request. The API server refuses the \
-        pod, and the job ends in error. Decoration's containers are judged too. It is a warning where LimitRanges \
-        give different defaults.",
+    explanation: "A container or a pod violates a LimitRange in its namespace: its minimum, its maximum, its ratio of \
+        limit to request, or a default limit that is below the container's request. The API server refuses the pod, \
+        and the job ends in error. The decoration containers are checked too. It is a warning where LimitRanges give \
+        different defaults.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -86,7 +86,7 @@ fn blame(placed: &Placed, size: &Size, container: &ContainerSize, breach: &Breac
     let origin = container.container.spec.origin;
     match (written, placed.pod.author(origin)) {
         (Some(amount), _) => (size.place(amount, breach.resource), "the container's"),
-        (None, Author::Prow) => (breach.bound_at.clone(), "in decoration's containers, the"),
+        (None, Author::Prow) => (breach.bound_at.clone(), "in the decoration containers, the"),
         (None, _) => (placed.pod.place(origin), "the container's"),
     }
 }
@@ -121,10 +121,10 @@ fn breaches<'a>(bounds: &'a Bounds, amount: &dyn Fn(Side, &str) -> Option<Quanti
                 continue;
             }
             (Some(request), Some(limit)) => {
-                (Side::Limit, format!("of {limit}, with a request of {request}, breaks the ratio"))
+                (Side::Limit, format!("of {limit}, with a request of {request}, violates the limit-to-request ratio"))
             }
-            (None, _) => (Side::Request, "is not set, which breaks the ratio".to_owned()),
-            (_, None) => (Side::Limit, "is not set, which breaks the ratio".to_owned()),
+            (None, _) => (Side::Request, "is not set, which violates the limit-to-request ratio".to_owned()),
+            (_, None) => (Side::Limit, "is not set, which violates the limit-to-request ratio".to_owned()),
         };
         add("maxLimitRequestRatio", resource, side, fault);
     }

@@ -16,27 +16,27 @@ static NO_MATCHING_NODE: Rule = Rule {
     name: "no-matching-node",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "No node of the cluster meets a pod's `nodeName`, `nodeSelector` (its RuntimeClass's included) \
-        and required node affinity. Unless an autoscaler adds one, plank ends the job at `pod_unscheduled_timeout`. \
-        List one Node for each pool that can scale up from nothing.",
+    explanation: "No node in the cluster matches a pod's `nodeName`, `nodeSelector` (including its RuntimeClass's) and \
+        required node affinity. Unless an autoscaler adds one, plank ends the job at `pod_unscheduled_timeout`. List \
+        one Node for each pool that can scale up from zero.",
 };
 
 static UNTOLERATED_TAINT: Rule = Rule {
     name: "untolerated-taint",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Every node that a pod selects has a taint that the pod does not tolerate, so plank ends the \
-        job at `pod_unscheduled_timeout`. A job's own tolerations, and those of its presets, replace those of \
-        decoration's `scheduling_options`.",
+    explanation: "Every node that a pod selects has a taint that the pod does not tolerate, so plank ends the job at \
+        `pod_unscheduled_timeout`. A job's own tolerations, and those of its presets, replace those in the decoration \
+        config's `scheduling_options`.",
 };
 
 static LARGER_THAN_ANY_NODE: Rule = Rule {
     name: "larger-than-any-node",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A pod requests more than any node that it may use can allocate, so plank ends the job at \
-        `pod_unscheduled_timeout`. Decoration's sidecar and the overhead of the RuntimeClass count, and a limit \
-        without a request is also the request.",
+    explanation: "A pod requests more than any eligible node can allocate, so plank ends the job at \
+        `pod_unscheduled_timeout`. Prow's sidecar and the RuntimeClass's overhead count, and a limit without a request \
+        is also the request.",
 };
 
 const EFFECT: &str = "so the pod is never scheduled";
@@ -87,14 +87,14 @@ fn report_selector(placed: &Placed, needs: &Needs, out: &mut Findings) {
     let Some((key, value)) = unmet else {
         let labels = quoted(needs.labels.iter().map(|(key, value)| format!("{key}={value}")));
         let at = if own.exists() { own } else { pod.job.field_at("spec.runtimeClassName") };
-        out.add(&NO_MATCHING_NODE, at, format!("no node of `{alias}` has all of {labels}, {EFFECT}"))
-            .help("each label is on some node, but not on the same one");
+        out.add(&NO_MATCHING_NODE, at, format!("no node in `{alias}` has all of {labels}, {EFFECT}"))
+            .help("each label is on some node, but no node has them all");
         return;
     };
     let of_class = placed.runtime_class().map(|class| class.at.path("scheduling.nodeSelector").entry(key));
     let at = of_class.filter(|at| at.exists()).unwrap_or_else(|| own.entry(key));
-    out.add(&NO_MATCHING_NODE, at, format!("no node of `{alias}` has the label `{key}={value}`, {EFFECT}"))
-        .help("correct the label, or list a Node of that pool in the cluster's manifests")
+    out.add(&NO_MATCHING_NODE, at, format!("no node in `{alias}` has the label `{key}={value}`, {EFFECT}"))
+        .help("correct the label, or list a Node from that pool in the cluster's manifests")
         .suggest(key, objects.nodes.iter().flat_map(|node| node.labels.keys()).map(String::as_str))
         .suggest(value, objects.nodes.iter().filter_map(|node| node.labels.get(*key)).map(String::as_str));
 }
@@ -103,8 +103,8 @@ fn report_affinity(placed: &Placed, needs: &Needs, out: &mut Findings) {
     let Some(affinity) = placed.pod.affinity else { return };
     let at = placed.pod.place(affinity.origin).path("nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution");
     let selected = if needs.labels.is_empty() { "" } else { " that the pod selects" };
-    out.add(&NO_MATCHING_NODE, at, format!("no node of `{}`{selected} meets this affinity, {EFFECT}", placed.alias))
-        .help("correct its terms, or list a Node of that pool in the cluster's manifests");
+    out.add(&NO_MATCHING_NODE, at, format!("no node in `{}`{selected} matches this affinity, {EFFECT}", placed.alias))
+        .help("correct its terms, or list a Node from that pool in the cluster's manifests");
 }
 
 fn report_taint(placed: &Placed, node: &Object<Node>, index: usize, out: &mut Findings) {
@@ -112,7 +112,7 @@ fn report_taint(placed: &Placed, node: &Object<Node>, index: usize, out: &mut Fi
     let Some(taint) = node.taints.get(index) else { return };
     let value = taint.value.iter().map(|value| format!("={value}")).collect::<String>();
     let message = format!(
-        "every node of `{alias}` that the pod selects has a taint that it does not tolerate, such as `{}{value}:{}`",
+        "every node in `{alias}` that the pod selects has a taint that it does not tolerate, such as `{}{value}:{}`",
         taint.key, taint.effect
     );
     let own = pod.tolerations.first().filter(|first| !matches!(pod.author(first.origin), Author::Decoration));
@@ -135,18 +135,18 @@ fn report_size(placed: &Placed, size: &Size, needs: &Needs, short: &str, nodes: 
     let Some((resource, request)) = needs.requests.iter().find(|(resource, _)| lacking(resource) == nodes.len()) else {
         let scarce = needs.requests.iter().filter(|(resource, _)| lacking(resource) > 0);
         let amounts: Vec<String> = scarce.map(|(resource, request)| format!("{request} of `{resource}`")).collect();
-        let message = format!("no node that it may use in `{alias}` has {} together, {EFFECT}", amounts.join(" and "));
+        let message = format!("no eligible node in `{alias}` has {} together, {EFFECT}", amounts.join(" and "));
         out.add(&LARGER_THAN_ANY_NODE, size.largest_at(Side::Request, short), message)
             .help("lower one of the requests");
         return;
     };
     let largest = nodes.iter().filter_map(|node| Some((*node.allocatable.get(*resource)?, node))).max_by_key(|it| it.0);
     let most = largest.map_or("any".to_owned(), |(amount, _)| format!("more than {amount}"));
-    let message =
-        format!("the pod requests {request} of `{resource}`, but no node that it may use in `{alias}` has {most}");
+    let message = format!("the pod requests {request} of `{resource}`, but no eligible node in `{alias}` has {most}");
     let finding = out.add(&LARGER_THAN_ANY_NODE, size.largest_at(Side::Request, resource), message);
-    finding
-        .help("request less or select larger nodes, or the pod is never scheduled; the sum counts all its containers");
+    finding.help(
+        "request less or select larger nodes, or the pod is never scheduled; the total includes all its containers",
+    );
     if let Some((_, node)) = largest {
         finding.label(node.name_at(), "the largest of them");
     }

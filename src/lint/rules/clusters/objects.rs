@@ -25,9 +25,9 @@ static MISSING_SECRET: Rule = Rule {
     name: "missing-secret",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A pod needs a Secret that no Secret, ExternalSecret or SealedSecret among its cluster's \
-        manifests gives. The pod stays Pending until plank gives up on it. If the Secret is made by other means, \
-        list it as a Secret with a name, a namespace and no data.",
+    explanation: "A pod needs a Secret that no Secret, ExternalSecret or SealedSecret in its cluster's manifests \
+        provides. The pod stays Pending until plank gives up on it. If the Secret is created some other way, list it \
+        as a Secret with a name, a namespace and no data.",
 };
 
 static MISSING_CONFIG_MAP: Rule = Rule {
@@ -42,17 +42,16 @@ static MISSING_DATA_KEY: Rule = Rule {
     name: "missing-data-key",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A pod needs a key that its Secret or ConfigMap does not have, so it stays Pending until plank \
-        gives up on it. Nothing is concluded of an object whose manifest has no keys, or takes them from \
-        `dataFrom`.",
+    explanation: "A pod needs a key that its Secret or ConfigMap does not have, so it stays Pending until plank gives \
+        up on it. An object is not checked if its manifest has no keys, or takes them from `dataFrom`.",
 };
 
 static MISSING_SERVICE_ACCOUNT: Rule = Rule {
     name: "missing-service-account",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A pod runs as a ServiceAccount that is not among those of its cluster and namespace. The API \
-        server refuses the pod, and the job ends in error. The account `default` needs no manifest.",
+    explanation: "A pod runs as a ServiceAccount that does not exist in its cluster and namespace. The API server \
+        refuses the pod, and the job ends in error. The `default` account needs no manifest.",
 };
 
 static MISSING_PRIORITY_CLASS: Rule = Rule {
@@ -139,7 +138,7 @@ fn needs_no_manifest(cx: &Context<'_>, kind: NodeKind, name: &str) -> bool {
     }
 }
 
-/// The message names all the `clusters` that lack the object, so that a place which several share is told once.
+/// The message names all the `clusters` that lack the object, so that a place which several share is reported once.
 fn report(
     cx: &Context<'_>,
     missing: &Missing,
@@ -189,11 +188,11 @@ fn advise_on_key(finding: &mut Finding, listed: &Listed<Keys>, missing: &Missing
 fn advise_on_name<T>(finding: &mut Finding, listed: &Listed<T>, Missing { namespace, name, .. }: &Missing) {
     finding.suggest(name, listed.names_in(namespace));
     if let Some(elsewhere) = listed.named(name).next() {
-        finding.label(elsewhere.at.path("metadata.namespace"), "one of that name is in this namespace");
+        finding.label(elsewhere.at.path("metadata.namespace"), "one with that name is in this namespace");
     }
     if let Some(maker) = listed.iter().find(|it| it.is_in(namespace) && it.name_at().text() == Some(name)) {
         finding
-            .label(maker.name_at(), "this is the name of what makes a Secret")
-            .help(format!("use the name of the Secret that it makes, `{}`", maker.meta.name));
+            .label(maker.name_at(), "this is the name of the object that creates a Secret")
+            .help(format!("use the name of the Secret that it creates, `{}`", maker.meta.name));
     }
 }

@@ -17,17 +17,17 @@ static QUOTA_NEEDS_RESOURCES: Rule = Rule {
     name: "quota-needs-resources",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A ResourceQuota counts CPU or memory, and a container does not say how much it takes. The API \
-        server then refuses the pod, and the job ends in error. Decoration's containers need it too: set `resources` \
-        in the decoration config, or give the namespace a LimitRange with defaults.",
+    explanation: "A ResourceQuota counts CPU or memory, and a container does not set the matching request or limit. \
+        The API server then refuses the pod, and the job ends in error. The decoration containers need it too: set \
+        `resources` in the decoration config, or give the namespace a LimitRange with defaults.",
 };
 
 static LARGER_THAN_QUOTA: Rule = Rule {
     name: "larger-than-quota",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "One pod alone asks for more than a ResourceQuota allows its whole namespace. The API server \
-        refuses the pod, and the job ends in error.",
+    explanation: "A single pod asks for more than a ResourceQuota allows its whole namespace. The API server refuses \
+        the pod, and the job ends in error.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -59,9 +59,8 @@ fn check_pod(placed: &Placed, out: &mut Findings) {
         for (key, (side, resource), hard) in counted() {
             let total = size.total(side, resource);
             if total > hard {
-                let message = format!(
-                    "the pod's `{key}` come to {total}, but {name} allows {hard}, so the API server refuses it"
-                );
+                let message =
+                    format!("the pod's `{key}` total {total}, but {name} allows {hard}, so the API server refuses it");
                 let finding = out.add(&LARGER_THAN_QUOTA, size.largest_at(side, resource), message);
                 soften(
                     finding.label(hard_at().entry(key), "the quota").help("ask for less, or raise the quota"),
@@ -75,7 +74,7 @@ fn check_pod(placed: &Placed, out: &mut Findings) {
             out.add(
                 &LARGER_THAN_QUOTA,
                 hard_at().entry(key),
-                format!("{name} allows no pod, so jobs that it counts end in error"),
+                format!("{name} allows no pods, so the jobs it applies to end in error"),
             )
             .label(placed.pod.job.name_at(), "such as this one")
             .help("raise it, or send the jobs elsewhere");
@@ -117,9 +116,13 @@ fn check_unset(
         let demand = format!("{quota} needs {} on every container", quoted(&unset));
         let (origin, quota_at) = (container.container.spec.origin, hard_at().entry(first));
         if matches!(placed.pod.author(origin), Author::Prow) {
-            out.add(&QUOTA_NEEDS_RESOURCES, quota_at, format!("{demand}, so the API server refuses pods for decoration's containers"))
+            let message = format!("{demand}, so the API server refuses pods because of the decoration containers");
+            out.add(&QUOTA_NEEDS_RESOURCES, quota_at, message)
                 .label(placed.pod.job.name_at(), "such as this job's")
-                .help("set `resources` for `clonerefs`, `initupload`, `place_entrypoint` and `sidecar` in the decoration config, or add a LimitRange with defaults");
+                .help(
+                    "set `resources` for `clonerefs`, `initupload`, `place_entrypoint` and `sidecar` in the \
+                 decoration config, or add a LimitRange with defaults",
+                );
         } else {
             out.add(
                 &QUOTA_NEEDS_RESOURCES,

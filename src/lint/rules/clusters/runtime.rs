@@ -31,7 +31,7 @@ static RUNTIME_CLASS_CONFLICT: Rule = Rule {
     name: "runtime-class-conflict",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A job's `nodeSelector` and that of its RuntimeClass want different values of one label. The \
+    explanation: "A job's `nodeSelector` and that of its RuntimeClass require different values for the same label. The \
         API server refuses the pod, and the job ends in error.",
 };
 
@@ -39,26 +39,26 @@ static MISSING_RUNTIME_HANDLER: Rule = Rule {
     name: "missing-runtime-handler",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "containerd's config has no runtime under the name of a RuntimeClass's `handler`, so no sandbox \
-        starts and the pod stays Pending. It is a warning where that depends on containerd's release, or on an \
-        import that is not in the project.",
+    explanation: "containerd's config has no runtime that matches a RuntimeClass's `handler`, so no sandbox starts and \
+        the pod stays Pending. It is a warning where that depends on the containerd version, or on an import that is \
+        not in the project.",
 };
 
 static CLASS_NOT_ON_EDGE_NODE: Rule = Rule {
     name: "class-not-on-edge-node",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A job's RuntimeClass is not in the store of the cluster's KubeEdge node. The node knows only \
-        its store, so the pod stays Pending. KubeEdge does not send RuntimeClasses by itself. `plimsoll runtime` \
-        shows the whole chain.",
+    explanation: "A job's RuntimeClass is not in the store of the cluster's KubeEdge node. The node reads only its \
+        store, so the pod stays Pending. KubeEdge does not send RuntimeClasses by itself. `plimsoll runtime` shows the \
+        whole chain.",
 };
 
 static STALE_EDGE_CLASS: Rule = Rule {
     name: "stale-edge-class",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "The store of a KubeEdge node has a RuntimeClass with another handler than the cluster's \
-        manifest. The node goes by its store, so the pod runs in another runtime than was meant.",
+    explanation: "The store of a KubeEdge node has a RuntimeClass whose handler differs from the cluster's manifest. \
+        The node uses its store, so the pod runs in the wrong runtime.",
 };
 
 static EDGE_EVENTS_OFF: Rule = Rule {
@@ -140,7 +140,7 @@ fn check_class(usage: &Usage, out: &mut Findings) {
         usage
             .report(out, &CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
             .label(&file.named_at, "the store")
-            .help(format!("have the class synced to the node; `plimsoll runtime {alias}` shows the whole chain"));
+            .help(format!("sync the class to the node; `plimsoll runtime {alias}` shows the whole chain"));
     }
     check_handler(usage, out);
 }
@@ -171,7 +171,7 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
     let subject = format!("the handler `{handler}` of the RuntimeClass `{class}`");
     let finding = match config.map(|config| runtime::availability(config, handler)) {
         Some(Availability::Absent) => {
-            let message = format!("containerd in `{alias}` lacks {subject}, so the pod stays Pending");
+            let message = format!("containerd in `{alias}` is missing {subject}, so the pod stays Pending");
             let finding = usage.report(out, &MISSING_RUNTIME_HANDLER, places(), message);
             // A store that cannot be read may name another handler.
             if cluster.edge_store.as_ref().is_some_and(|store| store.content.is_err()) {
@@ -180,7 +180,7 @@ fn check_handler(usage: &Usage, out: &mut Findings) {
             finding
         }
         Some(Availability::Doubtful(why)) => {
-            let message = format!("containerd in `{alias}` may lack {subject}: {why}");
+            let message = format!("containerd in `{alias}` may be missing {subject}: {why}");
             usage.report(out, &MISSING_RUNTIME_HANDLER, places(), message).severity(Severity::Warning)
         }
         _ if outdated.is_some() => usage.report(

@@ -14,16 +14,16 @@ static CLUSTER_UNKNOWN_TO_PLANK: Rule = Rule {
     name: "cluster-unknown-to-plank",
     level: Severity::Warning,
     prow: Prow::Warns("validate-cluster-field"),
-    explanation: "A job's `cluster` is not in `plank.build_cluster_status_file`, where plank lists the clusters \
-        that it has credentials for. Only a file on this machine is read.",
+    explanation: "A job's `cluster` is not in `plank.build_cluster_status_file`, where plank lists the clusters that \
+        it has credentials for. The file is read only if it is local.",
 };
 
 static UNUSABLE_CLUSTER_STATUS: Rule = Rule {
     name: "unusable-cluster-status",
     level: Severity::Warning,
     prow: Prow::Warns("validate-cluster-field"),
-    explanation: "`plank.build_cluster_status_file` is neither an absolute path nor an object in a bucket, or \
-        the file is no JSON map from clusters to their states.",
+    explanation: "`plank.build_cluster_status_file` is neither an absolute path nor an object in a bucket, or the file \
+        is not a JSON map from clusters to their states.",
 };
 
 static CLUSTER_ON_JENKINS_JOB: Rule = Rule {
@@ -57,7 +57,7 @@ fn status_file(cx: &Context<'_>, out: &mut Findings) {
                     .add(
                         &CLUSTER_UNKNOWN_TO_PLANK,
                         job.field_at("cluster"),
-                        format!("plank knows no cluster `{}`", job.cluster),
+                        format!("plank does not know the cluster `{}`", job.cluster),
                     )
                     .label(&at, "the file that lists its clusters")
                     .help("correct the name, or give plank a kubeconfig for it first")

@@ -14,7 +14,7 @@ static INVALID_LABEL_SELECTOR: Rule = Rule {
     name: "invalid-label-selector",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "The selector of a Jenkins operator or of an external agent's logs is no Kubernetes label \
+    explanation: "The selector of a Jenkins operator or of an external agent's logs is not a valid Kubernetes label \
         selector, such as `master=a,tier in (b, c)`.",
 };
 
@@ -22,8 +22,8 @@ static AMBIGUOUS_JENKINS_OPERATOR: Rule = Rule {
     name: "ambiguous-jenkins-operator",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "One of several Jenkins operators has no `label_selector`, or the only one has. Selectors share \
-        the jobs out among operators.",
+    explanation: "One of several Jenkins operators has no `label_selector`, or a single operator has one. Selectors \
+        divide the jobs among operators.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -36,14 +36,14 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         match (operators.len(), operator.label_selector.as_str()) {
             (1, "") => {}
             (1, _) => {
-                out.add(&AMBIGUOUS_JENKINS_OPERATOR, at, "the only Jenkins operator cannot have a selector")
+                out.add(&AMBIGUOUS_JENKINS_OPERATOR, at, "a single Jenkins operator cannot have a selector")
                     .help("remove it");
             }
             (_, "") => {
                 out.add(
                     &AMBIGUOUS_JENKINS_OPERATOR,
                     at,
-                    "this Jenkins operator would also take the jobs of the others",
+                    "this Jenkins operator would also take the other operators' jobs",
                 )
                 .lacks(["label_selector"])
                 .help("give it a `label_selector`");
@@ -66,6 +66,6 @@ fn controller(controller: &Controller, at: &Place, out: &mut Findings) {
 
 fn selector(text: &str, at: Place, out: &mut Findings) {
     if let Err(problem) = Selector::parse(text) {
-        out.add(&INVALID_LABEL_SELECTOR, at, format!("`{text}` is no label selector: {problem}"));
+        out.add(&INVALID_LABEL_SELECTOR, at, format!("`{text}` is not a valid label selector: {problem}"));
     }
 }

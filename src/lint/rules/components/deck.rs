@@ -17,7 +17,7 @@ static INVALID_RERUN_AUTH: Rule = Rule {
     level: Severity::Error,
     prow: Prow::Refuses,
     explanation: "A job's `rerun_auth_config`, or an entry of Deck's rerun permissions, allows anyone and also lists \
-        who is allowed. Prow also crashes on an empty entry of Deck's.",
+        who is allowed. Prow also crashes on an empty entry in Deck's permissions.",
 };
 
 fn spyglass(cx: &Context<'_>, out: &mut Findings) {
@@ -41,7 +41,7 @@ fn spyglass(cx: &Context<'_>, out: &mut Findings) {
             out.add(
                 &CONFLICTING_SETTINGS,
                 at.get("gcs_browser_prefix").key_span(),
-                "the default browser prefix is given twice",
+                "the default browser prefix is set twice",
             )
             .label(at.get(field).entry("*"), "the other default")
             .help("remove this one");
@@ -81,11 +81,7 @@ fn rerun_auth(cx: &Context<'_>, out: &mut Findings) {
 
 pub fn check_permission(auth: &RerunAuthConfig, at: &Place, out: &mut Findings) {
     if auth.is_contradictory() {
-        out.add(
-            &INVALID_RERUN_AUTH,
-            at.get("allow_anyone"),
-            "anyone may rerun jobs, yet there is also a list of who may",
-        )
-        .help("remove `allow_anyone`, or the users, teams and orgs");
+        out.add(&INVALID_RERUN_AUTH, at.get("allow_anyone"), "anyone may rerun jobs, but there is also an allowlist")
+            .help("remove `allow_anyone`, or the users, teams and orgs");
     }
 }

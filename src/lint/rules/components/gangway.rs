@@ -13,8 +13,8 @@ static INVALID_GANGWAY_CLIENT: Rule = Rule {
     name: "invalid-gangway-client",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A client of Gangway is listed twice, or lacks something. Each needs a `gcp` block with the \
-        type `PROJECT` and a project number, and at least one job filter, each with a `tenant_id`.",
+    explanation: "A Gangway client is listed twice, or is incomplete. Each needs a `gcp` block with the type `PROJECT` \
+        and a project number, and at least one job filter, each with a `tenant_id`.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -25,7 +25,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         match &client.gcp {
             None => {
                 _ = out
-                    .add(&INVALID_GANGWAY_CLIENT, &at, "this client does not say who it is")
+                    .add(&INVALID_GANGWAY_CLIENT, &at, "this client has no identity")
                     .lacks(["gcp"])
                     .help("add a `gcp` block")
             }
@@ -35,7 +35,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 if let Some(first) = projects.insert(number, number_at.clone()).filter(|_| !number.is_empty()) {
                     out.add(&INVALID_GANGWAY_CLIENT, number_at, format!("the project `{number}` is listed twice"))
                         .label(first, "the other client")
-                        .help("join their job filters");
+                        .help("merge their job filters");
                 }
             }
         }
@@ -48,13 +48,9 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         for (index, _) in
             client.allowed_jobs_filters.iter().enumerate().filter(|(_, filter)| filter.tenant_id.is_empty())
         {
-            out.add(
-                &INVALID_GANGWAY_CLIENT,
-                filters_at.item(index).get("tenant_id"),
-                "this job filter names no tenant",
-            )
-            .lacks(["tenant_id"])
-            .help("set `tenant_id`; jobs that have none belong to `GlobalDefaultID`");
+            out.add(&INVALID_GANGWAY_CLIENT, filters_at.item(index).get("tenant_id"), "this job filter has no tenant")
+                .lacks(["tenant_id"])
+                .help("set `tenant_id`; jobs that have none belong to `GlobalDefaultID`");
         }
     }
 }

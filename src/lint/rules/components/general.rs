@@ -37,16 +37,16 @@ static INVALID_COMPONENT_SETTING: Rule = Rule {
     name: "invalid-component-setting",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A setting in `config.yaml` has a value that its component does not take: a negative limit, an \
-        unknown log level, a type of job that GitHub is never told of, a token date in the future.",
+    explanation: "A setting in `config.yaml` has a value that its component does not accept: a negative limit, an \
+        unknown log level, a job type that cannot be reported to GitHub, or a token date in the future.",
 };
 
 pub static CONFLICTING_SETTINGS: Rule = Rule {
     name: "conflicting-settings",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Two settings in `config.yaml` exclude each other. Most are an older and a newer form of the \
-        same thing: keep the newer.",
+    explanation: "Two settings in `config.yaml` are mutually exclusive. Most are an older and a newer form of the same \
+        thing: keep the newer.",
 };
 
 static INVALID_URL: Rule = Rule {
@@ -68,8 +68,8 @@ static DUPLICATE_WEBHOOK: Rule = Rule {
     name: "duplicate-webhook",
     level: Severity::Warning,
     prow: Prow::Warns("managed-webhooks"),
-    explanation: "Webhooks are managed both for an org and for one of its repositories, so Prow gets each event \
-        of that repository twice.",
+    explanation: "Webhooks are managed both for an org and for one of its repositories, so Prow gets each event from \
+        that repository twice.",
 };
 
 const LOG_LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fatal", "panic"];
@@ -77,7 +77,7 @@ const LOG_LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "err
 pub fn report_negative(value: i64, section: &Place, field: &str, default: &str, out: &mut Findings) {
     if value < 0 {
         out.add(&INVALID_COMPONENT_SETTING, section.get(field), format!("`{field}` cannot be negative"))
-            .help(format!("leave it out for {default}"));
+            .help(format!("omit it for {default}"));
     }
 }
 
@@ -85,7 +85,7 @@ pub fn report_both_forms(section: &Place, older: &str, newer: &str, out: &mut Fi
     out.add(
         &CONFLICTING_SETTINGS,
         section.get(older).key_span(),
-        format!("`{older}` and `{newer}` exclude each other"),
+        format!("`{older}` and `{newer}` are mutually exclusive"),
     )
     .label(section.get(newer).key_span(), "the newer form")
     .help(format!("move this into `{newer}`"));
@@ -105,7 +105,7 @@ fn log_level(cx: &Context<'_>, out: &mut Findings) {
 fn urls(cx: &Context<'_>, out: &mut Findings) {
     let mut check = |text: &str, at: Place, prow| {
         if let Err(problem) = url::parse(text) {
-            let finding = out.add_as(&INVALID_URL, prow, at, format!("`{text}` is no URL: {problem}"));
+            let finding = out.add_as(&INVALID_URL, prow, at, format!("`{text}` is not a URL: {problem}"));
             if prow != Prow::Refuses {
                 finding.severity(Severity::Warning);
             }
@@ -126,7 +126,7 @@ fn reporters(cx: &Context<'_>, out: &mut Findings) {
     for (index, kind) in cx.config.github_reporter.job_types_to_report.iter().enumerate() {
         if !REPORTED.contains(&kind.as_str()) {
             let at = cx.config_at("github_reporter.job_types_to_report").item(index);
-            out.add(&INVALID_COMPONENT_SETTING, at, format!("jobs of the type `{kind}` cannot be reported to GitHub"))
+            out.add(&INVALID_COMPONENT_SETTING, at, format!("jobs of type `{kind}` cannot be reported to GitHub"))
                 .help("list only `presubmit` and `postsubmit`")
                 .suggest(kind, REPORTED);
         }
@@ -158,10 +158,10 @@ fn webhooks(cx: &Context<'_>, out: &mut Findings) {
     for (scope, hook) in hooks {
         if hook.token_created_after.0.parse().is_ok_and(|time: Timestamp| time.as_second() > now) {
             out.add(&INVALID_COMPONENT_SETTING, at(scope).get("token_created_after"), "this time is in the future")
-                .help("to have the token replaced, use the present time, in UTC");
+                .help("to have the token replaced, use the current time, in UTC");
         }
         if let Some((org, _)) = scope.split_once('/').filter(|(org, _)| hooks.contains_key(*org)) {
-            out.add(&DUPLICATE_WEBHOOK, at(scope).key_span(), format!("Prow gets each event of `{scope}` twice"))
+            out.add(&DUPLICATE_WEBHOOK, at(scope).key_span(), format!("Prow gets each event from `{scope}` twice"))
                 .label(at(org).key_span(), "its org has a webhook too")
                 .help("keep one of the two");
         }

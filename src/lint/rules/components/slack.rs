@@ -17,18 +17,18 @@ static UNKNOWN_SLACK_FILTER: Rule = Rule {
     name: "unknown-slack-filter",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "`job_states_to_report` or `job_types_to_report` lists a state or type that no job ever has. \
-        Crier compares them exactly, so what was meant is never reported.",
+    explanation: "`job_states_to_report` or `job_types_to_report` lists a state or type that no job ever has. Crier \
+        compares them exactly, so the intended jobs are never reported.",
 };
 
 static SILENT_SLACK_REPORT: Rule = Rule {
     name: "silent-slack-report",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Slack settings never lead to a message. Crier reports a job only in a listed state, and only \
-        if the job names a channel or its type is listed. It uses one entry of `slack_reporter_configs`, that of the \
-        repository, else of the org, else `*`, and does not merge them. To be silent on purpose, write `report: \
-        false`.",
+    explanation: "Slack settings can never produce a message. Crier reports a job only in a listed state, and only if \
+        the job names a channel or its type is listed. It uses only the most specific entry of \
+        `slack_reporter_configs` (the repository's, the org's, or `*`), and does not merge them. To turn reporting off \
+        on purpose, set `report: false`.",
 };
 
 const STATES: &[&str] = &["scheduling", "triggered", "pending", "success", "failure", "aborted", "error"];
@@ -102,7 +102,7 @@ fn silent_job(
         return;
     };
     let types = &entry.job_types_to_report;
-    // A misspelt type is reported where it stands.
+    // A misspelt type is reported where it is written.
     let may_cover = |listed: &String| {
         listed == job.kind.as_str()
             || (listed == "batch" && job.kind == JobKind::Presubmit)

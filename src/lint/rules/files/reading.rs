@@ -1,4 +1,4 @@
-//! Files that Prow cannot read, or reads otherwise than they look.
+//! Files that Prow cannot read, or reads differently from how they look.
 
 use std::path::Path;
 
@@ -39,47 +39,48 @@ pub static YAML_SYNTAX: Rule = Rule {
     name: "yaml-syntax",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A file is not YAML that Prow can parse. Nothing in it is checked until that is mended.",
+    explanation: "A file is not YAML that Prow can parse. Nothing in it is checked until that is fixed.",
 };
 
 pub static INVALID_VALUE: Rule = Rule {
     name: "invalid-value",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A value does not have the type or the syntax that its field needs. Prow reads YAML 1.1, where a \
-        bare `yes`, `on` or `1.20` is no string: quote such values. A quoted value never fills a number or a boolean.",
+    explanation: "A value does not have the type or the syntax that its field needs. Prow reads YAML 1.1, where a bare \
+        `yes`, `on` or `1.20` is not a string: quote such values. A quoted value is never accepted as a number or a \
+        boolean.",
 };
 
 static DUPLICATE_KEY: Rule = Rule {
     name: "duplicate-key",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A key stands twice in one mapping. Prow keeps one value and drops the other without a word, even \
-        if that is all the jobs of a repository. Join the two.",
+    explanation: "A key appears twice in one mapping. Prow keeps one value and silently drops the other, even if that \
+        is all of a repository's jobs. Merge the two.",
 };
 
 static OVERRIDDEN_BY_MERGE: Rule = Rule {
     name: "overridden-by-merge",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A key stands above a `<<` that sets it too. Prow applies a merge where it stands, so the merged \
-        value wins, unlike in other YAML readers. Put `<<` first.",
+    explanation: "A key comes before a `<<` that also sets it. Prow applies keys and merges in order, so the merged \
+        value wins, unlike in other YAML parsers. Put `<<` first.",
 };
 
 static IGNORED_DOCUMENT: Rule = Rule {
     name: "ignored-document",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A file goes on after its first YAML document. Prow reads only the first. Remove the `---`, or \
-        move the rest to a file of its own.",
+    explanation: "A file has more than one YAML document. Prow reads only the first. Remove the `---`, or move the \
+        rest to a file of its own.",
 };
 
 static ALTERED_SCALAR: Rule = Rule {
     name: "altered-scalar",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A bare number or boolean in a text field reaches Prow as other text: `1.20` as `1.2`, `0755` as \
-        `493`, `yes` as `true`. Quote it.",
+    explanation: "An unquoted number or boolean in a string field reaches Prow as a different string: `1.20` as `1.2`, \
+        `0755` as `493`, `yes` as `true`. Quote it.",
 };
 
 static DUPLICATE_FILE_NAME: Rule = Rule {
@@ -94,11 +95,11 @@ static GZIPPED_CONFIG: Rule = Rule {
     name: "gzipped-config",
     level: Severity::Warning,
     prow: Prow::Warns("unknown-fields"),
-    explanation: "The main configuration file is gzipped. Prow loads it, but checkconfig's search for unknown fields \
-        does not unpack it, and warns. Store it as text, and let the config updater compress it.",
+    explanation: "The main configuration file is gzipped. Prow loads it, but checkconfig does not decompress it when \
+        it looks for unknown fields, and warns. Store it as text, and let the config updater compress it.",
 };
 
-/// For an input of a command that is no part of the project.
+/// For an input of a command that is not part of the project.
 pub fn unreadable(project: &Project, path: &Path, message: String) -> Finding {
     let span = Span::of_file(relative_path(&project.inputs.root, &std::path::absolute(path).unwrap_or_default()));
     Finding::new(UNREADABLE_FILE.name, UNREADABLE_FILE.level, span, message)
@@ -161,7 +162,7 @@ fn file_names(cx: &Context<'_>, out: &mut Findings) {
 fn gzipped_config(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
     // `unknown-fields-all` replaces the search that stumbles over gzip.
     if file.role == Role::Config && file.is_gzipped() && !cx.options.warnings.has("unknown-fields-all") {
-        out.add(&GZIPPED_CONFIG, Span::of_file(&file.name), "the config is gzipped, which checkconfig warns of")
+        out.add(&GZIPPED_CONFIG, Span::of_file(&file.name), "the config is gzipped, which checkconfig warns about")
             .help("store it as text, and set `gzip: true` in the config updater instead");
     }
 }

@@ -17,9 +17,9 @@ pub static UNKNOWN_FIELD: Rule = Rule {
     name: "unknown-field",
     level: Severity::Warning,
     prow: Prow::Warns("unknown-fields"),
-    explanation: "A key is no field of the mapping that it stands in, so Prow drops it. It is usually misspelt or \
-        indented wrongly. checkconfig looks at job files only with `unknown-fields-all`; `check` always does. Keep \
-        YAML anchors under `prow_ignored`.",
+    explanation: "A key is not a known field at its position, so Prow ignores it. It is usually misspelt or indented \
+        wrongly. checkconfig looks at job files only with `unknown-fields-all`; `check` always does. Keep YAML anchors \
+        under `prow_ignored`.",
 };
 
 fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
@@ -42,7 +42,7 @@ fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
         let message = format!("Prow has no field `{}` here, and ignores it", field.name);
         let finding = out.add_as(&UNKNOWN_FIELD, stance(cx, file, field), field.at.key_span(), message);
         if is_top_level && help.is_none() && holds_anchors(field) {
-            finding.help("anchors have a place of their own: `prow_ignored`").severity(Severity::Note);
+            finding.help("put anchors under `prow_ignored`").severity(Severity::Note);
         } else {
             finding.help = help;
         }
@@ -60,7 +60,7 @@ fn stance(cx: &Context<'_>, file: &InputFile, field: &UnknownField) -> Prow {
     }
 }
 
-/// A top-level key that is only there to hold anchors is an idiom, not a slip.
+/// A top-level key that is only there to hold anchors is an idiom, not a mistake.
 fn holds_anchors(field: &UnknownField) -> bool {
     let extent = field.at.extent();
     let file = &extent.source().text;
@@ -85,7 +85,7 @@ fn shape(role: Role) -> &'static Shape {
     }
 }
 
-/// The field of the same mapping that this key is a slip for.
+/// The field of the same mapping that this key is a typo of.
 pub fn meant(role: Role, field: &UnknownField) -> Option<&'static str> {
     closest(&field.name, shape(role).at(&field.parent)?.fields().map(|(known, _)| known))
 }
@@ -95,7 +95,7 @@ pub fn advice(role: Role, field: &UnknownField) -> Option<String> {
     let here = shape.at(&field.parent)?;
     let name = field.name.as_str();
     if name == "<<" {
-        return Some("remove the quotes: only a bare `<<` merges".to_owned());
+        return Some("remove the quotes: only an unquoted `<<` merges".to_owned());
     }
     let misspelt = meant(role, field).map(|known| format!("did you mean `{known}`?"));
     let other_job_type = || in_other_job_type(shape, field);
@@ -143,6 +143,6 @@ fn above(shape: &Shape, field: &UnknownField) -> Option<String> {
     (0..field.parent.len()).rev().find_map(|depth| {
         shape.at(&field.parent[..depth])?.field(&field.name)?;
         let Step::Key(neighbour) = &field.parent[depth] else { return None };
-        Some(format!("this belongs further out, beside `{neighbour}`"))
+        Some(format!("this belongs at an outer level, next to `{neighbour}`"))
     })
 }

@@ -22,34 +22,35 @@ static GO_TEMPLATE_SYNTAX: Rule = Rule {
     level: Severity::Error,
     prow: Prow::Refuses,
     explanation: "A Go template does not parse. Prow refuses most of them at load. A job's own Slack template, a \
-        welcome message and Spyglass' templates are first parsed when they are used, and what they make is lost.",
+        welcome message and Spyglass' templates are only parsed when they are used, so an error there loses their \
+        output.",
 };
 
 static FAILS_AT_LOAD: Rule = Rule {
     name: "go-template-fails-at-load",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A template in `slack_reporter_configs` fails on an empty ProwJob. Prow tries it on one at load, \
-        so it must not read refs, pulls or times without a guard such as `{{with .Spec.Refs}}`, even if every real \
-        job has them.",
+    explanation: "A template in `slack_reporter_configs` fails on an empty ProwJob. Prow tests it on one at load, so \
+        it must not read refs, pulls or times without a guard such as `{{with .Spec.Refs}}`, even if every real job \
+        has them.",
 };
 
 static GO_TEMPLATE_FAILS: Rule = Rule {
     name: "go-template-fails",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A Go template fails when it is executed: it names a field that its data lacks, calls something \
-        wrongly, or reads what is nil or empty for a job that uses it. This is an error where a message or a page is \
-        lost. It is a warning where Prow goes on without the result, as for a job's URL or a merge commit, and in a \
-        branch that no job takes.",
+    explanation: "A Go template fails when it is executed: it names a field that does not exist, makes an invalid \
+        call, or reads a value that is nil or empty for a job that uses it. This is an error where a message or a page \
+        is lost. It is a warning where Prow continues without the result, as for a job's URL or a merge commit, and in \
+        a branch that no job takes.",
 };
 
 static GO_TEMPLATE_MISTAKE: Rule = Rule {
     name: "go-template-slip",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A Go template runs, but not as meant: it compares a job's type or state with a value that does \
-        not exist, or gives `printf` more or fewer values than its format has places for.",
+    explanation: "A Go template runs, but not as intended: it compares a job's type or state with a value that does \
+        not exist, or gives `printf` more or fewer values than its format expects.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -90,7 +91,7 @@ fn check_use(used: &TemplateUse<'_>, out: &mut Findings) {
     if purpose.at_load == AtLoad::Executed {
         let faults = template.faults(&Data::blank(run::PROW_JOB));
         for fault in faults.iter().filter(|fault| fault.stops_execution() && reported.is_new(fault)) {
-            let context = if fault.cause == Cause::Invalid { "" } else { " in the empty job that Prow tries it on" };
+            let context = if fault.cause == Cause::Invalid { "" } else { " in the empty job that Prow tests it on" };
             let message = format!("the {} fails at load: {}{context}", purpose.name, fault.problem.message);
             suggest_guard(add(out, &FAILS_AT_LOAD, Prow::Refuses, used, &fault.problem, message), fault);
         }
@@ -114,7 +115,7 @@ fn report<'o>(out: &'o mut Findings, used: &TemplateUse<'_>, fault: &Failure, ru
     let (rule, severity, effect) = match &fault.cause {
         Cause::Pointless => (&GO_TEMPLATE_MISTAKE, Severity::Warning, String::new()),
         Cause::Invalid if fault.reach == Reach::Never => {
-            (&GO_TEMPLATE_FAILS, Severity::Warning, ", in a branch that is not taken so far".into())
+            (&GO_TEMPLATE_FAILS, Severity::Warning, ", in a branch that is currently never taken".into())
         }
         Cause::Invalid => (&GO_TEMPLATE_FAILS, purpose.severity, format!(", so {}", purpose.loss)),
         Cause::Absent(path) => {
@@ -142,7 +143,7 @@ fn add<'o>(
 
 fn suggest_guard(finding: &mut Finding, fault: &Failure) {
     if let Cause::Absent(path) = &fault.cause {
-        finding.help(format!("read it only where it is there, as in `{{{{with {path}}}}}…{{{{end}}}}`"));
+        finding.help(format!("read it only when it is set, as in `{{{{with {path}}}}}…{{{{end}}}}`"));
     }
 }
 

@@ -54,11 +54,11 @@ const COMMIT_TITLE: Purpose =
 const COMMIT_BODY: Purpose =
     Purpose::new("commit body template", "CommitBody", AtLoad::Parsed, "Tide merges with the default message")
         .dispensable();
-const WELCOME: Purpose = Purpose::new("welcome message", "welcome", AtLoad::Nothing, "nobody is welcomed");
+const WELCOME: Purpose = Purpose::new("welcome message", "welcome", AtLoad::Nothing, "no welcome comment is posted");
 const ANNOUNCEMENT: Purpose =
-    Purpose::new("announcement", "announcement", AtLoad::Nothing, "Spyglass shows no job's page");
+    Purpose::new("announcement", "announcement", AtLoad::Nothing, "Spyglass cannot show any job's page");
 const PR_HISTORY: Purpose =
-    Purpose::new("history link template", "t", AtLoad::Nothing, "Spyglass shows no presubmit's page");
+    Purpose::new("history link template", "t", AtLoad::Nothing, "Spyglass cannot show any presubmit's page");
 const POD_LINK: Purpose =
     Purpose::new("pod link template", "tmp", AtLoad::Nothing, "Spyglass shows no link to the pod").dispensable();
 

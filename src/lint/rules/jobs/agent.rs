@@ -15,17 +15,17 @@ static AGENT_MISMATCH: Rule = Rule {
     name: "agent-mismatch",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A job lacks what its agent runs, or sets what only another agent reads. `kubernetes` needs \
-        `spec`, and alone takes decoration and `error_on_eviction`. `tekton-pipeline` needs a pipeline run spec, and \
-        alone may have its own `namespace`.",
+    explanation: "A job is missing a field that its agent needs, or sets one that only another agent reads. \
+        `kubernetes` needs `spec`, and is the only agent that supports decoration and `error_on_eviction`. \
+        `tekton-pipeline` needs a pipeline run spec, and is the only one that may have its own `namespace`.",
 };
 
 static UNKNOWN_AGENT: Rule = Rule {
     name: "unknown-agent",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A job's agent is a near miss of one of Prow's. No controller picks such a job up, so it stays \
-        `triggered`. Other names are taken to be a controller of your own.",
+    explanation: "A job's agent looks like a typo of one of Prow's agents. No controller picks such a job up, so it \
+        stays `triggered`. Other names are assumed to belong to a custom controller.",
 };
 
 static UNDECORATED_JOB: Rule = Rule {
@@ -102,7 +102,7 @@ fn unknown_agent(_: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(
             &UNKNOWN_AGENT,
             job.at.get("agent"),
-            format!("no controller of Prow runs jobs of agent `{}`", job.agent),
+            format!("no Prow controller runs jobs with agent `{}`", job.agent),
         )
         .help(format!("did you mean `{meant}`?"));
     }

@@ -10,17 +10,17 @@ static INVALID_CONTAINERS: Rule = Rule {
     name: "invalid-containers",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A job's containers are not as Prow needs them. There must be one, or with decoration several, \
-        each with a name of its own that is not one of Prow's. An init container must be a sidecar, with \
-        `restartPolicy: Always`.",
+    explanation: "A job's containers do not meet Prow's requirements. There must be exactly one, unless the job is \
+        decorated: it may then have several, each with a unique name that Prow does not reserve. An init container \
+        must be a sidecar, with `restartPolicy: Always`.",
 };
 
 static MISSING_COMMAND: Rule = Rule {
     name: "missing-command",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A container of a decorated job has no `command` or `args`. Prow replaces the image's \
-        entrypoint with its own, and so has to be told what to run.",
+    explanation: "A container of a decorated job has no `command` or `args`. Prow replaces the image's entrypoint with \
+        its own, so the job must say what to run.",
 };
 
 const UTILITY_CONTAINERS: [&str; 4] = ["clonerefs", "initupload", "place-entrypoint", "sidecar"];
@@ -30,7 +30,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     for (index, container) in spec.init_containers.iter().flatten().enumerate() {
         if container.restart_policy.as_deref() != Some("Always") {
             let at = job.at.path("spec.initContainers").item(index);
-            out.add(&INVALID_CONTAINERS, at, "Prow allows no init containers but sidecars")
+            out.add(&INVALID_CONTAINERS, at, "Prow allows an init container only if it is a sidecar")
                 .lacks(["restartPolicy"])
                 .help("set `restartPolicy: Always` for a sidecar, or do this work in the job's command");
         }
@@ -74,7 +74,7 @@ fn names(job: &Job, out: &mut Findings) {
     for (index, container) in containers.iter().enumerate() {
         let name = container.name.as_str();
         if name.is_empty() {
-            out.add(&INVALID_CONTAINERS, name_at(index), "this container has no name, which each of several needs")
+            out.add(&INVALID_CONTAINERS, name_at(index), "this container needs a name, because the pod has several")
                 .lacks(["name"])
                 .help("add a `name`");
         } else if UTILITY_CONTAINERS.contains(&name) {

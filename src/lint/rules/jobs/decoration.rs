@@ -20,7 +20,7 @@ static INCOMPLETE_DECORATION: Rule = Rule {
     name: "incomplete-decoration",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A decorated job lacks a utility image, a storage configuration or a path strategy, even with \
+    explanation: "A decorated job is missing a utility image, a storage configuration or a path strategy, even with \
         plank's defaults. A periodic gets the defaults of its first extra ref's repository, and a job without \
         `decorate: true` gets none.",
 };
@@ -29,7 +29,7 @@ static INVALID_DECORATION: Rule = Rule {
     name: "invalid-decoration",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A decoration setting has a value that Prow refuses: a bucket that is no URL, an unknown path \
+    explanation: "A decoration setting has a value that Prow refuses: a bucket that is not a URL, an unknown path \
         strategy, a bad media type, or both an OAuth token and SSH keys.",
 };
 
@@ -37,7 +37,7 @@ static EMPTY_DEFAULTS_ENTRY: Rule = Rule {
     name: "empty-defaults-entry",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A list of decoration or ProwJob defaults has an empty item, on which Prow's loader crashes.",
+    explanation: "A list of decoration or ProwJob defaults has an empty item, which crashes Prow's config loader.",
 };
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -96,15 +96,15 @@ fn missing_settings(decoration: &DecorationConfig) -> Vec<(&'static str, &'stati
 fn report_missing(job: &Job, section: &str, missing: &[(&str, &str)], out: &mut Findings) {
     let list = quoted(missing.iter().map(|(_, path)| path));
     if !job.decorate {
-        let message = format!("without `decorate: true` this gets no defaults, and so lacks {list}");
+        let message = format!("without `decorate: true` this gets no defaults, so it is missing {list}");
         out.add(&INCOMPLETE_DECORATION, job.at.get("decoration_config"), message).help("set `decorate: true`");
         return;
     }
-    // The widest entry that has the section is the place where one edit mends every job.
+    // The widest entry that has the section is the place where one edit fixes every job.
     let layers = job.decoration_layers();
     let with_section = layers.iter().map(|layer| layer.get(section)).find(Place::exists);
     if let Some(defaults) = with_section.or_else(|| layers.first().cloned()) {
-        out.add(&INCOMPLETE_DECORATION, defaults, format!("these decoration defaults lack {list}"))
+        out.add(&INCOMPLETE_DECORATION, defaults, format!("these decoration defaults are missing {list}"))
             .lacks(missing.iter().filter_map(|(_, path)| path.rsplit('.').next()))
             .label(job.name_at(), "a job that needs it")
             .help("add it here, or in the job's `decoration_config`");
@@ -120,7 +120,7 @@ fn uncovered(cx: &Context<'_>, out: &mut Findings) {
     for (missing, jobs) in lacking.iter().filter(|(missing, _)| !missing.is_empty()) {
         let Some(first) = jobs.iter().min_by_key(|job| job.field_at("decorate").span()) else { continue };
         let list = quoted(missing.iter().map(|(_, path)| path));
-        let message = format!("no decoration defaults cover this job, so it lacks {list}");
+        let message = format!("no decoration defaults cover this job, so it is missing {list}");
         let places = jobs.iter().map(|job| (*job, job.field_at("decorate")));
         out.add_each(&INCOMPLETE_DECORATION, &list, places, message).help(format!(
             "add an entry to `plank.default_decoration_config_entries` that covers repo `{}` and cluster `{}`",
@@ -140,7 +140,7 @@ fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
         out.add(
             &INVALID_DECORATION,
             at(job, "gcs_configuration.bucket"),
-            format!("`{bucket}` is no bucket: {problem}"),
+            format!("`{bucket}` is not a valid bucket: {problem}"),
         )
         .help("write it as `gs://NAME` or `s3://NAME`");
     }
@@ -153,7 +153,7 @@ fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
             out.add(
                 &INVALID_DECORATION,
                 written.unwrap_or_else(|| job.name_at()),
-                format!("`{text}` is no media type: {problem}"),
+                format!("`{text}` is not a valid media type: {problem}"),
             )
             .help("write it like `text/plain` or `text/plain; charset=utf-8`");
         }
@@ -168,7 +168,7 @@ fn check_storage(job: &Job, storage: &GcsConfiguration, out: &mut Findings) {
                     strategy_at(),
                     format!("the path strategy `{strategy}` needs `default_org` and `default_repo`"),
                 )
-                .help("set both beside it, or use `explicit`");
+                .help("set both next to it, or use `explicit`");
             }
         }
         unknown => {

@@ -15,17 +15,17 @@ static DUPLICATE_JOB: Rule = Rule {
     name: "duplicate-job",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Two periodics have the same name, or two presubmits or postsubmits of one repository do and \
-        Prow takes their branches to overlap. Prow compares branch patterns as text: two jobs overlap when either \
-        has no branch rule, when both have only `skip_branches`, when their `branches` share an entry, or when the \
-        text of one's pattern is not skipped by the other.",
+    explanation: "Two periodics have the same name, or two presubmits or postsubmits of one repository do and Prow \
+        considers their branches to overlap. Prow compares branch patterns as text: two jobs overlap when either has \
+        no branch rule, when both have only `skip_branches`, when their `branches` share an entry, or when the text of \
+        one's pattern is not skipped by the other.",
 };
 
 static DUPLICATE_CONTEXT: Rule = Rule {
     name: "duplicate-context",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Two jobs of one repository report under the same context, and Prow takes their branches to \
+    explanation: "Two jobs of one repository report under the same context, and Prow considers their branches to \
         overlap. Each would overwrite the other's status. Prow refuses this even if they skip reporting.",
 };
 
@@ -38,8 +38,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
         out.now_checking(job);
         let repo = if other_key == Some(&job.repo) { in_repo } else { &job.repo };
-        let namesakes = by_name.entry((job.kind, repo, &job.name)).or_default();
-        if let Some(first) = namesakes.iter().find(|other| job.overlaps_for_prow(other, &cx.regexes)) {
+        let same_name = by_name.entry((job.kind, repo, &job.name)).or_default();
+        if let Some(first) = same_name.iter().find(|other| job.overlaps_for_prow(other, &cx.regexes)) {
             let message = format!("{} `{}` is defined twice", job.kind, job.name);
             out.add(&DUPLICATE_JOB, job.name_at(), message).label(first.name_at(), "first defined here").help(remedy(
                 job,
@@ -47,7 +47,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 "rename one",
             ));
         }
-        namesakes.push(job);
+        same_name.push(job);
         if job.kind == JobKind::Periodic {
             continue;
         }
@@ -75,7 +75,8 @@ fn remedy(job: &Job, other: &Job, rename: &str) -> String {
     match job.kind {
         JobKind::Periodic => rename.to_owned(),
         _ if lists(job, other) || lists(other, job) => format!(
-            "{rename}, or make `skip_branches` match the very text of the other's `branches`, which Prow takes for branch names"
+            "{rename}, or make `skip_branches` match the literal text of the other's `branches`, which Prow \
+             treats as branch names"
         ),
         _ => format!("{rename}, or give them `branches` that do not overlap"),
     }

@@ -30,7 +30,7 @@ static MISSING_ANNOTATION: Rule = Rule {
     name: "missing-annotation",
     level: Severity::Warning,
     prow: Prow::Warns("required-job-annotations"),
-    explanation: "A job lacks an annotation that `--required-job-annotations` asks for.",
+    explanation: "A job is missing an annotation that `--required-job-annotations` asks for.",
 };
 
 const RESERVED_LABELS: [&str; 3] = ["created-by-prow", "prow.k8s.io/type", "prow.k8s.io/id"];
@@ -42,12 +42,12 @@ fn labels(_: &Context<'_>, job: &Job, out: &mut Findings) {
         if RESERVED_LABELS.contains(&key.as_str()) {
             out.add(&INVALID_LABEL, at().key_span(), format!("Prow sets the label `{key}` itself")).help("remove it");
         } else if let Err(problem) = names::qualified_name(key) {
-            out.add(&INVALID_LABEL, at().key_span(), format!("`{key}` is no valid label key: {problem}"));
+            out.add(&INVALID_LABEL, at().key_span(), format!("`{key}` is not a valid label key: {problem}"));
         } else if let Err(problem) = names::label_value(value) {
-            out.add(&INVALID_LABEL, at(), format!("`{value}` is no valid label value: {problem}"))
-                .help("free text can go into an annotation");
+            out.add(&INVALID_LABEL, at(), format!("`{value}` is not a valid label value: {problem}"))
+                .help("put free text in an annotation");
         } else if key == GERRIT_REPORT_LABEL && !value.is_empty() && job.when.skip_report {
-            out.add(&INVALID_LABEL, at(), "this job is to vote on Gerrit, but does not report")
+            out.add(&INVALID_LABEL, at(), "this job is set to vote on Gerrit, but does not report")
                 .label(job.at.get("skip_report"), "reporting is turned off here")
                 .help("remove one of the two");
         }
@@ -58,11 +58,11 @@ fn annotations(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     for key in job.annotations.keys() {
         if let Err(problem) = names::qualified_name(key) {
             let at = job.at.get("annotations").entry(key).key_span();
-            out.add(&INVALID_ANNOTATION_KEY, at, format!("`{key}` is no valid annotation key: {problem}"));
+            out.add(&INVALID_ANNOTATION_KEY, at, format!("`{key}` is not a valid annotation key: {problem}"));
         }
     }
     for key in cx.options.required_annotations.iter().filter(|key| !job.annotations.contains_key(*key)) {
-        out.add(&MISSING_ANNOTATION, job.name_at(), format!("this job lacks the required annotation `{key}`"))
+        out.add(&MISSING_ANNOTATION, job.name_at(), format!("this job is missing the required annotation `{key}`"))
             .help(format!("add `{key}` under `annotations`"))
             .about(key);
     }

@@ -22,9 +22,9 @@ static LONG_JOB_NAME: Rule = Rule {
     name: "long-job-name",
     level: Severity::Warning,
     prow: Prow::Warns("long-job-names"),
-    explanation: "A job's name is longer than the 63 characters that a label can hold. Prow cuts it short in the \
-        `prow.k8s.io/job` label, so searches by that label miss the job or find others. In a project with \
-        ten or more such jobs, this is only a note unless another job's name is cut to the same label.",
+    explanation: "A job's name is longer than the 63 characters that a label can hold. Prow truncates it in the \
+        `prow.k8s.io/job` label, so searches by that label miss the job or find others. In a project with ten or more \
+        such jobs, this is only a note unless another job's name is truncated to the same label.",
 };
 
 const MAX_LABEL_LENGTH: usize = 63;
@@ -48,17 +48,19 @@ fn long_names(cx: &Context<'_>, out: &mut Findings) {
     }
     let long: Vec<&Job> = filling.filter(|job| job.name.len() > MAX_LABEL_LENGTH).collect();
     for job in &long {
-        let namesake = by_label[&job.name[..MAX_LABEL_LENGTH]].iter().find(|other| **other != job.name);
-        let like = namesake.map(|other| format!(", where it is the same as `{other}`")).unwrap_or_default();
-        let message =
-            format!("this name has {} characters, and is cut to {MAX_LABEL_LENGTH} in labels{like}", job.name.len());
+        let collision = by_label[&job.name[..MAX_LABEL_LENGTH]].iter().find(|other| **other != job.name);
+        let like = collision.map(|other| format!(", where it is the same as `{other}`")).unwrap_or_default();
+        let message = format!(
+            "this name has {} characters, and is truncated to {MAX_LABEL_LENGTH} in labels{like}",
+            job.name.len()
+        );
         let prow = if job.in_repo { Prow::Passes } else { LONG_JOB_NAME.prow };
         let finding = out.add_as(&LONG_JOB_NAME, prow, job.name_at(), message);
         finding.help(match job.kind {
             JobKind::Periodic => "shorten it",
             _ => "shorten it; `context` can keep the long name on GitHub",
         });
-        if namesake.is_none() && long.len() >= HABIT {
+        if collision.is_none() && long.len() >= HABIT {
             finding.severity(Severity::Note);
         }
     }
@@ -72,7 +74,7 @@ fn problem(job: &Job) -> Option<String> {
         return Some(format!("this {} has no name", job.kind));
     }
     if let Some(c) = name.chars().find(|c| !allowed(*c)) {
-        return Some(format!("a job's name cannot hold `{}`", c.escape_debug()));
+        return Some(format!("a job's name cannot contain `{}`", c.escape_debug()));
     }
     let bad_ends = is_jenkins && (name.starts_with('/') || (name.len() > 1 && name.ends_with(['/', '.'])));
     bad_ends.then(|| "a Jenkins job's name cannot start with `/`, or end with `/` or `.`".to_owned())

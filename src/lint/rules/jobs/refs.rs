@@ -24,17 +24,16 @@ static INVALID_CLONE_URI: Rule = Rule {
     name: "invalid-clone-uri",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A `clone_uri` is no URL, or is not HTTP although the job clones with an OAuth token. Prow \
-        looks at those of `extra_refs` only when the job has a `clone_uri` of its own, and then takes a missing one \
-        for not HTTP.",
+    explanation: "A `clone_uri` is not a URL, or is not HTTP although the job clones with an OAuth token. Prow checks \
+        those in `extra_refs` only when the job has its own `clone_uri`, and then treats a missing one as not HTTP.",
 };
 
 static IGNORED_CLONE_OPTION: Rule = Rule {
     name: "ignored-clone-option",
     level: Severity::Warning,
     prow: Prow::Warns("periodic-default-clone-config"),
-    explanation: "A periodic sets `clone_depth`, `clone_uri` or `path_alias`. These are about a job's own \
-        repository, which a periodic does not have. Set them on the entry of `extra_refs`.",
+    explanation: "A periodic sets `clone_depth`, `clone_uri` or `path_alias`. These apply to a job's own repository, \
+        which a periodic does not have. Set them on the entry of `extra_refs`.",
 };
 
 fn duplicate_refs(_: &Context<'_>, job: &Job, out: &mut Findings) {

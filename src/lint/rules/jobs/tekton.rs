@@ -14,9 +14,9 @@ static INVALID_PIPELINE: Rule = Rule {
     name: "invalid-pipeline",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A Tekton job's tasks and `extra_refs` do not fit together. Each extra ref must be used by a \
-        task that refers to `PROW_EXTRA_GIT_REF_N`, with N its index, and a periodic has no `PROW_IMPLICIT_GIT_REF`. \
-        Prow's loader crashes on a task without `taskRef`.",
+    explanation: "A Tekton job's tasks and `extra_refs` do not match. Each extra ref must be used by a task that \
+        refers to `PROW_EXTRA_GIT_REF_N`, where N is its index, and a periodic has no `PROW_IMPLICIT_GIT_REF`. Prow's \
+        loader crashes on a task without `taskRef`.",
 };
 
 const EXTRA_REF: &str = "PROW_EXTRA_GIT_REF_";
@@ -53,7 +53,7 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
                 &at,
                 format!("there is no extra ref {digits}: the job has {}", job.extra_refs.len()),
             )
-            .help("they are counted from 0");
+            .help("they are numbered from 0");
         }
     }
     for index in (0..job.extra_refs.len()).filter(|index| !used.contains(index)) {

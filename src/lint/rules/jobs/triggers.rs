@@ -23,8 +23,8 @@ static TRIGGER_MISMATCH: Rule = Rule {
     name: "trigger-mismatch",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A presubmit's `trigger` does not match its `rerun_command`, or only one of the two is set. \
-        Prow tells people to comment the rerun command, so it must start the job. Without both, they are made from \
+    explanation: "A presubmit's `trigger` does not match its `rerun_command`, or only one of the two is set. Prow \
+        tells people to comment the rerun command, so it must start the job. If neither is set, both are derived from \
         the job's name.",
 };
 
@@ -40,7 +40,7 @@ fn conditions(_: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(
             &CONFLICTING_CONDITIONS,
             job.at.get(second).key_span(),
-            format!("`{second}` and `{first}` exclude each other"),
+            format!("`{second}` and `{first}` are mutually exclusive"),
         )
         .label(job.at.get(first), "the other condition")
         .help("keep one of them");

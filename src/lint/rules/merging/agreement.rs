@@ -28,18 +28,18 @@ static TIDE_IGNORES_CONTEXT: Rule = Rule {
     name: "tide-ignores-context",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Branch protection requires a context that Tide takes for optional. When it fails, Tide either \
-        retries a merge that GitHub refuses or, if it may bypass protection, merges over the red check. Not reported \
-        under `github_merge_blocks_policy: block`, where Tide waits for GitHub.",
+    explanation: "Branch protection requires a context that Tide treats as optional. When it fails, Tide either \
+        retries a merge that GitHub refuses or, if it may bypass protection, merges despite the failed check. Not \
+        reported under `github_merge_blocks_policy: block`, where Tide waits for GitHub.",
 };
 
 static TIDE_IGNORES_REVIEW: Rule = Rule {
     name: "tide-ignores-review",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Branch protection requires an approving review, and a Tide query does not. Tide either retries \
-        a merge that GitHub refuses or, if it may bypass protection, merges without the review. Not reported for a \
-        query that names an author or writes out `reviewApprovedRequired: false`, for a policy with \
+    explanation: "Branch protection requires an approving review, and a Tide query does not. Tide either retries a \
+        merge that GitHub refuses or, if it may bypass protection, merges without the review. Not reported for a query \
+        that names an author or explicitly sets `reviewApprovedRequired: false`, for a policy with \
         `bypass_pull_request_allowances`, or under `github_merge_blocks_policy: block`.",
 };
 
@@ -47,9 +47,9 @@ static TIDE_WAITS_FOR_ITSELF: Rule = Rule {
     name: "tide-waits-for-itself",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Branch protection requires the `tide` context, and `github_merge_blocks_policy` is `block`. \
-        GitHub calls a pull request blocked until that context passes, and Tide keeps it pending while GitHub \
-        does.",
+    explanation: "Branch protection requires the `tide` context, and `github_merge_blocks_policy` is `block`. GitHub \
+        blocks a pull request until that context passes, and Tide keeps the context pending while the pull request is \
+        blocked.",
 };
 
 static MERGE_COMMIT_ON_LINEAR_BRANCH: Rule = Rule {
@@ -108,9 +108,9 @@ fn ignored_contexts(visited: &VisitedBranch<'_>, once: &mut Once<'_>) {
         let message = format_args!("Tide does not wait for `{}`, which GitHub requires on {visited}", context.value);
         let Some(finding) = once.add(&TIDE_IGNORES_CONTEXT, cause.at(), message) else { continue };
         finding.label(context.cause.at(), "required here").help(if matches!(cause, Cause::Field(..)) {
-            "set `from-branch-protection: true` beside this, or list the context in `required-contexts`"
+            "set `from-branch-protection: true` next to this, or list the context in `required-contexts`"
         } else {
-            "make it required for Tide too, or take it out of the protection"
+            "make it required for Tide too, or remove it from branch protection"
         });
     }
 }
@@ -134,8 +134,8 @@ fn ignored_review(visited: &VisitedBranch<'_>, once: &mut Once<'_>) {
     let message = format_args!("GitHub requires a review on {visited}, but Tide merges without waiting for one");
     if let Some(finding) = once.add(&TIDE_IGNORES_REVIEW, approvals.cause.at(), message) {
         finding
-            .label(&query.at, "this query asks for no review")
-            .help("cover the repository only by queries with `reviewApprovedRequired: true`, or drop the requirement");
+            .label(&query.at, "this query does not require a review")
+            .help("set `reviewApprovedRequired: true` on every query for the repository, or drop the requirement");
     }
 }
 

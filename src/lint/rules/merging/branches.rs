@@ -13,7 +13,7 @@ use crate::lint::{Findings, Rule};
 /// A branch that is looked at. It prints as the end of "on ...".
 pub struct VisitedBranch<'a> {
     pub branch: Branch<'a>,
-    /// Otherwise it is an example, which stands for others.
+    /// Otherwise it is an example, which represents others.
     pub is_named: bool,
 }
 

@@ -17,10 +17,11 @@ static INVALID_CONTEXT_POLICY: Rule = Rule {
     name: "invalid-context-policy",
     level: Severity::Warning,
     prow: Prow::Warns("tide-context-policy"),
-    explanation: "On some branch, Tide gets two answers on whether a context is required, required if present or \
-        optional, or an `optional-regex-contexts` that is no regex. It then drops every pull request to that branch. \
-        The answers come from `tide.context_options`, from branch protection under `from-branch-protection`, and \
-        from the jobs: one that does not always run is required if present. This is an error where a query covers the branch.",
+    explanation: "On some branch, a context is more than one of required, required if present and optional, or an \
+        entry of `optional-regex-contexts` is not a valid regex. Tide then ignores every pull request to that branch. \
+        A context's category comes from `tide.context_options`, from branch protection under `from-branch-protection`, \
+        and from the jobs: one that does not always run is required if present. This is an error where a query covers \
+        the branch.",
 };
 
 /// How much a fault matters on one branch.
@@ -131,7 +132,7 @@ fn record(
     let (at, problem, help, other) = match fault {
         PolicyFlaw::InvalidPattern(cause, error) => (
             cause.at().span_within(error.range.clone()),
-            format!("this is no valid regex ({error})"),
+            format!("this is not a valid regex ({error})"),
             "correct it: `.*` matches any text",
             None,
         ),
@@ -175,7 +176,9 @@ fn describe(claim: &Claim<'_>) -> String {
 fn remedy(mistake: &Claim<'_>, other: &Claim<'_>) -> &'static str {
     match (mistake.cause.job(), other.cause.job()) {
         (Some(_), _) => "give the two jobs branches that do not overlap, or contexts of their own",
-        (None, Some(_)) => "leave a job's context out of this list: Tide takes from the job whether it is needed",
-        (None, None) => "keep it in one list only: a narrower scope adds to the lists above it, and takes nothing away",
+        (None, Some(_)) => "leave a job's context out of this list: Tide works out from the job whether it is required",
+        (None, None) => {
+            "keep it in one list only: a narrower scope adds to the lists above it, and never removes from them"
+        }
     }
 }

@@ -18,7 +18,7 @@ pub static REVIEWS_WITHOUT_COUNT: Rule = Rule {
     name: "reviews-without-count",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A policy asks for the review of code owners, but sets `required_approving_review_count` at no \
+    explanation: "A policy requires code owner reviews, but does not set `required_approving_review_count` at any \
         level. branchprotector then sends none of the review settings.",
 };
 
@@ -54,7 +54,7 @@ fn reviews(visited: &VisitedBranch<'_>, once: &mut Once<'_>) {
     if let Some(finding) = once.add(
         &REVIEWS_WITHOUT_COUNT,
         owners.at(),
-        format_args!("no review is required on {visited}: the policy has no count"),
+        format_args!("no review is required on {visited}: the policy has no review count"),
     ) {
         finding.help("add `required_approving_review_count`, which may be 0");
     }

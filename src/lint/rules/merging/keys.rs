@@ -21,31 +21,31 @@ pub static PATTERN_AS_NAME: Rule = Rule {
     name: "pattern-as-name",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A regex, a glob or `*` stands where Prow compares exact names, so it matches nothing. That \
-        goes for the lists of a Tide query, the keys of `context_options` and `branch-protection`, and the \
-        repositories that jobs stand under. Only a job's branches, `include`, `exclude` and the nested branches of \
-        `merge_method` are regexes.",
+    explanation: "A regex, a glob or `*` is used where Prow compares exact names, so it matches nothing. That applies \
+        to the lists of a Tide query, the keys of `context_options` and `branch-protection`, and the repositories that \
+        jobs are listed under. Only a job's branches, `include`, `exclude` and the nested branches of `merge_method` \
+        are regexes.",
 };
 
 pub static MALFORMED_REPO_NAME: Rule = Rule {
     name: "malformed-repo-name",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A repository is written in a form that Prow never looks up: with `.git` or GitHub's host, \
-        without its org where `org/repo` is wanted, or with its org where it already stands under it. Its jobs never \
+    explanation: "A repository is written in a form that Prow never looks up: with `.git` or GitHub's host, without \
+        its org where `org/repo` is expected, or with its org when it is already nested under that org. Its jobs never \
         start, or its settings never apply.",
 };
 
 const LIST_EACH: &str = "write out each name";
 const ONE_LEVEL_UP: &str = "write out each name, or move the settings one level up, where they apply to all";
 
-/// Reports text that stands for a name, if it is a pattern.
+/// Reports text that should be a name, if it is a pattern.
 fn pattern(text: &str, at: impl Fn() -> Span, help: &str, out: &mut Findings) -> bool {
     if is_pattern(text) {
         out.add(
             &PATTERN_AS_NAME,
             at(),
-            format!("`{text}` is taken as an exact name, not as a pattern, so it matches nothing"),
+            format!("`{text}` is treated as an exact name, not as a pattern, so it matches nothing"),
         )
         .help(help);
     }
@@ -77,7 +77,7 @@ fn full_name(text: &str, at: impl Fn() -> Span, help: &str, out: &mut Findings) 
     }
 }
 
-/// Checks the key of a repository that stands under its org.
+/// Checks the key of a repository that is nested under its org.
 fn bare_name(text: &str, at: impl Fn() -> Span, out: &mut Findings) {
     if !pattern(text, &at, ONE_LEVEL_UP, out) {
         let name = text.trim_end_matches('/').rsplit('/').next().unwrap_or(text);
@@ -91,8 +91,8 @@ fn policies(cx: &Context<'_>, out: &mut Findings) {
         let at = || scope.at().key_span();
         match *scope.names() {
             [org] if !pattern(org, at, ONE_LEVEL_UP, out) && org.contains('/') && !org.contains('.') => {
-                out.add(&MALFORMED_REPO_NAME, at(), format!("`{org}` stands among the orgs, so it matches nothing"))
-                    .help("put the repository's bare name under its org's `repos`");
+                out.add(&MALFORMED_REPO_NAME, at(), format!("`{org}` is listed as an org, so it matches nothing"))
+                    .help("put the repository's name, without the org, under its org's `repos`");
             }
             [org, repo] if !org.contains('.') => bare_name(repo, at, out),
             [_, _, branch] if scope.is_protection() => {
@@ -125,7 +125,7 @@ fn queries(cx: &Context<'_>, out: &mut Findings) {
                 full_name(
                     name,
                     || query.at.get(field).item(index).span(),
-                    "write out each name; `orgs` takes a whole org",
+                    "write out each name; use `orgs` for a whole org",
                     out,
                 );
             }

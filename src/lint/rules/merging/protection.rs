@@ -23,16 +23,15 @@ static PROTECT_UNSET: Rule = Rule {
     name: "protect-unset",
     level: Severity::Warning,
     prow: Prow::Warns("tide-strict-branch"),
-    explanation: "A branch protection policy has no value for `protect`, at its own level or above. \
-        branchprotector fails on such a branch, and passes over such an org or repository, so GitHub is never \
-        told.",
+    explanation: "A branch protection policy has no value for `protect`, at its own level or above. branchprotector \
+        fails on such a branch, and skips such an org or repository, so the policy never reaches GitHub.",
 };
 
 static INVALID_PROTECTION_PATTERN: Rule = Rule {
     name: "invalid-protection-pattern",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "An entry of `include` or `exclude` in branch protection is no regex. Prow loads it, but \
+    explanation: "An entry of `include` or `exclude` in branch protection is not a valid regex. Prow loads it, but \
         branchprotector then stops before it protects any branch of the repositories that the list applies to.",
 };
 
@@ -94,9 +93,9 @@ fn policies_without_protect(cx: &Context<'_>, out: &mut Findings) {
                 &PROTECT_UNSET,
                 Prow::Passes,
                 scope.field(field).key_span(),
-                "GitHub never gets this policy: `protect` is set at no level",
+                "GitHub never gets this policy: `protect` is not set at any level",
             )
-            .help("add `protect: true` beside it");
+            .help("add `protect: true` next to it");
         }
     }
 }
@@ -152,7 +151,7 @@ fn ignored_exclude(cx: &Context<'_>, scope: &Scope<'_>, policy: &Protection, out
             .add(&IGNORED_BRANCH_LIST, at, "`exclude` is not read where there is an `include`")
             .severity(Severity::Note),
     };
-    finding.label(first.cause.at(), "included here").help("remove it, and narrow `include` if need be");
+    finding.label(first.cause.at(), "included here").help("remove it, and narrow `include` if needed");
 }
 
 fn nothing_to_follow(cx: &Context<'_>, out: &mut Findings) {
@@ -166,7 +165,10 @@ fn nothing_to_follow(cx: &Context<'_>, out: &mut Findings) {
             Some(org) if !orgs.contains_key(*org) => format!("does not list `{org}`"),
             _ => continue,
         };
-        out.add(&NO_PROTECTION_TO_FOLLOW, scope.field("from-branch-protection"), format!("this has no effect: `branch-protection` {lacking}"))
-            .help("Tide does not ask GitHub: describe the protection in this config, or list the checks in `required-contexts`");
+        let message = format!("this has no effect: `branch-protection` {lacking}");
+        out.add(&NO_PROTECTION_TO_FOLLOW, scope.field("from-branch-protection"), message).help(
+            "Tide does not ask GitHub: describe the protection in this config, or list the checks \
+             in `required-contexts`",
+        );
     }
 }

@@ -38,7 +38,7 @@ fn orgs(query: &TideQuery, out: &mut Findings) {
         if org.is_empty() {
             out.add(&INVALID_TIDE_QUERY, at(), "this org is empty").help("name an org, or remove the entry");
         } else if org.contains('/') {
-            out.add(&INVALID_TIDE_QUERY, at(), format!("`{org}` is no org: it has a `/`"))
+            out.add(&INVALID_TIDE_QUERY, at(), format!("`{org}` is not an org: it contains a `/`"))
                 .help("list a repository under `repos`");
         }
     }
@@ -105,7 +105,7 @@ fn contradictions(query: &TideQuery, out: &mut Findings) {
         .help("remove it from one list");
     }
     if !query.included_branches.is_empty() && !query.excluded_branches.is_empty() {
-        let message = "`excludedBranches` and `includedBranches` exclude each other";
+        let message = "`excludedBranches` and `includedBranches` are mutually exclusive";
         out.add(&INVALID_TIDE_QUERY, query.at.get("excludedBranches").key_span(), message)
             .label(query.at.get("includedBranches").key_span(), "the other list")
             .help("keep one of them");

@@ -14,8 +14,8 @@ pub static MISSPELT_CONTEXT: Rule = Rule {
     name: "misspelt-context",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A required context is not that of any job, but is a typing typo away from one, or is the name \
-        of a job that reports under another context. Unless another system posts it, pull requests wait for ever.",
+    explanation: "A required context does not belong to any job, but looks like a typo of one that does, or is the \
+        name of a job that reports under another context. Unless another system posts it, pull requests wait forever.",
 };
 
 pub static UNREPORTED_CONTEXT: Rule = Rule {
@@ -116,7 +116,7 @@ fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: 
         return;
     }
     let message = format_args!(
-        "no job of `{}` reports `{context}`, so pull requests may wait for it for ever",
+        "no job of `{}` reports `{context}`, so pull requests may wait for it forever",
         visited.repo.full_name
     );
     if let Some(finding) = once.add(&MISSPELT_CONTEXT, cause.at(), message) {
@@ -126,7 +126,7 @@ fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: 
     }
 }
 
-/// Checks that differ in a version, a shard or an architecture are siblings, not slips.
+/// Checks that differ in a version, a shard or an architecture are siblings, not typos.
 fn is_same_variant(a: &str, b: &str) -> bool {
     a.len().abs_diff(b.len()) <= 2
         && a.bytes().filter(u8::is_ascii_digit).eq(b.bytes().filter(u8::is_ascii_digit))

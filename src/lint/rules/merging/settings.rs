@@ -15,16 +15,16 @@ static INVALID_TIDE_SETTING: Rule = Rule {
     name: "invalid-tide-setting",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A setting of Tide has a value that Prow refuses: a negative `max_goroutines`, \
-        `pr_status_base_urls` without `*`, or an unknown `github_merge_blocks_policy`.",
+    explanation: "A Tide setting has a value that Prow refuses: a negative `max_goroutines`, `pr_status_base_urls` \
+        without `*`, or an unknown `github_merge_blocks_policy`.",
 };
 
 static INVALID_MERGE_METHOD: Rule = Rule {
     name: "invalid-merge-method",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "An entry of `tide.merge_method` is not `merge`, `rebase` or `squash`. That of an org or a \
-        repository may be empty; that of a branch may not.",
+    explanation: "An entry of `tide.merge_method` is not `merge`, `rebase` or `squash`. It may be empty for an org or \
+        a repository, but not for a branch.",
 };
 
 const MERGE_METHODS: [&str; 3] = ["merge", "rebase", "squash"];
@@ -35,14 +35,14 @@ fn tide(cx: &Context<'_>, out: &mut Findings) {
     let at = |field: &str| cx.config_at("tide").get(field);
     if tide.max_goroutines < 0 {
         out.add(&INVALID_TIDE_SETTING, at("max_goroutines"), "`max_goroutines` cannot be negative")
-            .help("leave it out for 20");
+            .help("omit it for the default of 20");
     }
     let urls = [
         ("target_url", &tide.target_url, "target_urls", &tide.target_urls),
         ("pr_status_base_url", &tide.pr_status_base_url, "pr_status_base_urls", &tide.pr_status_base_urls),
     ];
     for (single, _, map, _) in urls.into_iter().filter(|(_, url, _, urls)| !url.is_empty() && !urls.is_empty()) {
-        out.add(&CONFLICTING_SETTINGS, at(single).key_span(), format!("`{single}` and `{map}` exclude each other"))
+        out.add(&CONFLICTING_SETTINGS, at(single).key_span(), format!("`{single}` and `{map}` are mutually exclusive"))
             .label(at(map), "the map")
             .help(format!("move this URL into `{map}`, under the key `'*'`"));
     }
@@ -56,7 +56,7 @@ fn tide(cx: &Context<'_>, out: &mut Findings) {
             out.add(
                 &INVALID_TIDE_SETTING,
                 at("github_merge_blocks_policy").entry(key),
-                format!("`{policy}` is no policy for merge blocks"),
+                format!("`{policy}` is not a valid merge blocks policy"),
             )
             .help("write `block`, `ignore` or `permit`")
             .suggest(policy, MERGE_BLOCKS_POLICIES);
@@ -85,7 +85,7 @@ fn merge_method(method: Option<&str>, at: impl Fn() -> Place, out: &mut Findings
     let message = if method.is_empty() {
         "this branch has no merge method".to_owned()
     } else {
-        format!("`{method}` is no merge method")
+        format!("`{method}` is not a merge method")
     };
     out.add(&INVALID_MERGE_METHOD, at(), message)
         .help("write `merge`, `rebase` or `squash`")
@@ -98,7 +98,7 @@ fn branch_lists(cx: &Context<'_>, out: &mut Findings) {
         out.add(
             &CONFLICTING_SETTINGS,
             cx.config_at("branch-protection.exclude").key_span(),
-            "`exclude` and `include` exclude each other",
+            "`exclude` and `include` are mutually exclusive",
         )
         .label(cx.config_at("branch-protection.include").key_span(), "the other list")
         .help("keep one of them");

@@ -12,16 +12,16 @@ static SHADOWED_QUERY: Rule = Rule {
     name: "shadowed-query",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A Tide query asks more of a repository's pull requests than another query that finds all the \
-        same ones. Tide merges what any one query finds, so the extra demand never holds anything back.",
+    explanation: "A Tide query is stricter than another query that matches all the same pull requests of a repository. \
+        Tide merges whatever any query matches, so the extra requirement never blocks anything.",
 };
 
 static CANCELLED_QUERY: Rule = Rule {
     name: "cancelled-query",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A Tide query covers a repository that another query with the very same demands excludes. Prow \
-        joins such queries into one, with the `excludedRepos` of both, so neither finds that repository.",
+    explanation: "A Tide query covers a repository that another query with identical requirements excludes. Prow \
+        combines such queries into one, with the `excludedRepos` of both, so neither matches that repository.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -37,10 +37,10 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 .filter(|(_, excluder)| excluder.is_some_and(|excluder| std::ptr::eq(excluder, query)));
             let Some((victim, _)) = cancelled.find(|(other, _)| !std::ptr::eq(*other, query)) else { continue };
             let message = format!(
-                "this also takes `{repo}` out of another query, which has the same demands and is joined with this one"
+                "this also excludes `{repo}` from another query: Prow combines queries with the same requirements"
             );
             out.add(&CANCELLED_QUERY, query.at.get("excludedRepos").find(repo), message)
-                .label(target_at(victim, repo), "meant to cover it")
+                .label(target_at(victim, repo), "this query is meant to cover it")
                 .help("remove the exclusion, or make the two queries differ");
         }
     }
@@ -58,14 +58,14 @@ fn shadowed(queries: &Queries<'_>, strict: &TideQuery, target: &str, out: &mut F
     };
     let help = match (target.contains('/'), loose.repos.iter().any(|repo| repo == target)) {
         (true, false) => format!("add `{target}` to the other query's `excludedRepos`"),
-        _ => format!("take `{target}`, or these branches, out of the other query"),
+        _ => format!("remove `{target}`, or these branches, from the other query"),
     };
     out.add(
         &SHADOWED_QUERY,
         target_at(strict, target),
-        format!("pull requests of `{target}` merge {demand}, through another query"),
+        format!("pull requests in `{target}` merge {demand}, through another query"),
     )
-    .label(at, "only this query asks for it")
+    .label(at, "only this query requires it")
     .label(target_at(loose, target), "the other query")
     .help(help);
 }

@@ -13,9 +13,9 @@ static STRICT_BRANCH_WITH_TIDE: Rule = Rule {
     name: "strict-branch-with-tide",
     level: Severity::Warning,
     prow: Prow::Warns("tide-strict-branch"),
-    explanation: "Branch protection has `strict: true` where Tide merges. GitHub then refuses each pull request \
-        that is behind its base, as all but the first of a batch are. Tide tests against the newest base anyway. One \
-        strict branch counts for its whole repository, as in checkconfig.",
+    explanation: "Branch protection has `strict: true` where Tide merges. GitHub then refuses each pull request that \
+        is behind its base, as all but the first of a batch are. Tide tests against the latest base anyway. One strict \
+        branch counts for its whole repository, as in checkconfig.",
 };
 
 /// What makes a scope both protected and strict.
@@ -53,8 +53,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 cause.at(),
                 "GitHub refuses Tide's merge of a pull request that is behind a strict branch",
             )
-            .label(&query.at, "Tide merges by this query")
-            .help("set `strict: false` where Tide merges: it tests against the newest base anyway");
+            .label(&query.at, "Tide merges with this query")
+            .help("set `strict: false` where Tide merges: it tests against the latest base anyway");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Branch protection that stands beside or below `unmanaged: true`.
+//! Branch protection that is next to or below `unmanaged: true`.
 
 use crate::analysis::merge::{Layers, Scope};
 use crate::base::finding::Severity;
@@ -11,9 +11,9 @@ static UNMANAGED_WITH_SETTINGS: Rule = Rule {
     name: "unmanaged-with-settings",
     level: Severity::Warning,
     prow: Prow::Warns("validate-unmanaged-branchconfig-has-no-subconfig"),
-    explanation: "Branch protection has settings beside or below `unmanaged: true`, where branchprotector does \
-        not apply them. checkconfig accepts an org or a repository below it only if something one level further down \
-        sets `unmanaged: false`.",
+    explanation: "Branch protection has settings next to or below `unmanaged: true`, where branchprotector does not \
+        apply them. checkconfig accepts an org or a repository below it only if something one level further down sets \
+        `unmanaged: false`.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -28,7 +28,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             out.add(
                 &UNMANAGED_WITH_SETTINGS,
                 scope.field(field).key_span(),
-                "branchprotector does not apply settings beside `unmanaged: true`",
+                "branchprotector does not apply settings next to `unmanaged: true`",
             )
             .label(scope.field("unmanaged"), "unmanaged")
             .help("remove the settings, or `unmanaged`");
@@ -66,11 +66,11 @@ fn report_child(parent: &Scope<'_>, child: &Written<'_>, has_managed_part: bool,
         (format!("checkconfig does not accept `{name}` below `unmanaged: true`, although it opts back in"), MOVE_DOWN)
     } else if child.0.names().len() == 3 {
         (
-            format!("branchprotector leaves `{name}` alone: its repository is unmanaged"),
+            format!("branchprotector skips `{name}`: its repository is unmanaged"),
             "set `unmanaged: false` on the branch, or remove it",
         )
     } else {
-        (format!("branchprotector leaves `{name}` alone: it stands below `unmanaged: true`"), MOVE_DOWN)
+        (format!("branchprotector skips `{name}`: it is below `unmanaged: true`"), MOVE_DOWN)
     };
     out.add(&UNMANAGED_WITH_SETTINGS, child.0.at().key_span(), message)
         .label(parent.field("unmanaged"), "unmanaged")

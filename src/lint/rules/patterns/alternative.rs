@@ -1,4 +1,4 @@
-//! The alternatives of a pattern, each judged with the text around it: `b` in `^(a|b)/` stands for `^b/`.
+//! The alternatives of a pattern, each judged with the text around it: `b` in `^(a|b)/` means `^b/`.
 
 use std::ops::Range;
 

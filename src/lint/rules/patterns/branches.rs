@@ -19,8 +19,8 @@ static JOB_NEVER_RUNS: Rule = Rule {
     name: "job-never-runs",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "No branch that git allows passes a job's `branches` and `skip_branches`, so not even `/test` \
-        starts it. `skip_branches` always wins. To park a job on purpose, write `.*` in `skip_branches`.",
+    explanation: "No valid branch name passes a job's `branches` and `skip_branches`, so not even `/test` starts it. \
+        `skip_branches` always wins. To disable a job on purpose, write `.*` in `skip_branches`.",
 };
 
 static UNANCHORED_BRANCH: Rule = Rule {
@@ -116,21 +116,21 @@ fn report_never_runs(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     if let Some((index, regex)) = skipped.iter().find(|(_, regex)| mistakes::matches_everything(regex, &BRANCH)) {
         let entry = if regex.as_str().is_empty() { "an empty entry".into() } else { format!("`{}`", regex.as_str()) };
         out.add(&JOB_NEVER_RUNS, skipped_at.item(*index), format!("the job never runs: {entry} skips every branch"))
-            .help("remove or narrow it; to park the job on purpose, write `.*`");
+            .help("remove or narrow it; to disable the job on purpose, write `.*`");
         return;
     }
     let dead = tops().map(|(index, top)| Some((index, mistakes::dead(&top, &top.sample(), &BRANCH)?)));
     if let Some((index, mistake)) = dead.collect::<Option<Vec<_>>>().and_then(|dead| dead.into_iter().next()) {
-        out.add(&JOB_NEVER_RUNS, wanted_at.item(index), format!("the job never runs, as {}", mistake.message))
+        out.add(&JOB_NEVER_RUNS, wanted_at.item(index), format!("the job never runs, because {}", mistake.message))
             .help(mistake.help);
         return;
     }
     let culprit = skipped.iter().find(|(_, regex)| tops().any(|(_, top)| regex.is_match(&top.sample().text)));
     let at = culprit.map_or(skipped_at.clone(), |(index, _)| skipped_at.item(*index));
-    let finding = out.add(&JOB_NEVER_RUNS, at, "the job never runs: every branch that it is for is also skipped");
+    let finding = out.add(&JOB_NEVER_RUNS, at, "the job never runs: every branch that it matches is also skipped");
     finding.help("`skip_branches` wins over `branches`: narrow it, or remove it");
     if wanted_at.exists() {
-        finding.label(wanted_at, "the branches that it is for");
+        finding.label(wanted_at, "the job's branches");
     }
 }
 
@@ -138,9 +138,10 @@ fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> 
     let text = alternative.text();
     let (message, help) = match ["refs/heads/", "refs/tags/"].into_iter().find(|prefix| sample.text.starts_with(prefix))
     {
-        Some(prefix) => {
-            (format!("`{text}` does not match: Prow takes `{prefix}` off a name first"), format!("remove `{prefix}`"))
-        }
+        Some(prefix) => (
+            format!("`{text}` does not match: Prow strips `{prefix}` from the name first"),
+            format!("remove `{prefix}`"),
+        ),
         None if sample.is_spelled && sample.text.contains(',') => (
             format!("`{text}` matches only a branch with a comma in its name"),
             "give each branch its own entry".into(),

@@ -16,27 +16,27 @@ pub static DEAD_PATTERN: Rule = Rule {
     prow: Prow::Passes,
     explanation: "A branch or path pattern, or one of its alternatives, cannot match what it was written for. The \
         usual causes are a doubled backslash, a line break or space from a folded YAML scalar, `^/` in a path, \
-        `refs/heads/` in a branch, and a missing `|`. A pattern such as `^$` is taken to be meant.",
+        `refs/heads/` in a branch, and a missing `|`. A pattern such as `^$` is assumed to be intentional.",
 };
 
 pub static GLOB_AS_REGEX: Rule = Rule {
     name: "glob-as-regex",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A branch or path pattern is written as a glob, and as a regex misses what the glob would match. \
-        In a regex `*` repeats the character before it, so write `.*`. A loose `^release-*` or `^docs/*` works as \
-        meant and is not reported.",
+    explanation: "A branch or path pattern is written as a glob, and as a regex misses what the glob would match. In a \
+        regex `*` repeats the character before it, so write `.*`. A loose `^release-*` or `^docs/*` works as intended \
+        and is not reported.",
 };
 
 pub static CATCH_ALL_PATTERN: Rule = Rule {
     name: "catch-all-pattern",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A branch or path pattern matches everything without saying so, mostly through an empty \
-        alternative: a stray `|`, or an empty entry in a list. A plain `.*` is not reported.",
+    explanation: "A branch or path pattern matches everything by accident, usually through an empty alternative: a \
+        stray `|`, or an empty entry in a list. A plain `.*` is not reported.",
 };
 
-pub const STRAY_SPACE: &str = "remove the space; YAML makes one of each line break in a scalar that spans lines";
+pub const STRAY_SPACE: &str = "remove the space; YAML turns each line break in a multi-line string into a space";
 
 /// How many `*` of one pattern are tried as globs.
 const MAX_STARS: usize = 50;
@@ -95,19 +95,21 @@ fn catch_all(regex: &Regex, target: &Target) -> Option<Mistake> {
     } else if Alternative::top(regex).any(|top| is_empty(&top) || top.inner().iter().any(is_empty)) {
         (format!("an empty alternative makes this match every {noun}"), "remove the stray `|`")
     } else {
-        let message = format!("`{pattern}` matches every {noun}, since it needs no character at all");
-        (message, "`*` and `?` make what stands before them optional: for any text, write `.*`")
+        let message = format!("`{pattern}` matches every {noun}, because it also matches the empty string");
+        (message, "`*` and `?` make what comes before them optional: for any text, write `.*`")
     };
     Some(Mistake { rule: &CATCH_ALL_PATTERN, range: 0..0, message, help: help.into() })
 }
 
 pub fn dead(alternative: &Alternative<'_>, sample: &Sample, target: &Target) -> Option<Mistake> {
     let (cause, help) = match alternative.obstacle(sample, target)? {
-        Obstacle::Needs(flaw) => (format!("it asks for one with {}", flaw.what), flaw.remedy),
-        Obstacle::Anchor if alternative.has_outer_space() => ("a space stands outside its anchors".into(), STRAY_SPACE),
+        Obstacle::Needs(flaw) => (format!("it only matches one with {}", flaw.what), flaw.remedy),
+        Obstacle::Anchor if alternative.has_outer_space() => {
+            ("there is a space outside its anchors".into(), STRAY_SPACE)
+        }
         Obstacle::Anchor => (
-            "an anchor in it can never hold".into(),
-            "nothing can stand before `^` or after `$`: look for a stray character or a missing `|`",
+            "an anchor in it can never match".into(),
+            "nothing can come before `^` or after `$`: look for a stray character or a missing `|`",
         ),
     };
     let message = format!("`{}` matches no {}: {cause}", alternative.text().trim_end_matches('\n'), target.noun);
@@ -126,7 +128,7 @@ fn glob(regex: &Regex, target: &Target) -> Option<Mistake> {
         if c != '/' && (goes_on || after.starts_with(r"\d")) {
             return None;
         }
-        let as_glob = Regex::new(&[before, target.stand_in, after].concat()).ok()?;
+        let as_glob = Regex::new(&[before, target.placeholder, after].concat()).ok()?;
         let example = Sample::through(&as_glob, &(before.len()..before.len())).text;
         if target.flaw(&example).is_some() || !as_glob.is_match(&example) || regex.is_match(&example) {
             return None;

@@ -21,7 +21,7 @@ static OVERLAPPING_JOBS: Rule = Rule {
     name: "overlapping-jobs",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Two jobs with one name or context both run on a branch that the configuration names. Prow \
+    explanation: "Two jobs with the same name or context both run on a branch that the configuration names. Prow \
         compares branch patterns as text, and so misses that `release-1.1` also matches `release-1.10`. Both jobs \
         start, and the last to report decides the status. Anchor the wider pattern, or skip that branch.",
 };
@@ -30,8 +30,8 @@ static POSSIBLE_OVERLAP: Rule = Rule {
     name: "possible-overlap",
     level: Severity::Note,
     prow: Prow::Passes,
-    explanation: "Two jobs with one name or context would both run on a branch that the configuration does not \
-        name. Nothing is wrong until such a branch is made.",
+    explanation: "Two jobs with the same name or context would both run on a branch that the configuration does not \
+        name. Nothing is wrong until such a branch is created.",
 };
 
 /// How many jobs of one name or context are compared pair by pair, for branches that nothing names.
@@ -54,7 +54,7 @@ impl Reach {
         Self { filter, open: is_open.then(|| examples.filter(|text| BRANCH.flaw(text).is_none()).collect()) }
     }
 
-    /// A plain name stands for itself here: `main` and `dev` do not count as meeting on `maindev`.
+    /// A plain name matches only itself here: `main` and `dev` do not count as meeting on `maindev`.
     fn invented_branch(&self, other: &Self, undecided: &mut usize) -> Option<String> {
         let mut examples = self.open.iter().chain(&other.open).flatten();
         examples.find(|name| self.filter.takes(name) && other.filter.takes(name)).cloned().or_else(|| {
@@ -103,10 +103,10 @@ fn groups<'a>(jobs: &[&'a Job]) -> Vec<Vec<&'a Job>> {
     by_name.sort_by_key(|job| &job.name);
     by_context.retain(|job| !job.when.skip_report);
     by_context.sort_by_key(|job| &job.when.context);
-    let namesakes = by_name.chunk_by(|a, b| a.name == b.name).filter(|group| group.len() > 1);
+    let same_name = by_name.chunk_by(|a, b| a.name == b.name).filter(|group| group.len() > 1);
     let sharing = by_context.chunk_by(|a, b| a.when.context == b.when.context);
     let sharing = sharing.filter(|group| group.iter().any(|job| job.name != group[0].name));
-    namesakes.chain(sharing).map(<[_]>::to_vec).collect()
+    same_name.chain(sharing).map(<[_]>::to_vec).collect()
 }
 
 impl<'a> Comparison<'a, '_> {

@@ -66,7 +66,7 @@ fn judge(regex: &Regex) -> Verdict {
         let written = top.text().trim_start_matches('\\').strip_prefix('/')?;
         let mut missed = top.sample().text.strip_prefix('/')?.to_owned();
         if missed.ends_with('/') {
-            missed += PATH.stand_in;
+            missed += PATH.placeholder;
         }
         // `/(a|b)/` is the usual way to name folders at any depth.
         (written.starts_with(first_folder(&missed)?) && !regex.is_match(&missed)).then(|| (top.range(), missed))
@@ -90,17 +90,19 @@ fn folders_at_top(cx: &Context<'_>, repo: &str) -> FxHashSet<String> {
 fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> {
     let text = alternative.text();
     let has_braces = || text.split('{').skip(1).any(|rest| rest.contains(',') && rest.contains('}'));
-    let (rule, problem, help) = if sample.text.starts_with(' ')
-        || sample.text.ends_with(' ')
-        || alternative.has_outer_space()
-    {
-        (&DEAD_PATTERN, "matches only paths with that space in them", mistakes::STRAY_SPACE)
-    } else if sample.text.starts_with("./") && text.trim_start_matches(['^', '\\']).starts_with("./") {
-        (&DEAD_PATTERN, "misses the top of the repository: changed paths do not start with `./`", "write `^` for `./`")
-    } else if has_braces() && sample.text.contains('{') && sample.text.contains(',') {
-        (&GLOB_AS_REGEX, "matches only paths with those braces in them", "write `(a|b)` for `{a,b}`")
-    } else {
-        return None;
-    };
+    let (rule, problem, help) =
+        if sample.text.starts_with(' ') || sample.text.ends_with(' ') || alternative.has_outer_space() {
+            (&DEAD_PATTERN, "matches only paths with that space in them", mistakes::STRAY_SPACE)
+        } else if sample.text.starts_with("./") && text.trim_start_matches(['^', '\\']).starts_with("./") {
+            (
+                &DEAD_PATTERN,
+                "misses the top of the repository: changed paths do not start with `./`",
+                "write `^` instead of `./`",
+            )
+        } else if has_braces() && sample.text.contains('{') && sample.text.contains(',') {
+            (&GLOB_AS_REGEX, "matches only paths with those braces in them", "write `(a|b)` instead of `{a,b}`")
+        } else {
+            return None;
+        };
     Some(Mistake { rule, range: alternative.range(), message: format!("`{text}` {problem}"), help: help.into() })
 }

@@ -13,8 +13,8 @@ static INVALID_REGEX: Rule = Rule {
     name: "invalid-regex",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A pattern is no regular expression in Go's dialect, RE2. It has no lookaround or \
-        backreferences, and a glob such as `*.go` is not a regex.",
+    explanation: "A pattern is not a valid regex in Go's dialect, RE2. RE2 has no lookaround or backreferences, and a \
+        glob such as `*.go` is not a regex.",
 };
 
 pub fn report_regex(at: &Place, error: &Problem, out: &mut Findings) {
@@ -61,7 +61,7 @@ fn regexes(cx: &Context<'_>, job: &Job, out: &mut Findings) {
             out.add(
                 &INVALID_REGEX,
                 &list,
-                format!("joined with `|`, these are no valid regex: {}", joined_error.message),
+                format!("joined with `|`, these are not a valid regex: {}", joined_error.message),
             );
         }
         errors.for_each(|(index, error)| report_regex(&list.item(index), &error, out));

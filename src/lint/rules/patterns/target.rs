@@ -7,7 +7,7 @@ use crate::syntax::go::regex::{Regex, quote_meta};
 pub struct Target {
     pub noun: &'static str,
     /// What an example puts for the `*` of a glob.
-    pub stand_in: &'static str,
+    pub placeholder: &'static str,
     never: &'static [Flaw],
     impossible: OnceLock<Regex>,
 }
@@ -32,7 +32,7 @@ const fn flaw(shape: Shape, what: &'static str, remedy: &'static str) -> Flaw {
 }
 
 const IS_REGEX: &str = "this is a regex, in which `.*` matches any text";
-const NO_PREFIX: &str = "remove it: the text to match begins with the first name";
+const NO_PREFIX: &str = "remove it: paths and branch names have no such prefix";
 
 const EMPTY: Flaw = flaw(Shape::Empty, "no characters", "remove it");
 const LINE_BREAK: Flaw = flaw(
@@ -41,29 +41,29 @@ const LINE_BREAK: Flaw = flaw(
     "a `>` or `|` block keeps line breaks: write the pattern on one line",
 );
 const BACKSLASH: Flaw =
-    flaw(Shape::HasAnyOf("\\"), "a backslash", r"write one backslash: YAML undoes `\\` only in double quotes");
+    flaw(Shape::HasAnyOf("\\"), "a backslash", r"write one backslash: YAML unescapes `\\` only in double quotes");
 const BACKSPACE: Flaw =
-    flaw(Shape::HasAnyOf("\x08"), "a backspace", r"use single quotes: in double ones, YAML reads `\b` itself");
+    flaw(Shape::HasAnyOf("\x08"), "a backspace", r"use single quotes: in double quotes, YAML treats `\b` as an escape");
 const DOUBLE_SLASH: Flaw = flaw(Shape::Has("//"), "`//`", "write one `/`");
 const LEADING_SLASH: Flaw = flaw(Shape::Starts("/"), "a leading `/`", NO_PREFIX);
-const FINAL_SLASH: Flaw = flaw(Shape::Ends("/"), "a final `/`", "to match what lies below it, add `.*`");
+const FINAL_SLASH: Flaw = flaw(Shape::Ends("/"), "a trailing `/`", "to match everything under it, add `.*`");
 
 /// After `git check-ref-format`.
 pub static BRANCH: Target = Target {
     noun: "branch",
-    stand_in: "2.0",
+    placeholder: "2.0",
     never: &[
         EMPTY,
         LINE_BREAK,
         flaw(Shape::HasAnyOf(" \t"), "a space", "remove the space; to name several, give each its own entry"),
         BACKSLASH,
         BACKSPACE,
-        flaw(Shape::HasAnyOf("~^:?*["), "a character out of `~^:?*[`", IS_REGEX),
+        flaw(Shape::HasAnyOf("~^:?*["), "one of the characters `~^:?*[`", IS_REGEX),
         flaw(Shape::Has(".."), "`..`", IS_REGEX),
         DOUBLE_SLASH,
         LEADING_SLASH,
         FINAL_SLASH,
-        flaw(Shape::Ends("."), "a final `.`", IS_REGEX),
+        flaw(Shape::Ends("."), "a trailing `.`", IS_REGEX),
     ],
     impossible: OnceLock::new(),
 };
@@ -71,7 +71,7 @@ pub static BRANCH: Target = Target {
 /// Git could store some of these, so what rests on them is a warning.
 pub static PATH: Target = Target {
     noun: "path",
-    stand_in: "name",
+    placeholder: "name",
     never: &[
         EMPTY,
         LINE_BREAK,

@@ -18,9 +18,9 @@ static GREEDY_TRIGGER: Rule = Rule {
     name: "greedy-trigger",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A presubmit's trigger also matches the different `rerun_command` of another job on the same \
-        branch, so asking for that job starts both. Mostly the trigger lacks an end, and `/test unit` catches \
-        `/test unit-race`. Jobs that share one command are taken to belong together.",
+    explanation: "A presubmit's trigger also matches the different `rerun_command` of another job on the same branch, \
+        so asking for that job starts both. Usually the trigger is not anchored at the end, so `/test unit` also \
+        matches `/test unit-race`. Jobs that share a command are assumed to belong together.",
 };
 
 type ByCommand<'a> = BTreeMap<&'a str, Vec<&'a Job>>;
@@ -86,7 +86,7 @@ fn report(job: &Job, other: &Job, out: &mut Findings) {
     let help = if job.has_default_trigger {
         "a `.` in a name matches any character: rename the job, or set its `trigger` and `rerun_command`"
     } else {
-        r"narrow the trigger; Prow's own end in `,?($|\s.*)`"
+        r"narrow the trigger; Prow's default triggers end in `,?($|\s.*)`"
     };
     out.now_checking(job)
         .add(&GREEDY_TRIGGER, job.field_at("trigger"), message)

@@ -52,7 +52,7 @@ fn columns(columns: &[ManagedColumn], list: &Place, out: &mut Findings) {
         }
         let labels: BTreeSet<_> = column.labels.iter().collect();
         if let Some(other) = by_labels.insert(labels, index).filter(|_| !column.labels.is_empty()) {
-            out.add(&INVALID_PROJECT_BOARD, at.get("labels"), "two columns of this project take the same labels")
+            out.add(&INVALID_PROJECT_BOARD, at.get("labels"), "two columns of this project have the same labels")
                 .label(list.item(other).get("labels"), "the other column");
         }
     }

@@ -45,7 +45,7 @@ fn trigger(cx: &Context<'_>, out: &mut Findings) {
         }
         let (message, help) = match is_repo {
             true => (
-                format!("`trigger` is not enabled for `{repo}`, so GitHub's events start no jobs there"),
+                format!("`trigger` is not enabled for `{repo}`, so GitHub's events trigger no jobs there"),
                 "enable it under `plugins`",
             ),
             false => (
@@ -71,7 +71,7 @@ fn owners(cx: &Context<'_>, out: &mut Findings) {
     for scope in scopes.iter().filter(|scope| config.plugins.enabling("verify-owners", scope).is_none()) {
         let enabled =
             OWNERS_READERS.iter().filter_map(|reader| Some((config.plugins.enabling(reader, scope)?, *reader)));
-        // An org sorts before its repositories, and one edit there mends them all.
+        // An org sorts before its repositories, and one edit there fixes them all.
         if let Some((key, reader)) = enabled.min_by_key(|(key, _)| *key) {
             unverified.entry(key).or_insert(reader);
         }

@@ -17,8 +17,8 @@ static UNKNOWN_PLUGIN: Rule = Rule {
     name: "unknown-plugin",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Prow has no plugin of this name. A plugin that runs as a service of its own, such as \
-        `needs-rebase`, goes under `external_plugins`.",
+    explanation: "Prow has no plugin with this name. A plugin that runs as a separate service, such as `needs-rebase`, \
+        goes under `external_plugins`.",
 };
 
 static DUPLICATE_PLUGIN: Rule = Rule {
@@ -39,8 +39,8 @@ static INEFFECTIVE_PLUGIN_EXCLUSION: Rule = Rule {
     name: "ineffective-plugin-exclusion",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "An entry of `excluded_repos` excludes nothing, so the plugins stay on. The list counts only \
-        under an org, and takes the names of repositories without the org, unlike Tide's.",
+    explanation: "An entry of `excluded_repos` excludes nothing, so the plugins stay on. The list applies only under \
+        an org, and takes repository names without the org, unlike Tide's.",
 };
 
 const KNOWN: &[&str] = &[
@@ -122,7 +122,7 @@ fn names(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findings) 
         }
         let finding = out.add(&UNKNOWN_PLUGIN, at, format!("Prow has no plugin `{name}`"));
         if KNOWN_EXTERNAL.contains(&name.as_str()) {
-            finding.help("this is a service of its own: list it under `external_plugins`");
+            finding.help("this runs as a separate service: list it under `external_plugins`");
         }
         finding.suggest(name, KNOWN.iter().copied());
     }
@@ -130,7 +130,7 @@ fn names(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findings) 
 
 fn against_org(cx: &Context<'_>, all: &EnabledPlugins, scope: &str, entry: &OrgPlugins, out: &mut Findings) {
     let mut steps = scope.split('/');
-    // Of a longer key, Prow compares only the second step with the exclusions.
+    // Of a longer key, Prow compares only the second component with the exclusions.
     let inherited = steps.next().zip(steps.next()).and_then(|(org, repo)| {
         let (org, entry) = all.0.get_key_value(org)?;
         (!entry.excluded_repos.iter().any(|excluded| excluded == repo)).then_some((org.as_str(), entry))
@@ -157,7 +157,7 @@ fn against_org(cx: &Context<'_>, all: &EnabledPlugins, scope: &str, entry: &OrgP
             out.add(
                 &CONFLICTING_PLUGINS,
                 list_at(cx, scope).find(name),
-                format!("`{name}` and `{rival}` exclude each other"),
+                format!("`{name}` and `{rival}` are mutually exclusive"),
             )
             .label(list_at(cx, rival_scope).find(rival), "the other plugin")
             .help("keep one of them");
@@ -171,7 +171,7 @@ fn exclusions(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findi
         out.add(
             &INEFFECTIVE_PLUGIN_EXCLUSION,
             at().key_span(),
-            format!("`{scope}` is no org, so this excludes nothing"),
+            format!("`{scope}` is not an org, so this excludes nothing"),
         )
         .help("move the list to the org's entry, or remove it");
         return;
@@ -181,7 +181,7 @@ fn exclusions(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findi
             out.add(
                 &INEFFECTIVE_PLUGIN_EXCLUSION,
                 at().item(index),
-                format!("`{repo}` excludes nothing: names here have no org"),
+                format!("`{repo}` excludes nothing: names here must not include the org"),
             )
             .help(format!("write `{name}`"));
         }

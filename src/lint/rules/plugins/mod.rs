@@ -29,7 +29,7 @@ fn org_of(scope: &str) -> &str {
     scope.split_once('/').map_or(scope, |(org, _)| org)
 }
 
-/// Each org and repository that `plugins` treats in a way of its own. An org stands for its other repositories.
+/// Each org and repository that `plugins` treats in a way of its own. An org represents its other repositories.
 fn named_scopes(config: &Plugins) -> BTreeSet<String> {
     let orgs = config.plugins.0.iter().filter(|(scope, _)| !scope.contains('/'));
     let excluded = orgs.flat_map(|(org, entry)| entry.excluded_repos.iter().map(move |repo| format!("{org}/{repo}")));

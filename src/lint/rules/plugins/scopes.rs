@@ -28,16 +28,16 @@ static SHADOWED_PLUGIN_SETTINGS: Rule = Rule {
     name: "shadowed-plugin-settings",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Two entries of `triggers` or `lgtm` name the same org or repository. Prow takes the first, and \
-        does not merge them.",
+    explanation: "Two entries of `triggers` or `lgtm` name the same org or repository. Prow uses the first, and does \
+        not merge them.",
 };
 
 static PLUGIN_NOT_ENABLED: Rule = Rule {
     name: "plugin-not-enabled",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A plugin has settings for orgs or repositories, but is enabled for none of them, so the \
-        settings do nothing. If it is enabled for some of those that one entry names, this is a note.",
+    explanation: "A plugin has settings for orgs or repositories, but is not enabled for any of them, so the settings \
+        do nothing. If it is enabled for some of those that one entry names, this is a note.",
 };
 
 /// A section whose entries each have a list of `repos`.
@@ -92,7 +92,7 @@ fn repeated(cx: &Context<'_>, out: &mut Findings) {
                         format!("`{name}` names `{scope}` twice"),
                     )
                 } else if matches!(name, "triggers" | "lgtm") && first_entry != entry {
-                    let message = format!("this entry does not apply to `{scope}`: Prow takes the first that names it");
+                    let message = format!("this entry does not apply to `{scope}`: Prow uses the first that names it");
                     out.add(&SHADOWED_PLUGIN_SETTINGS, at.get("repos").item(index), message)
                 } else {
                     continue;

@@ -17,8 +17,8 @@ static INVALID_PLUGIN_SETTING: Rule = Rule {
     name: "invalid-plugin-setting",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A plugin's settings lack something that it needs, or have a value that it does not take. Prow \
-        then refuses the whole plugin configuration.",
+    explanation: "A plugin's settings are missing something required, or have an invalid value. Prow then refuses the \
+        whole plugin configuration.",
 };
 
 static INVALID_RESTRICTED_LABEL: Rule = Rule {
@@ -33,7 +33,7 @@ static IGNORED_BLOCKADE_PATTERN: Rule = Rule {
     name: "ignored-blockade-pattern",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A path pattern of a blockade is no regex. Prow logs that and goes on without the pattern.",
+    explanation: "A blockade's path pattern is not a valid regex. Prow logs that and continues without the pattern.",
 };
 
 const COMMIT_CHECKS: [&str; 2] = ["fixupPrefix", "issueClosingKeywords"];
@@ -96,9 +96,9 @@ fn reviewers(cx: &Context<'_>, config: &Plugins, out: &mut Findings) {
             out.add(
                 &INVALID_PLUGIN_SETTING,
                 at.get("request_count"),
-                format!("`{name}` must ask at least one reviewer"),
+                format!("`{name}` must request at least one reviewer"),
             )
-            .help("leave `request_count` out for 2, or disable the plugin");
+            .help("omit `request_count` for the default of 2, or disable the plugin");
         }
         if let Some(status) = &plugin.wait_for_status {
             check_regex(cx, &status.description, &at.path("wait_for_status.description"), out);
@@ -112,7 +112,7 @@ fn sizes(cx: &Context<'_>, config: &Plugins, out: &mut Findings) {
     if let Some([(smaller, lines), (larger, limit)]) = sizes.array_windows().find(|[a, b]| a.1 > b.1) {
         let message = format!("the size `{smaller}` starts at {lines} lines, after `{larger}` at {limit}");
         out.add(&INVALID_PLUGIN_SETTING, at.get(smaller), message)
-            .help("give all five sizes in rising order: one that is left out counts as 0");
+            .help("give all five sizes in ascending order: an omitted one counts as 0");
     }
 }
 
@@ -141,7 +141,7 @@ fn matching_label(cx: &Context<'_>, rule: &RequireMatchingLabel, at: &Place, out
         out.add(
             &INVALID_PLUGIN_SETTING,
             at.get("grace_period"),
-            format!("`{}` is no duration: {problem}", rule.grace_period),
+            format!("`{}` is not a valid duration: {problem}", rule.grace_period),
         );
     }
     match cx.regexes.get(&rule.regexp) {
@@ -154,7 +154,7 @@ fn matching_label(cx: &Context<'_>, rule: &RequireMatchingLabel, at: &Place, out
                 at.get("regexp"),
                 format!("`{}` would itself meet this requirement", rule.missing_label),
             )
-            .label(at.get("missing_label"), "the label that says it is not met")
+            .label(at.get("missing_label"), "the label that is added when it is not met")
             .help("anchor the pattern, as in `^kind/`");
         }
         Ok(_) => {}
@@ -172,8 +172,8 @@ fn commit_messages(cx: &Context<'_>, config: &Plugins, out: &mut Findings) {
             entry.checks.iter().enumerate().filter(|(_, check)| !COMMIT_CHECKS.contains(&check.name.as_str()))
         {
             let message = match check.name.as_str() {
-                "" => "this check of commit messages has no name".to_owned(),
-                name => format!("there is no check of commit messages `{name}`"),
+                "" => "this commit message check has no name".to_owned(),
+                name => format!("there is no commit message check `{name}`"),
             };
             out.add(&INVALID_PLUGIN_SETTING, at.get("checks").item(index).get("name"), message)
                 .help(format!("the checks are `{}`", COMMIT_CHECKS.join("` and `")));

@@ -28,16 +28,16 @@ static PLUGIN_IGNORED_BY_TIDE: Rule = Rule {
     name: "plugin-ignored-by-tide",
     level: Severity::Warning,
     prow: Prow::Warns("mismatched-tide"),
-    explanation: "A plugin whose label should decide on merging is enabled, but no Tide query for that \
-        repository looks at the label. With `hold`, for example, `/hold` holds nothing.",
+    explanation: "A plugin whose label should control merging is enabled, but no Tide query for that repository looks \
+        at the label. With `hold`, for example, `/hold` holds nothing.",
 };
 
 static NEEDS_OK_TO_TEST_BLOCKS_MERGE: Rule = Rule {
     name: "needs-ok-to-test-blocks-merge",
     level: Severity::Warning,
     prow: Prow::Warns("needs-ok-to-test"),
-    explanation: "A Tide query requires `lgtm` and forbids `needs-ok-to-test`. Whoever may give `/lgtm` is \
-        trusted, so the second label only holds back reviewed pull requests.",
+    explanation: "A Tide query requires `lgtm` and forbids `needs-ok-to-test`. Anyone who can `/lgtm` is trusted, so \
+        the second label only blocks reviewed pull requests.",
 };
 
 struct Gate {
@@ -136,7 +136,7 @@ fn report_unset(cx: &Context<'_>, gate: &Gate, query: &TideQuery, scope: &str, o
 
 fn report_ignored(cx: &Context<'_>, config: &Plugins, gate: &Gate, query: &TideQuery, scope: &str, out: &mut Findings) {
     let Gate { plugin, label, .. } = gate;
-    let how = if gate.is_required { "without" } else { "in spite of" };
+    let how = if gate.is_required { "without" } else { "despite" };
     let message = format!("Tide merges in `{scope}` {how} `{label}`, which the plugin `{plugin}` sets there");
     let at = query.at.get(gate.field()).span();
     let finding = out.add_as(&PLUGIN_IGNORED_BY_TIDE, gate.stance(cx), &at, message);
@@ -177,7 +177,7 @@ fn ok_to_test(cx: &Context<'_>, out: &mut Findings) {
             out.add(
                 &NEEDS_OK_TO_TEST_BLOCKS_MERGE,
                 at,
-                "`needs-ok-to-test` holds back pull requests that a reviewer has accepted",
+                "`needs-ok-to-test` blocks pull requests that a reviewer has accepted",
             )
             .label(query.at.get("labels").find("lgtm"), "the review")
             .help("remove it from `missingLabels`");

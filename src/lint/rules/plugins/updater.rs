@@ -24,8 +24,8 @@ static DUPLICATE_UPDATER_KEY: Rule = Rule {
     name: "duplicate-updater-key",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Two entries of `config_updater.maps` write the same key of one ConfigMap. Prow goes by `key`, \
-        else by the last step of the glob's text, even with `use_full_path_as_key`.",
+    explanation: "Two entries of `config_updater.maps` write the same key of one ConfigMap. Prow compares `key`, or \
+        else the last path component of the glob, even with `use_full_path_as_key`.",
 };
 
 static INVALID_UPDATER_REPO: Rule = Rule {
@@ -64,12 +64,16 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 fn names(spec: &ConfigMapSpec, at: &Place, out: &mut Findings) {
     let partitions = spec.partitioned_names.len();
     if !spec.name.is_empty() && partitions > 0 {
-        out.add(&INVALID_UPDATER_MAP, at.get("name").key_span(), "`name` and `partitioned_names` exclude each other")
-            .label(at.get("partitioned_names").key_span(), "the partitions")
-            .help("keep one of them");
+        out.add(
+            &INVALID_UPDATER_MAP,
+            at.get("name").key_span(),
+            "`name` and `partitioned_names` are mutually exclusive",
+        )
+        .label(at.get("partitioned_names").key_span(), "the partitions")
+        .help("keep one of them");
     }
     if partitions > MAX_PARTITIONS {
-        let message = format!("there are {partitions} partitions, and Prow takes at most {MAX_PARTITIONS}");
+        let message = format!("there are {partitions} partitions, and Prow allows at most {MAX_PARTITIONS}");
         out.add(&INVALID_UPDATER_MAP, at.get("partitioned_names").key_span(), message);
     }
 }
@@ -80,7 +84,7 @@ fn groups(updater: &ConfigUpdater, spec: &ConfigMapSpec, at: &Place, out: &mut F
     }
     let list = at.get("cluster_groups");
     if !spec.clusters.is_empty() {
-        out.add(&INVALID_UPDATER_MAP, list.key_span(), "`cluster_groups` and `clusters` exclude each other")
+        out.add(&INVALID_UPDATER_MAP, list.key_span(), "`cluster_groups` and `clusters` are mutually exclusive")
             .label(at.get("clusters").key_span(), "the clusters")
             .help("keep one of them");
         return;
@@ -147,7 +151,7 @@ fn keys(updater: &ConfigUpdater, maps: &Place, out: &mut Findings) {
                     let message = format!("`{other}` also writes the key `{key}` of the ConfigMap `{name}`");
                     out.add(&DUPLICATE_UPDATER_KEY, maps.entry(glob).key_span(), message)
                         .label(maps.entry(other).key_span(), "the other entry")
-                        .help("give one its own `key` or ConfigMap, or join the globs with `{a,b}`");
+                        .help("give one its own `key` or ConfigMap, or combine the globs with `{a,b}`");
                 }
             }
         }

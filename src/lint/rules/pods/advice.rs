@@ -30,8 +30,8 @@ static STALE_LATEST_IMAGE: Rule = Rule {
     name: "stale-latest-image",
     level: Severity::Note,
     prow: Prow::Passes,
-    explanation: "An image with the tag `latest`, or with none, is not pulled for each run. Each node then keeps \
-        the version that it happened to pull first. Pin a version, or leave `imagePullPolicy` out.",
+    explanation: "An image with the tag `latest`, or with none, is not pulled for each run. Each node then keeps the \
+        version that it happened to pull first. Pin a version, or omit `imagePullPolicy`.",
 };
 
 const SOCKETS: [&str; 5] = ["/docker.sock", "/containerd.sock", "/crio.sock", "/cri-dockerd.sock", "/podman.sock"];

@@ -12,7 +12,7 @@ pub struct Blame<'a> {
     /// The field that the violation is about, if that is not written.
     pub lacking_field: Option<&'a str>,
     message: &'a str,
-    /// Prow makes the part from the setting at `span`, so that one slip there can be wrong in several ways.
+    /// Prow makes the part from the setting at `span`, so that one mistake there can be wrong in several ways.
     is_derived: bool,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Blame<'a> {
         }
         if blame.is_derived {
             let help = blame.help.take().map(|help| format!("; {help}")).unwrap_or_default();
-            blame.help = Some(format!("decoration makes a volume and a mount from this setting{help}"));
+            blame.help = Some(format!("decoration creates a volume and a mount from this setting{help}"));
         }
         if pod.is_censoring_copy(violation.at.origin) {
             blame.explain_censoring(pod);
@@ -55,11 +55,11 @@ impl<'a> Blame<'a> {
 
     fn show_other_end(&mut self, pod: &DecoratedPod, other: &Location) {
         let message = match pod.author(other.origin) {
-            Author::Job => "in conflict with this".to_owned(),
-            Author::Preset(preset) => format!("in conflict with this, from preset `{}`", preset.name()),
-            Author::Decoration => "in conflict with what decoration takes from here".to_owned(),
+            Author::Job => "conflicts with this".to_owned(),
+            Author::Preset(preset) => format!("conflicts with this, from preset `{}`", preset.name()),
+            Author::Decoration => "conflicts with what decoration takes from here".to_owned(),
             Author::Prow => {
-                self.help = Some("Prow gives the pod one of its own, so change this one".to_owned());
+                self.help = Some("Prow adds its own to the pod, so change this one".to_owned());
                 return;
             }
         };
@@ -70,7 +70,8 @@ impl<'a> Blame<'a> {
         if let Some(setting) = pod.job.decoration_at("censor_secrets") {
             self.label(setting, "this copies every mount of a Secret to the sidecar");
         }
-        let help = "the fault is in the sidecar's copies: they need distinct paths, and get no privileges";
+        let help =
+            "the problem is in the sidecar's copies: they need distinct paths, and the sidecar is not privileged";
         self.help = Some(help.to_owned());
     }
 

@@ -25,7 +25,7 @@ static RESERVED_IN_POD: Rule = Rule {
     name: "reserved-in-pod",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A job or a preset uses a variable, a volume name or a mount path that Prow keeps for itself.",
+    explanation: "A job or a preset uses a variable, a volume name or a mount path that Prow reserves.",
 };
 
 static UNDEFINED_VOLUME: Rule = Rule {
@@ -56,15 +56,8 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         if let Some(first) = volumes.insert(name, volume) {
             duplicate(cx, job, &format!("volume `{name}`"), first, volume, out);
         } else if is_reserved_volume(job, name) {
-            blame(
-                &RESERVED_IN_POD,
-                job,
-                volume,
-                "name",
-                format!("decoration keeps the volume name `{name}` for itself"),
-                out,
-            )
-            .help("choose another name");
+            blame(&RESERVED_IN_POD, job, volume, "name", format!("decoration reserves the volume name `{name}`"), out)
+                .help("choose another name");
         }
     }
     for container in 0..job.containers().len() {
@@ -88,7 +81,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
                     format!("decoration mounts a volume of its own at `{path}`"),
                     out,
                 )
-                .help("choose another path; one below it is allowed");
+                .help("choose another path; a subdirectory is allowed");
             } else if !volumes.contains_key(name) && !is_reserved_volume(job, name) && cx.knows_presets() {
                 blame(&UNDEFINED_VOLUME, job, mount, "name", format!("there is no volume `{name}` to mount"), out)
                     .help("define it under `volumes`, or add the label of the preset that does")

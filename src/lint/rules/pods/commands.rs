@@ -15,25 +15,26 @@ static UNSPLIT_COMMAND: Rule = Rule {
     name: "unsplit-command",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A program and its arguments stand in one string. No shell splits `command` and `args`, so the \
-        whole string is looked up as the name of a program, and the job fails on every run. Give each word an item \
-        of its own, or run the string with `sh -c`.",
+    explanation: "A program and its arguments are in one string. No shell splits `command` and `args`, so the whole \
+        string is looked up as the name of a program, and the job fails on every run. Make each word a separate item, \
+        or run the string with `sh -c`.",
 };
 
 static SHELL_WITHOUT_C: Rule = Rule {
     name: "shell-without-c",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A shell is given a script without `-c`. It takes the script for the name of a file, and exits \
-        with 127 on every run.",
+    explanation: "A shell is given a script without `-c`. It treats the script as a file name, and exits with 127 on \
+        every run.",
 };
 
 static IGNORED_SHELL_ARGUMENTS: Rule = Rule {
     name: "ignored-shell-arguments",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Words follow the script of `sh -c`, and the script does not read them. They only become `$0`, \
-        `$1` and so on: `[sh, -c, make, test]` runs plain `make`, which may well pass. Join them into one string.",
+    explanation: "Extra arguments follow the script of `sh -c`, and the script does not read them. They only become \
+        `$0`, `$1` and so on: `[sh, -c, make, test]` runs plain `make`, which may well pass. Join them into one \
+        string.",
 };
 
 const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ash", "ksh"];
@@ -66,8 +67,8 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
         let (command, args) = (command.as_deref().unwrap_or_default(), args.as_deref().unwrap_or_default());
         let words = Words { job, list, index, command, args };
         if command.first().is_some_and(|program| holds_arguments(program)) {
-            out.add(&UNSPLIT_COMMAND, words.at(0), "this whole string is taken for the name of a program")
-                .help("give each word an item of its own, or put `sh` and `-c` before it");
+            out.add(&UNSPLIT_COMMAND, words.at(0), "this whole string is treated as the name of a program")
+                .help("make each word a separate item, or put `sh` and `-c` before it");
         } else if let Some(position) = (0..2).find(|position| words.get(*position).is_some_and(is_shell)) {
             // The shell may be the argument of a wrapper, such as `env` or `runner.sh`.
             shell(&words, position, out);
@@ -79,7 +80,7 @@ fn has_words(text: &str) -> bool {
     text.trim().contains(char::is_whitespace)
 }
 
-/// Spares a path such as `/opt/my tools/run`, whose spaces are in the names of folders.
+/// Allows a path such as `/opt/my tools/run`, whose spaces are in the names of folders.
 fn holds_arguments(program: &str) -> bool {
     let is_path = || {
         let starts_argument = |word: &str| word.starts_with(['-', '/', '.']);
@@ -100,8 +101,8 @@ fn shell(words: &Words<'_>, start: usize, out: &mut Findings) {
     let mut has_c = false;
     while let Some(option) = words.get(position).filter(|word| word.starts_with(['-', '+'])) {
         if has_words(option) {
-            out.add(&UNSPLIT_COMMAND, words.at(position), "the shell takes this whole string for one option")
-                .help("give the option and what follows it an item each");
+            out.add(&UNSPLIT_COMMAND, words.at(position), "the shell treats this whole string as one option")
+                .help("make the option and what follows it separate items");
             return;
         }
         let letters = if option.starts_with("--") { "" } else { option };
@@ -113,13 +114,13 @@ fn shell(words: &Words<'_>, start: usize, out: &mut Findings) {
     }
     let Some(script) = words.get(position) else { return };
     if !has_c && (holds_arguments(script) || script.contains('\n')) {
-        out.add(&SHELL_WITHOUT_C, words.at(position), "the shell takes this for the name of a file")
+        out.add(&SHELL_WITHOUT_C, words.at(position), "the shell treats this as a file name")
             .label(words.at(start), "the shell")
             .help("put `-c` before it");
     } else if has_c && words.get(position + 1).is_some() && !reads_arguments(script) {
         out.add(&IGNORED_SHELL_ARGUMENTS, words.at(position + 1), "the shell runs only the first string after `-c`")
             .label(words.at(position), "this is the whole script")
-            .help("join this and what follows to the script");
+            .help("move this and what follows into the script");
     }
 }
 

@@ -14,9 +14,10 @@ pub static DUPLICATE_IN_PROWJOB: Rule = Rule {
     name: "duplicate-in-prowjob",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A list in a job's `spec` repeats an entry that Prow's CustomResourceDefinition wants once: a \
-        port, a host alias, a pull secret, a claim, or a variable of an init container. Under that definition the \
-        ProwJob cannot be created, so the job never starts. An older or schemaless definition may take it.",
+    explanation: "A list in a job's `spec` repeats an entry that Prow's CustomResourceDefinition requires to be \
+        unique: a port, a host alias, a pull secret, a claim, or a variable of an init container. Under that \
+        definition the ProwJob cannot be created, so the job never starts. An older or schemaless definition may \
+        accept it.",
 };
 
 pub fn check(job: &Job, spec: &PodSpec, out: &mut Findings) {

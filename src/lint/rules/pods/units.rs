@@ -15,9 +15,9 @@ static WRONG_UNIT: Rule = Rule {
     name: "wrong-unit",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "An amount of memory, storage or CPU has a unit that cannot be meant. `512m` of memory is about \
-        half a byte, a bare `4` is four bytes, and `500M` of CPU is 500 million cores. A large amount in `m`, as \
-        generators write 1.2Gi, is left alone.",
+    explanation: "An amount of memory, storage or CPU has a unit that cannot be intended. `512m` of memory is about \
+        half a byte, a bare `4` is four bytes, and `500M` of CPU is 500 million cores. A large amount in `m`, which is \
+        how generators write 1.2Gi, is not reported.",
 };
 
 /// No container starts in less, and no node has more cores.
@@ -70,7 +70,7 @@ fn amount(resource: &str, text: &str, at: impl Fn() -> Place, out: &mut Findings
     let written = at.text().unwrap_or(text);
     let number = written.trim_end_matches(char::is_alphabetic);
     let (meaning, help) = match resource {
-        "cpu" => ("is more cores than any node has", format!("write cores, or thousandths of one as in `{number}m`")),
+        "cpu" => ("is more cores than any node has", format!("write cores, or millicores as in `{number}m`")),
         _ if written.ends_with('m') => ("is in thousandths of a byte", format!("write `{number}Mi` for mebibytes")),
         _ => ("is too few bytes to run anything", format!("write `{number}Mi` or `{number}Gi`")),
     };

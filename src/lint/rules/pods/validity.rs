@@ -18,18 +18,18 @@ static INVALID_POD: Rule = Rule {
     name: "invalid-pod",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "The API server refuses a job's pod. Plank then ends every run of the job in the `error` state, \
-        with no log. The pod is judged with its presets and decoration, as `plimsoll render JOB --as pod` prints it, \
-        and the finding is at the job, preset or default that holds the value.",
+    explanation: "The API server refuses a job's pod. Plank then ends every run of the job in the `error` state, with \
+        no log. The pod is checked with its presets and decoration, as `plimsoll render JOB --as pod` prints it, and \
+        the finding is at the job, preset or default that holds the value.",
 };
 
 static CLUSTER_DEPENDENT_POD: Rule = Rule {
     name: "cluster-dependent-pod",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Whether the API server takes a job's pod depends on the build cluster. Either the pod uses a \
+    explanation: "Whether the API server accepts a job's pod depends on the build cluster. Either the pod uses a \
         feature that Kubernetes 1.34 has off by default, or it sets a field that must agree with a class in the \
-        cluster. If your clusters take it, turn this rule off.",
+        cluster. If your clusters accept it, turn this rule off.",
 };
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -68,7 +68,7 @@ fn is_settled(cx: &Context<'_>, violation: &Violation) -> bool {
     !matches!(violation.fault, ViolationKind::UnknownVolume { .. }) || (cx.knows_presets() && cx.knows_config())
 }
 
-/// Such a mistake has its finding already, from the rules that stand in for checkconfig.
+/// Such a mistake has its finding already, from the rules that mirror checkconfig.
 fn is_refused_by_prow(pod: &DecoratedPod, violation: &Violation) -> bool {
     let ends = || std::iter::once(&violation.at).chain(&violation.other).map(|end| end.origin);
     let in_presets = || ends().filter(|&end| matches!(pod.author(end), Author::Preset(_))).count();

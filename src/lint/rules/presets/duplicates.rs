@@ -11,8 +11,8 @@ static DUPLICATE_PRESET: Rule = Rule {
     name: "duplicate-preset",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "Two presets have a label with the same key and value. Prow wants each such pair in one preset \
-        only, even if their other labels differ.",
+    explanation: "Two presets have a label with the same key and value. Prow allows each such pair in one preset only, \
+        even if their other labels differ.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -27,7 +27,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 let message = format!("another preset already has the label `{key}: {value}`");
                 out.add(&DUPLICATE_PRESET, preset.at.get("labels").entry(key), message)
                     .label(first.at.get("labels").entry(key), "the other preset")
-                    .help("join the two presets, or give one another label");
+                    .help("merge the two presets, or give one another label");
             }
         }
     }

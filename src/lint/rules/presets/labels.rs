@@ -19,25 +19,24 @@ static UNMATCHED_PRESET_LABEL: Rule = Rule {
     name: "unmatched-preset-label",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A label looks as if it selects a preset, but selects none. Prow compares keys and values \
-        exactly and says nothing, so the pod starts without the preset's variables and volumes. The value `false` is \
-        taken for switching a preset off on purpose.",
+    explanation: "A label looks as if it selects a preset, but selects none. Prow compares keys and values exactly and \
+        gives no warning, so the pod starts without the preset's variables and volumes. The value `false` is treated \
+        as switching a preset off on purpose.",
 };
 
 static PRESET_IN_ANNOTATIONS: Rule = Rule {
     name: "preset-in-annotations",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A preset's label stands under `annotations`. Only `labels` select presets, so the pod starts \
-        without it.",
+    explanation: "A preset's label is under `annotations`. Only `labels` select presets, so the pod starts without it.",
 };
 
 static UNUSED_PRESET: Rule = Rule {
     name: "unused-preset",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "No job carries the labels of a preset. Remove it, unless ProwJobs or jobs from elsewhere need \
-        it. Nothing is said while in-repo config is enabled, since any repository could use it.",
+    explanation: "No job has a preset's labels. Remove it, unless ProwJobs or jobs from elsewhere need it. Not \
+        reported while in-repo config is enabled, since any repository could use it.",
 };
 
 /// The presets that ask for each label's key.

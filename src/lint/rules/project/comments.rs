@@ -9,8 +9,8 @@ pub static INVALID_SUPPRESSION: Rule = Rule {
     name: "invalid-suppression",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A `# plimsoll:` comment is not of the form `# plimsoll: ignore[RULE] reason`, names an unknown \
-        rule, or is aimed at something that Prow itself refuses. It silences nothing.",
+    explanation: "A `# plimsoll:` comment is not of the form `# plimsoll: ignore[RULE] reason`, names an unknown rule, \
+        or targets something that Prow itself refuses. It silences nothing.",
 };
 
 pub static UNUSED_SUPPRESSION: Rule = Rule {

@@ -15,24 +15,24 @@ pub static INVALID_JOB_TEMPLATE: Rule = Rule {
     name: "invalid-job-template",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A job template cannot be expanded, or its output cannot go where it says. `plimsoll generate` \
-        writes nothing until every template is sound.",
+    explanation: "A job template cannot be expanded, or its `output` cannot be written. `plimsoll generate` writes \
+        nothing until every template is valid.",
 };
 
 static UNUSED_MATRIX_EXCLUSION: Rule = Rule {
     name: "unused-matrix-exclusion",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "An entry of a job template's `exclude` removes no cell. Either a value in it is misspelt, and the \
-        jobs that it should leave out are made, or it has outlived its cell.",
+    explanation: "An entry of a job template's `exclude` matches no cell of the matrix. Either a value in it is \
+        misspelt, so the jobs that it should exclude are still generated, or its cell no longer exists.",
 };
 
 pub static STALE_OUTPUT: Rule = Rule {
     name: "stale-generated-jobs",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "The generated job files are not what the templates give: a template was changed, or a generated \
-        file was edited. Prow reads only the generated files. Run `plimsoll generate`, and commit the result.",
+    explanation: "The generated job files do not match the templates: a template was changed, or a generated file was \
+        edited. Prow reads only the generated files. Run `plimsoll generate`, and commit the result.",
 };
 
 const REGENERATE: &str = "run `plimsoll generate`; edits to generated files are lost, so make them in the template";
@@ -49,7 +49,8 @@ fn templates(generation: &Generation, out: &mut Findings) {
         out.add_fault(&INVALID_JOB_TEMPLATE, fault);
     }
     for at in &generation.unused_exclusions {
-        out.add(&UNUSED_MATRIX_EXCLUSION, at, "this entry excludes no cell").help("correct its values, or remove it");
+        out.add(&UNUSED_MATRIX_EXCLUSION, at, "this entry excludes no cell of the matrix")
+            .help("correct its values, or remove it");
     }
 }
 
@@ -73,7 +74,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let more = if others.is_empty() {
             String::new()
         } else {
-            format!(", with {} more of this template's files", others.len())
+            format!(", along with {} more of this template's files", others.len())
         };
         out.add(&STALE_OUTPUT, output, format!("`{path}` {state}{more}")).help(REGENERATE);
     }

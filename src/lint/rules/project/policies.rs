@@ -20,24 +20,24 @@ pub static POLICY_VIOLATION: Rule = Rule {
     name: "policy-violation",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A job breaks one of the `policies` in `plimsoll.yaml`. The finding has the policy's own \
-        `level` and `message`. Change the job, or list it under the policy's `except`.",
+    explanation: "A job violates one of the `policies` in `plimsoll.yaml`. The finding has the policy's own `level` \
+        and `message`. Change the job, or list it under the policy's `except`.",
 };
 
 pub static INVALID_POLICY: Rule = Rule {
     name: "invalid-policy",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A policy in `plimsoll.yaml` is incomplete, cannot be compiled, or cannot be evaluated for some \
-        job. It then protects nothing, so this is an error whatever the policy's own level.",
+    explanation: "A policy in `plimsoll.yaml` is incomplete, cannot be compiled, or cannot be evaluated for some job. \
+        It then protects nothing, so this is an error regardless of the policy's own level.",
 };
 
 static UNUSED_POLICY_EXCEPTION: Rule = Rule {
     name: "unused-policy-exception",
     level: Severity::Note,
     prow: Prow::Passes,
-    explanation: "An exception to a policy excuses no job: the job is gone, or now keeps the policy. Remove it, \
-        so that it cannot hide a later violation.",
+    explanation: "A policy exception is no longer needed: the job is gone, or now complies. Remove it, so that it \
+        cannot hide a later violation.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -121,7 +121,7 @@ fn names(policies: &[Policy], out: &mut Findings) {
 /// A policy that is off is still compiled, so that it cannot rot.
 fn compile<'a>(engine: &Engine, policy: &'a Policy, out: &mut Findings) -> Option<Compiled<'a>> {
     for exception in policy.except.iter().filter(|exception| exception.is_empty()) {
-        out.add(&INVALID_POLICY, &exception.at, "this exception names no job")
+        out.add(&INVALID_POLICY, &exception.at, "this exception does not say which jobs it covers")
             .lacks(["job", "repo", "file"])
             .help("give it a `job`, a `repo` or a `file`");
     }
@@ -215,7 +215,7 @@ fn covers(exception: &Exception, job: &Job) -> bool {
 fn violation(engine: &Engine, compiled: &Compiled<'_>, variables: &Variables<'_>, job: &Job, out: &mut Findings) {
     let Policy { name, message, at, .. } = compiled.policy;
     let culprit = engine.culprit(&compiled.require, variables);
-    let mut text = format!("`{}` breaks the policy `{name}`", job.name);
+    let mut text = format!("`{}` violates the policy `{name}`", job.name);
     if !message.trim().is_empty() {
         text = format!("{text}: {}", message.split_whitespace().collect::<Vec<_>>().join(" "));
     }
@@ -224,7 +224,7 @@ fn violation(engine: &Engine, compiled: &Compiled<'_>, variables: &Variables<'_>
     // A policy's level is the project's choice, like a rule's.
     (finding.severity, finding.subject.policy) = (compiled.severity, Some(name.clone()));
     if let Some(inherited) = culprit.inherited {
-        finding.label(inherited, "the job has the value from here");
+        finding.label(inherited, "the job gets the value from here");
     }
 }
 
@@ -235,13 +235,13 @@ fn unused_exceptions(cx: &Context<'_>, compiled: &Compiled<'_>, out: &mut Findin
         }
         let matches_some = cx.jobs.iter().any(|job| covers(exception, job));
         let message = if matches_some {
-            "no job that this exception covers breaks the policy"
+            "no job that this exception covers violates the policy"
         } else {
             "this exception matches no job"
         };
         let finding = out.add(&UNUSED_POLICY_EXCEPTION, &exception.at, message).help("remove it");
         if !exception.reason.is_empty() {
-            finding.label(exception.at.get("reason"), "why it was made");
+            finding.label(exception.at.get("reason"), "its reason");
         }
         if !matches_some {
             finding.suggest(&exception.job, cx.jobs.iter().map(|job| job.name.as_str()));

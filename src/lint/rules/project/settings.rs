@@ -25,20 +25,23 @@ pub static INVALID_PROJECT_SETTING: Rule = Rule {
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "`plimsoll.yaml` has an unknown or repeated key or a second document, names an unknown rule, or \
-        lowers the level of what Prow itself refuses. Such a setting has no effect, so something that should be checked may not be.",
+        lowers the level of what Prow itself refuses. Such a setting has no effect, so a check that you expect may not \
+        run.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(file) = cx.files_of(Role::Settings).next() else { return };
     if cx.inputs.config.is_none() && file.is_whole() {
-        out.add(&NO_CONFIG, file.root.get("config"), "the project file names no Prow config")
+        out.add(&NO_CONFIG, file.root.get("config"), "the project file does not name a Prow config")
             .lacks(["config"])
             .help("set `config` to the path of Prow's `config.yaml`");
     }
     for fault in file.faults.iter().filter(|fault| fault.kind.drops_content()) {
         let (message, help) = match fault.kind {
-            FaultKind::IgnoredDocument => ("only the first document of the project file is read", "join the documents"),
-            _ => ("the project file sets this twice, so one of the values is lost", "join the two"),
+            FaultKind::IgnoredDocument => {
+                ("only the first document of the project file is read", "merge the documents")
+            }
+            _ => ("the project file sets this twice, so one of the values is lost", "merge the two"),
         };
         out.add(&INVALID_PROJECT_SETTING, &fault.span, message).help(help).labels.clone_from(&fault.labels);
     }
@@ -57,7 +60,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         if let Err(error) = levels::matcher(&entry.paths) {
             out.add(&INVALID_PROJECT_SETTING, at.get("paths"), error.to_string());
         } else if entry.paths.is_empty() {
-            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no file").lacks(["paths"]).help("add `paths`");
+            out.add(&INVALID_PROJECT_SETTING, at, "this override covers no files").lacks(["paths"]).help("add `paths`");
         }
     }
 }

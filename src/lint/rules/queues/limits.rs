@@ -29,7 +29,7 @@ static UNDEFINED_QUEUE: Rule = Rule {
     name: "undefined-queue",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A job's `job_queue_name` is no key of `plank.job_queue_capacities`.",
+    explanation: "A job's `job_queue_name` is not a key of `plank.job_queue_capacities`.",
 };
 
 static NEGATIVE_CONCURRENCY: Rule = Rule {
@@ -44,31 +44,30 @@ static UNUSED_QUEUE: Rule = Rule {
     name: "unused-queue",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "No job names a queue, so its capacity limits nothing. Not reported when in-repo configuration \
-        is on, since those jobs cannot be seen.",
+    explanation: "A queue is not used by any job, so its capacity limits nothing. Not reported when in-repo \
+        configuration is on, since those jobs cannot be seen.",
 };
 
 static CLOSED_QUEUE: Rule = Rule {
     name: "closed-queue",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A queue's capacity is 0 or empty, so its jobs wait for ever. A negative capacity means no \
-        limit.",
+    explanation: "A queue's capacity is 0 or empty, so its jobs wait forever. A negative capacity means no limit.",
 };
 
 static UNREACHABLE_LIMIT: Rule = Rule {
     name: "unreachable-limit",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A queue's capacity or a job's `max_concurrency` is above another limit that holds the same \
-        runs back first: the job's queue, or `plank.max_concurrency`.",
+    explanation: "A queue's capacity or a job's `max_concurrency` is never reached, because a lower limit applies to \
+        the same runs: the job's queue, or `plank.max_concurrency`.",
 };
 
 static IGNORED_QUEUE: Rule = Rule {
     name: "ignored-queue",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A job names a queue, but does not run in a pod. Only plank knows queues, so the job is neither \
+    explanation: "A job names a queue, but does not run in a pod. Only plank enforces queues, so the job is neither \
         counted nor held back.",
 };
 
@@ -100,7 +99,7 @@ fn undefined<'a>(cx: &'a Context<'_>, out: &mut Findings) -> Vec<&'a str> {
 
 fn capacities(cx: &Context<'_>, out: &mut Findings) {
     let plank = &cx.config.plank;
-    // Spares a project without queues the graph.
+    // A project without queues does not need the graph.
     if plank.job_queue_capacities.is_empty() && cx.all_jobs().all(|job| job.job_queue_name.is_empty()) {
         return;
     }
@@ -123,7 +122,7 @@ fn capacities(cx: &Context<'_>, out: &mut Findings) {
             out.add(
                 &UNREACHABLE_LIMIT,
                 at,
-                format!("the queue `{queue}` never fills: plank runs at most {limit} jobs in all"),
+                format!("the queue `{queue}` never fills: plank runs at most {limit} jobs in total"),
             )
             .label(cx.config_at("plank.max_concurrency"), "plank's limit")
             .help("lower the capacity, or raise plank's limit");
@@ -134,7 +133,7 @@ fn capacities(cx: &Context<'_>, out: &mut Findings) {
 fn queue(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     if !job.runs_in_pod() && cx.config.plank.job_queue_capacities.contains_key(&job.job_queue_name) {
         let at = job.at.get("job_queue_name");
-        out.add(&IGNORED_QUEUE, at, format!("jobs of the agent `{}` do not wait in queues", job.agent))
+        out.add(&IGNORED_QUEUE, at, format!("jobs with agent `{}` do not wait in queues", job.agent))
             .label(job.at.get("agent"), "the agent")
             .help("limit it with `max_concurrency` instead");
     }
@@ -144,7 +143,7 @@ fn concurrency(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     let (wanted, plank) = (job.max_concurrency, &cx.config.plank);
     let at = || job.at.get("max_concurrency");
     if wanted < 0 {
-        out.add(&NEGATIVE_CONCURRENCY, at(), "`max_concurrency` cannot be negative").help("leave it out for no limit");
+        out.add(&NEGATIVE_CONCURRENCY, at(), "`max_concurrency` cannot be negative").help("omit it for no limit");
     }
     if wanted <= 0 || !job.runs_in_pod() {
         return;
@@ -154,7 +153,7 @@ fn concurrency(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(
             &UNREACHABLE_LIMIT,
             at(),
-            format!("{wanted} runs at once are never reached: the queue `{queue}` holds {capacity}"),
+            format!("this limit of {wanted} is never reached: the queue `{queue}` has a capacity of {capacity}"),
         )
         .label(capacity_at(cx, queue), "the queue's capacity")
         .help("lower this, or raise the capacity");
@@ -162,7 +161,7 @@ fn concurrency(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(
             &UNREACHABLE_LIMIT,
             at(),
-            format!("{wanted} runs at once are never reached: plank runs at most {limit} jobs in all"),
+            format!("this limit of {wanted} is never reached: plank runs at most {limit} jobs in total"),
         )
         .label(cx.config_at("plank.max_concurrency"), "plank's limit")
         .help("lower this, or raise plank's limit");
@@ -179,7 +178,7 @@ fn timeout(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         at,
         format!("this timeout of {timeout} is never reached: plank deletes the pod after {limit}"),
     );
-    finding.help("lower it, or set a longer `pod_running_timeout` beside it");
+    finding.help("lower it, or set a longer `pod_running_timeout` next to it");
     let limit_at =
         job.decoration_at("pod_running_timeout").unwrap_or_else(|| cx.config_at("plank.pod_running_timeout"));
     if limit_at.exists() {

@@ -1,4 +1,6 @@
 //! Queues, and the other limits on how many jobs run and for how long.
 
+pub mod concurrency;
 pub mod limits;
-pub mod namesakes;
+
+pub use concurrency as namesakes;

@@ -1,4 +1,4 @@
-//! Schedules that Prow accepts, but that fire otherwise than they look, or never.
+//! Schedules that Prow accepts, but that fire at unexpected times, or never.
 
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -32,17 +32,17 @@ static MISLEADING_CRON: Rule = Rule {
     name: "misleading-cron",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A `cron` fires otherwise than it looks. A stray space or a sixth field shifts the others, as the \
-        first then counts seconds; `*` as the minute fires all through the hour; a step beyond its field's range \
-        starts over with that range; a day together with a weekday means either of them.",
+    explanation: "A `cron` fires at different times than it seems to. A stray space or a sixth field shifts the \
+        others, because the first then means seconds; `*` as the minute fires every minute of the hour; a step larger \
+        than its field's range restarts with that range; a day together with a weekday matches either one.",
 };
 
 static UNEVEN_CRON: Rule = Rule {
     name: "uneven-cron",
     level: Severity::Note,
     prow: Prow::Passes,
-    explanation: "A step in a `cron` does not divide its hour or day, so the gaps differ: `*/18` as the hour fires \
-        at 0 and 18. For even gaps, use `interval`.",
+    explanation: "A step in a `cron` does not divide the hour or day evenly, so the gaps differ: `*/18` as the hour \
+        fires at 0 and 18. For even gaps, use `interval`.",
 };
 
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -67,7 +67,7 @@ fn found(rule: &'static Rule, message: impl Into<String>, help: &'static str) ->
 
 fn mistake(text: &str, schedule: &Schedule) -> Option<Mistake> {
     if schedule.time_zone.is_some() {
-        let message = "a time zone keeps Horologium from scheduling this job, and the cron jobs after it";
+        let message = "a time zone stops Horologium from scheduling this job, and the cron jobs after it";
         return found(&CRON_TIME_ZONE, message, "remove the prefix, and write the time in UTC");
     }
     match &schedule.timing {
@@ -108,21 +108,25 @@ fn never(calendar: &Calendar) -> Option<Mistake> {
         return None;
     }
     let message = format!("this never fires: there is no {} in {}", describe(&calendar.day), describe(&calendar.month));
-    found(&CRON_NEVER_FIRES, message, "choose a day that the month has; to park the job, write `0 0 31 2 *`")
+    found(
+        &CRON_NEVER_FIRES,
+        message,
+        "choose a day that the month has; to run the job only manually, write `0 0 31 2 *`",
+    )
 }
 
 /// Six fields that were meant as five.
 fn shifted(text: &str, calendar: &Calendar) -> Option<Mistake> {
     let second = calendar.second.as_ref()?;
     let help = if text.split_whitespace().any(|field| field.starts_with(',') || field.ends_with(',')) {
-        "remove the space beside the comma"
+        "remove the space next to the comma"
     } else if second.count() > 1 || calendar.minute.is_star {
         "write five fields: minute, hour, day, month and weekday"
     } else {
         return None;
     };
     let (minute, hour) = (describe(&calendar.minute), describe(&calendar.hour));
-    found(&MISLEADING_CRON, format!("of six fields the first is seconds, so this fires at {minute} of {hour}"), help)
+    found(&MISLEADING_CRON, format!("with six fields the first is seconds, so this fires at {minute} of {hour}"), help)
 }
 
 fn too_often(calendar: &Calendar) -> Option<Mistake> {
@@ -136,7 +140,11 @@ fn too_often(calendar: &Calendar) -> Option<Mistake> {
         let (step, unit) = (field.step, field.unit.name);
         let message =
             format!("a step of {step} is beyond the range of the {unit}: this fires at each {}", describe(field));
-        return found(&MISLEADING_CRON, message, "a step starts over with its field: for longer gaps, use `interval`");
+        return found(
+            &MISLEADING_CRON,
+            message,
+            "a step restarts with its field's range: for longer gaps, use `interval`",
+        );
     }
     if calendar.either_day_counts()
         && weekday.count() > 0
@@ -144,7 +152,7 @@ fn too_often(calendar: &Calendar) -> Option<Mistake> {
         && (day.count() < size(day) || weekday.count() < size(weekday))
     {
         let message =
-            format!("this fires on {} and also on {}, not only when both hold", describe(day), describe(weekday));
+            format!("this fires on {} and also on {}, not only when both match", describe(day), describe(weekday));
         return found(&MISLEADING_CRON, message, "write `*` for the day or for the weekday");
     }
     None

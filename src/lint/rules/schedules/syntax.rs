@@ -24,16 +24,16 @@ static INVALID_CRON: Rule = Rule {
     name: "invalid-cron",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A periodic's `cron` is no schedule that Prow can parse. It takes five fields, or six with \
-        seconds first, or a descriptor such as `@daily`. Sunday is 0, never 7.",
+    explanation: "A periodic's `cron` is not a schedule that Prow can parse. It takes five fields, or six with seconds \
+        first, or a descriptor such as `@daily`. Sunday is 0, never 7.",
 };
 
 static INVALID_INTERVAL: Rule = Rule {
     name: "invalid-interval",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A periodic's `interval`, `minimum_interval` or `retry.interval` is no Go duration, such as \
-        `90m` or `1h30m`. There is no unit for days. A `retry` always needs an interval.",
+    explanation: "A periodic's `interval`, `minimum_interval` or `retry.interval` is not a Go duration, such as `90m` \
+        or `1h30m`. There is no unit for days. A `retry` always needs an interval.",
 };
 
 fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -52,7 +52,7 @@ fn one_schedule(_: &Context<'_>, job: &Job, out: &mut Findings) {
         out.add(
             &AMBIGUOUS_SCHEDULE,
             job.at.get(second).key_span(),
-            format!("`{second}` and `{first}` exclude each other"),
+            format!("`{second}` and `{first}` are mutually exclusive"),
         )
         .label(job.at.get(first), "the other schedule")
         .help("keep one of them");

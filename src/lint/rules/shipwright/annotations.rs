@@ -21,8 +21,8 @@ static UNQUOTED_BUILD_ANNOTATION: Rule = Rule {
     name: "unquoted-build-annotation",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "An annotation of a Build or a BuildRun is not a string, so kubectl and the API server refuse \
-        the object. A bare `true`, `no` or `1` is no string: quote it.",
+    explanation: "An annotation of a Build or a BuildRun is not a string, so kubectl and the API server refuse the \
+        object. An unquoted `true`, `no` or `1` is not a string: quote it.",
 };
 
 static INVALID_DELETION_ANNOTATION: Rule = Rule {
@@ -30,17 +30,16 @@ static INVALID_DELETION_ANNOTATION: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "The annotation `build.shipwright.io/build-run-deletion` is neither `\"true\"` nor `\"false\"`. \
-        Shipwright takes any other text, even `\"True\"`, for false without a word, and the BuildRuns outlive their \
-        Build.",
+        Shipwright silently treats any other text, even `\"True\"`, as false, and the BuildRuns outlive their Build.",
 };
 
 static IGNORED_BUILD_ANNOTATION: Rule = Rule {
     name: "ignored-build-annotation",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Shipwright does not read an annotation where it stands: it is under the former domain \
-        `build.build.dev`, it is misspelt, it is on a BuildRun, or it is `build-run-deletion` on a v1beta1 Build, \
-        which has `spec.retention.atBuildDeletion` instead.",
+    explanation: "Shipwright ignores an annotation: it uses the old domain `build.build.dev`, it is misspelt, it is on \
+        a BuildRun, or it is `build-run-deletion` on a v1beta1 Build, which has `spec.retention.atBuildDeletion` \
+        instead.",
 };
 
 static INVALID_VERIFY_ANNOTATION: Rule = Rule {
@@ -68,7 +67,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         for (key, at) in run.at.path("metadata.annotations").entries() {
             if text(key, &at, out).is_some() && key == DELETION_ANNOTATION {
                 out.add(&IGNORED_BUILD_ANNOTATION, at.key_span(), "this annotation does nothing on a BuildRun")
-                    .help("ask for deletion on the Build");
+                    .help("configure deletion on the Build");
             }
         }
     }

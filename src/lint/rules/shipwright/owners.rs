@@ -32,9 +32,9 @@ static BUILD_OWNERSHIP_MISMATCH: Rule = Rule {
     name: "build-ownership-mismatch",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A BuildRun's owner reference disagrees with its Build's deletion setting: it has one although \
-        the Build keeps its runs, or, in exported objects, has none although the Build deletes them. Until \
-        Shipwright next reconciles the Build, deleting it does the opposite of what it says.",
+    explanation: "A BuildRun's owner reference disagrees with its Build's deletion setting: it has one although the \
+        Build keeps its runs, or, in exported objects, has none although the Build deletes them. Until Shipwright next \
+        reconciles the Build, deleting it does the opposite of what the setting says.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -70,8 +70,8 @@ fn check_complete(owner: &OwnerReference, out: &mut Findings) -> bool {
 }
 
 fn check_owner_exists(objects: &Objects, run: &Object<BuildRun>, owner: &OwnerReference, out: &mut Findings) -> bool {
-    let mut namesakes = objects.builds.find(&run.meta.namespace, &owner.name);
-    if !owner.is_build() || namesakes.clone().any(|build| build.is_named_by(owner)) {
+    let mut same_name = objects.builds.find(&run.meta.namespace, &owner.name);
+    if !owner.is_build() || same_name.clone().any(|build| build.is_named_by(owner)) {
         return true;
     }
     let name = &owner.name;
@@ -79,7 +79,7 @@ fn check_owner_exists(objects: &Objects, run: &Object<BuildRun>, owner: &OwnerRe
         out.add(
             &INVALID_OWNER_REFERENCE,
             owner.at.get("name"),
-            format!("the owner `{name}` is in another namespace, so Kubernetes takes it for deleted"),
+            format!("the owner `{name}` is in another namespace, so Kubernetes treats it as deleted"),
         )
         .label(build.at.path("metadata.namespace"), "the owner's namespace")
         .help("remove the reference, or the garbage collector deletes this BuildRun");
@@ -88,8 +88,8 @@ fn check_owner_exists(objects: &Objects, run: &Object<BuildRun>, owner: &OwnerRe
             format!("there is no Build `{name}` with this uid, so the garbage collector deletes this BuildRun");
         let finding = out.add(&DANGLING_OWNER_REFERENCE, owner.at.get("uid"), message);
         finding.help("remove the reference, or export the objects again");
-        if let Some(namesake) = namesakes.next() {
-            finding.label(namesake.at.path("metadata.uid"), "the Build of that name has this uid");
+        if let Some(build) = same_name.next() {
+            finding.label(build.at.path("metadata.uid"), "the Build with that name has this uid");
         }
     }
     false
@@ -110,16 +110,16 @@ fn check_agreement(objects: &Objects, run: &Object<BuildRun>, out: &mut Findings
             .add(
                 &BUILD_OWNERSHIP_MISMATCH,
                 &owner.at,
-                format!("the Build `{name}` keeps its runs, yet it owns this one and would take it along"),
+                format!("the Build `{name}` is set to keep its runs, but owns this one, so both would be deleted"),
             )
             .help("set `atBuildDeletion: true` on the Build, or remove the reference, as Shipwright will"),
         (None, true) if is_exported => out
             .add(
                 &BUILD_OWNERSHIP_MISMATCH,
                 &run.build_name_at,
-                format!("the Build `{name}` deletes its runs, yet it does not own this one, which would stay"),
+                format!("the Build `{name}` is set to delete its runs, but does not own this one, so it would remain"),
             )
-            .help("see that Shipwright's controller is running, and has registered the Build"),
+            .help("check that Shipwright's controller is running, and has registered the Build"),
         _ => return,
     };
     let setting = build.deletion_at();

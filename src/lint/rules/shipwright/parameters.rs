@@ -91,7 +91,7 @@ fn check_value(value: &ParamValue, strategies: &Strategies, out: &mut Findings) 
             format!("the parameter `{name}` is {kind} but is not given as one, so the build fails"),
         )
         .label(&parameter.at, "defined here")
-        .help(format!("give it under `{field}`"));
+        .help(format!("set it under `{field}`"));
         return;
     }
     check_sources(name, &value.single, || value.at.clone(), out);

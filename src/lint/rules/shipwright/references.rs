@@ -13,9 +13,9 @@ static MISSING_BUILD: Rule = Rule {
     name: "missing-build",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A BuildRun names a Build that is not in its namespace, or has not exactly one of a Build's \
-        name and an embedded spec. Shipwright looks once, and the run fails for good. An exported run that has a \
-        status may outlive its Build.",
+    explanation: "A BuildRun names a Build that is not in its namespace, or has both or neither of a Build name and an \
+        embedded spec. Shipwright does not retry, so the run fails permanently. An exported run that has a status may \
+        outlive its Build.",
 };
 
 static MISSING_BUILD_STRATEGY: Rule = Rule {
@@ -55,7 +55,7 @@ fn check_build(objects: &Objects, run: &Object<BuildRun>, out: &mut Findings) {
                 .help("correct the name, or add the Build to the manifests")
                 .suggest(name, objects.builds.names_in(namespace));
             if let Some(elsewhere) = objects.builds.named(name).next() {
-                finding.label(elsewhere.at.path("metadata.namespace"), "one of that name is in this namespace");
+                finding.label(elsewhere.at.path("metadata.namespace"), "one with that name is in this namespace");
             }
         }
         _ => {}
@@ -73,7 +73,7 @@ fn check_strategy(objects: &Objects, Spec { spec, namespace, .. }: &Spec, out: &
             ("ClusterBuildStrategy", &objects.cluster_strategies, "BuildStrategy", &objects.strategies)
         }
         Some(kind) => {
-            out.add(&MISSING_BUILD_STRATEGY, at.get("kind"), format!("`{kind}` is no kind of strategy, {EFFECT}"))
+            out.add(&MISSING_BUILD_STRATEGY, at.get("kind"), format!("`{kind}` is not a strategy kind, {EFFECT}"))
                 .help("write `BuildStrategy` or `ClusterBuildStrategy`");
             return;
         }
@@ -87,6 +87,6 @@ fn check_strategy(objects: &Objects, Spec { spec, namespace, .. }: &Spec, out: &
     if let Some(other) = others.find(namespace, name).next() {
         finding.label(other.name_at(), format!("this is a {other_kind}")).help(format!("set `kind: {other_kind}`"));
     } else if let Some(elsewhere) = listed.named(name).next() {
-        finding.label(elsewhere.at.path("metadata.namespace"), "one of that name is in this other namespace");
+        finding.label(elsewhere.at.path("metadata.namespace"), "one with that name is in this other namespace");
     }
 }

@@ -23,8 +23,8 @@ static INVALID_BUILD_DURATION: Rule = Rule {
     name: "invalid-build-duration",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "A time to live or a timeout of a Build or a BuildRun is not a Go duration. The CRD lets `7d` \
-        through, but Shipwright's controller cannot decode the object. Write it in hours: `168h`.",
+    explanation: "A TTL or a timeout of a Build or a BuildRun is not a Go duration. The CRD lets `7d` through, but \
+        Shipwright's controller cannot decode the object. Write it in hours: `168h`.",
 };
 
 const TIMES_TO_LIVE: [&str; 2] = ["ttlAfterFailed", "ttlAfterSucceeded"];
@@ -93,7 +93,7 @@ fn check_spec(spec: &Place, fields: &[&str], version: Version, out: &mut Finding
 fn check_limit(field: &str, at: &Place, version: Version, out: &mut Findings) {
     let (severity, effect) = match at.to_json().as_f64().filter(|limit| limit.fract() == 0.0 && *limit >= 1.0) {
         Some(limit) if limit <= LARGEST_LIMIT => return,
-        Some(_) if version == Version::Alpha => (Severity::Warning, "in v1beta1, as which this object is stored"),
+        Some(_) if version == Version::Alpha => (Severity::Warning, "in v1beta1, the version this object is stored as"),
         _ => (Severity::Error, "or the API server refuses this object"),
     };
     out.add(
@@ -102,7 +102,7 @@ fn check_limit(field: &str, at: &Place, version: Version, out: &mut Findings) {
         format!("`{field}` must be a whole number from 1 to {LARGEST_LIMIT}, {effect}"),
     )
     .severity(severity)
-    .help("write such a number without quotes, or leave it out to keep every BuildRun");
+    .help("write the number without quotes, or omit it to keep every BuildRun");
 }
 
 fn check_duration(field: &str, at: &Place, out: &mut Findings) {

@@ -4,7 +4,7 @@ use crate::project::load::{InputFile, Role};
 use crate::syntax::yaml::Place;
 
 pub struct Claim {
-    /// An org or a repository. `None` stands for all.
+    /// An org or a repository. `None` means all.
     pub scope: Option<String>,
     /// What no second file may set, in words. `None` where Prow adds up the files' parts.
     pub exclusive: Option<String>,
@@ -42,7 +42,7 @@ pub fn of(file: &InputFile) -> Vec<Claim> {
     claims.0
 }
 
-/// In some maps, `*` stands for every repository.
+/// In some maps, `*` means every repository.
 fn unless_all(key: &str) -> Option<&str> {
     (key != "*").then_some(key)
 }

@@ -1,4 +1,4 @@
-//! checkconfig's demand that a supplemental file lies in the folder of its org or repository.
+//! checkconfig's requirement that a supplemental file is in the folder of its org or repository.
 
 use std::path::Path;
 
@@ -16,16 +16,17 @@ static MISPLACED_SUPPLEMENT: Rule = Rule {
     name: "misplaced-supplement",
     level: Severity::Warning,
     prow: Prow::Warns("validate-supplemental-prow-config-hierarchy"),
-    explanation: "A supplemental file in a folder `ORG` or `ORG/REPO` configures something else or nothing, or \
-        lies deeper. The layout lets OWNERS files decide who may change what. A file at the top may hold anything.",
+    explanation: "A supplemental file in a folder `ORG` or `ORG/REPO` configures something else or nothing, or the \
+        file is nested deeper. The layout lets OWNERS files decide who may change what. A file at the top level may \
+        configure anything.",
 };
 
 static UNWALKABLE_SUPPLEMENT_FOLDER: Rule = Rule {
     name: "unwalkable-supplement-folder",
     level: Severity::Warning,
     prow: Prow::Warns("validate-supplemental-prow-config-hierarchy"),
-    explanation: "checkconfig cannot check the layout of a supplemental folder, and warns. The folder must \
-        exist, and be named by a plain relative path, with no `.`, `..` or final slash.",
+    explanation: "checkconfig cannot check the layout of a supplemental folder, and warns. The folder must exist, and \
+        be named by a plain relative path, with no `.`, `..` or trailing slash.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -50,9 +51,9 @@ fn spellings(cx: &Context<'_>, input: &Supplemental, is_only_reader: bool, out: 
             out.add(
                 &UNWALKABLE_SUPPLEMENT_FOLDER,
                 at(),
-                "checkconfig cannot check the layout of this folder by the path that it was given",
+                "checkconfig cannot check the layout of this folder with the path as given",
             )
-            .help("name it from a folder above it, with no `./`, `..` or final slash");
+            .help("give a relative path from a parent folder, with no `./`, `..` or trailing slash");
         } else if is_only_reader && !cx.tree.exists(folder) {
             out.add(&UNWALKABLE_SUPPLEMENT_FOLDER, at(), format!("there is no folder `{spelling}`"));
         }
@@ -67,7 +68,7 @@ fn place(file: &InputFile, folder: &Path, is_only_reader: bool, out: &mut Findin
         return;
     }
     if steps.len() > 2 {
-        out.add(&MISPLACED_SUPPLEMENT, whole_file(), format!("`{home}` is the folder of no org or repository"))
+        out.add(&MISPLACED_SUPPLEMENT, whole_file(), format!("`{home}` is not an org or repository folder"))
             .help("move the file to `ORG` or `ORG/REPO` in the supplemental folder");
         return;
     }
@@ -105,7 +106,7 @@ fn place(file: &InputFile, folder: &Path, is_only_reader: bool, out: &mut Findin
         out.add(
             &MISPLACED_SUPPLEMENT,
             claim.at.key_span(),
-            format!("this is for {subject}, in the folder of `{home}`"),
+            format!("this is for {subject}, but is in the folder for `{home}`"),
         )
         .help(help);
     }

@@ -31,8 +31,8 @@ static SET_IN_TWO_FILES: Rule = Rule {
     name: "set-in-two-files",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "A supplemental file sets what the main file or another supplemental file has set. Prow does \
-        not join two protection policies for the same place, even if their fields differ.",
+    explanation: "A supplemental file sets what the main file or another supplemental file has set. Prow does not \
+        merge two protection policies for the same place, even if their fields differ.",
 };
 
 const CONFIG_SECTIONS: &[&str] = &["branch-protection", "slack_reporter_configs", "tide.merge_method", "tide.queries"];

@@ -1,4 +1,4 @@
-//! Supplemental folders: what their files may hold, and where they must lie.
+//! Supplemental folders: what their files may hold, and where they must be.
 
 mod claims;
 pub mod layout;

@@ -43,7 +43,7 @@ function drawSide(item, centre, side, changed) {
   /** @param {Link} link */
   const plainRow = link => neighbourRow(link, item);
   const farBoxes = html('div', { class: 'boxes' });
-  const farColumn = html('div', { class: `column far ${side}` }, html('h2', {}, `${near}, through others`), farBoxes);
+  const farColumn = html('div', { class: `column far ${side}` }, html('h2', {}, `${near}, indirectly`), farBoxes);
   /** @type {Wire[][]} */
   const farWires = groups.map(() => []);
 

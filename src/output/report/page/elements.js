@@ -65,7 +65,7 @@ function place({ file, line }) {
     html('span', { class: 'folders' }, file.slice(0, cut)), html('span', {}, file.slice(cut)), `:${line}`);
 }
 
-/** Shows what stands in backticks as code. @param {string} text @returns {Child[]} */
+/** Shows text in backticks as code. @param {string} text @returns {Child[]} */
 const prose = text => text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? html('code', {}, part) : part));
 
 /** @param {string} title @param {Child} aside @param {...(Child | Child[])} children */

@@ -33,8 +33,8 @@ function factsOf(item) {
     ['Runs', item.runs && prose(item.runs)],
     ['On branches', codes(item.branches)],
     ['Not on branches', codes(item.skip_branches)],
-    ['At once', item.max_concurrency ? `at most ${number(item.max_concurrency)}` : null],
-    ['Jobs of the same name', namesakes(item)],
+    ['Concurrent runs', item.max_concurrency ? `at most ${number(item.max_concurrency)}` : null],
+    ['Jobs with the same name', jobsWithSameName(item)],
     ['Jobs', item.kind !== 'job' && usage(item)],
     ['Variables', codes(item.variables)],
     ['Volumes', codes(item.volumes)],
@@ -49,7 +49,7 @@ function factsOf(item) {
 }
 
 /** @param {Item} job */
-function namesakes(job) {
+function jobsWithSameName(job) {
   const others = data.nodes.filter(other => other.type && job.type && other.name === job.name && other !== job);
   /** @param {Item} other */
   const difference = other => [other.type !== job.type && other.type, other.repo !== job.repo && other.repo, other.branches?.join(', ')];
@@ -58,7 +58,7 @@ function namesakes(job) {
 
 /** @param {Item} item */
 function usage(item) {
-  if (unusedIds.has(item.id)) return data.unused.certain ? 'none: it is unused' : 'none here; unseen jobs, such as in-repo ones, may use it';
+  if (unusedIds.has(item.id)) return data.unused.certain ? 'none: it is unused' : 'none here; jobs not shown, such as in-repo ones, may use it';
   const jobs = jobsUsing(item);
   const types = [...groupBy(jobs, job => job.type ?? '')].sort(([, a], [, b]) => b.length - a.length).map(([type, some]) => counted(some.length, type));
   return types.length > 1 ? `${number(jobs.length)}: ${types.join(', ')}` : types[0];

@@ -58,7 +58,7 @@ function poolCard(kind, title, aside) {
   function jobs(pool) {
     const total = jobTotal(pool);
     if (pool.capacity !== undefined && pool.capacity >= 0) {
-      return fill(gauge(total, pool.capacity, `${number(total)} for ${counted(pool.capacity, 'place')}`), { class: 'gauge waiting' }, []);
+      return fill(gauge(total, pool.capacity, `${number(total)} for ${counted(pool.capacity, 'slot')}`), { class: 'gauge waiting' }, []);
     }
     const bar = html('span', { class: 'bar', 'aria-hidden': 'true' });
     bar.style.setProperty('--value', String(total / (jobTotal(pools[0]) || 1)));
@@ -110,12 +110,12 @@ function buildCard() {
   const row = build => html('li', { class: 'entry' }, badge(build), itemLink(build),
     html('span', { class: 'quiet' }, `${number(build.deleted_with_it?.length ?? 0)} deleted with it, ${number(build.left_behind?.length ?? 0)} left`));
   const builds = [...itemsByKind.get('build') ?? []].sort((a, b) => (b.deleted_with_it?.length ?? 0) - (a.deleted_with_it?.length ?? 0));
-  return builds.length > 0 && card('Builds', 'what becomes of their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
+  return builds.length > 0 && card('Builds', 'what happens to their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
 }
 
 function findingsCard() {
   const counts = [...groupBy(data.findings, finding => finding.severity)].map(([severity, found]) => counted(found.length, severity));
-  if (!counts.length) return card('Findings', '', html('p', { class: 'nothing' }, 'No errors and no warnings.'));
+  if (!counts.length) return card('Findings', '', html('p', { class: 'nothing' }, 'No errors or warnings.'));
   /** @param {Finding[]} found */
   const row = found => html('li', { class: 'entry' },
     html('span', { class: `severity ${found[0].severity}` }, found[0].severity),
@@ -141,6 +141,6 @@ function unusedCard() {
   const items = data.unused.nodes.flatMap(id => itemsById.get(id) ?? []);
   /** @param {Item} item */
   const row = item => html('li', { class: 'entry' }, badge(item), itemLink(item), place(item));
-  const [title, aside] = data.unused.certain ? ['Unused', 'no job depends on these'] : ['Not used here', 'unseen jobs, such as in-repo ones, may use these'];
+  const [title, aside] = data.unused.certain ? ['Unused', 'no job depends on these'] : ['Not used here', 'jobs not shown, such as in-repo ones, may use these'];
   return items.length > 0 && card(title, aside, pagedList('unused', items, { size: 8, row, text: item => item.id }));
 }

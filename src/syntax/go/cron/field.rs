@@ -28,9 +28,9 @@ impl Unit {
         let by_word = || (*first..).zip(*words).find(|(_, word)| **word == text.to_lowercase()).map(|(value, _)| value);
         text.parse().ok().or_else(by_word).filter(|value| (first..=last).contains(&value)).ok_or_else(|| match words {
             [first_word, .., last_word] => {
-                format!("`{text}` is no {name}: use {first} to {last}, or `{first_word}` to `{last_word}`")
+                format!("`{text}` is not a valid {name}: use {first} to {last}, or `{first_word}` to `{last_word}`")
             }
-            _ => format!("`{text}` is no {name}: use {first} to {last}"),
+            _ => format!("`{text}` is not a valid {name}: use {first} to {last}"),
         })
     }
 }
@@ -67,7 +67,7 @@ impl Field {
             return Err(format!("the {} range `{range}` runs backwards", unit.name));
         }
         let step = step.map_or(Some(1), |step| step.parse::<i64>().ok().filter(|step| *step > 0));
-        let step = step.ok_or_else(|| format!("the step in `{item}` must be one number above 0"))?.unsigned_abs();
+        let step = step.ok_or_else(|| format!("the step in `{item}` must be a single number above 0"))?.unsigned_abs();
         for value in (first..=last).filter(|value| u64::from(value - first) % step == 0) {
             self.bits |= 1 << value;
         }

@@ -42,7 +42,7 @@ impl Schedule {
         };
         let (zone, rest) = zoned.split_once(' ').ok_or("no schedule follows the time zone")?;
         if !matches!(zone, "" | "Local") && !TIME_ZONES.split_whitespace().any(|known| known == zone) {
-            return Err(format!("`{zone}` is no time zone"));
+            return Err(format!("`{zone}` is not a known time zone"));
         }
         Ok(Self { time_zone: Some(zone.into()), timing: Timing::parse(rest.trim())? })
     }
@@ -73,7 +73,7 @@ impl Timing {
             "@hourly" => "0 * * * *",
             _ if text.starts_with('@') => {
                 return Err(
-                    "it is none of `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly` and `@every 2h`".into()
+                    "it must be `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly` or like `@every 2h`".into()
                 );
             }
             _ => text,

@@ -10,7 +10,7 @@ use super::syntax::{CharSet, Side};
 
 /// Automaton states that one search may handle: some tens of milliseconds.
 const MAX_WORK: usize = 2_000_000;
-/// Stands for any character in an example.
+/// Represents any character in an example.
 const FILLER: char = 'x';
 /// Of characters that lead to the same place, an example shows the first of these.
 const READABLE: &str = "xabcdefghijklmnopqrstuvwyz1234567890-/._ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -56,7 +56,7 @@ fn restore_dots(mut text: String, fits: impl Fn(&str) -> bool) -> String {
     text
 }
 
-/// Where all the automata stand after some text.
+/// Where all the automata are after some text.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Position {
     last: Side,

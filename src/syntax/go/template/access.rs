@@ -191,7 +191,7 @@ impl<'w> Walk<'w> {
             return receiver.part(method.result, if prints { Known::Set } else { Known::Nothing });
         }
         let known = match method.result_for_zero {
-            Some("fails") => return self.absent(receiver, range, "lacks what the method returns"),
+            Some("fails") => return self.absent(receiver, range, "does not have what the method returns"),
             Some("set") if receiver.is_nil_pointer() => Known::Nothing,
             Some("set" | "true") => Known::Set,
             Some(value) => value.parse().map_or_else(|_| Known::text(value), Known::Int),
@@ -214,7 +214,7 @@ impl<'w> Walk<'w> {
         let plural = if limit == 1 { "" } else { "s" };
         let message = format!("`{}` takes {bound}{limit} argument{plural}, but gets {given}", self.source(callee));
         let help = inputs.written.iter().any(|operand| matches!(operand.term, Term::Function(_))) || given < limit;
-        let help = help.then(|| "a call that is an argument of another needs parentheses around it".into());
+        let help = help.then(|| "put parentheses around a call that is used as an argument".into());
         self.note(Cause::Invalid, Problem { range: callee.clone(), message, help });
         false
     }

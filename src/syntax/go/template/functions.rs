@@ -231,8 +231,7 @@ impl<'w> Walk<'w> {
             rest = &unflagged[verb.len_utf8()..];
         }
         if verbs != values.len() {
-            let message =
-                format!("the format has places for {verbs} values but gets {}, so it prints `%!`", values.len());
+            let message = format!("the format expects {verbs} values but gets {}, so it prints `%!`", values.len());
             self.note(Cause::Pointless, Problem::new(format.range.clone(), message));
             return Known::Set;
         }

@@ -152,12 +152,12 @@ impl<'t> Lexer<'t> {
         let character = rest.chars().next().unwrap_or_default();
         let start = self.at + offset;
         let shown = if character.is_control() { character.escape_default().to_string() } else { character.into() };
-        let problem = Problem::new(start..start + character.len_utf8(), format!("`{shown}` cannot stand here"));
+        let problem = Problem::new(start..start + character.len_utf8(), format!("`{shown}` is not allowed here"));
         match character {
             '-' if rest.starts_with("-}}") => problem.help("a trim marker needs a space before it: ` -}}`"),
             '-' => problem.help("read a key with a dash in it through `index`, as in `index .Labels \"a-b\"`"),
             '}' => problem.help("an action ends with `}}`"),
-            '/' if rest.starts_with("/*") => problem.help("a comment must touch the braces: `{{/* … */}}`"),
+            '/' if rest.starts_with("/*") => problem.help("a comment must directly follow the braces: `{{/* … */}}`"),
             '[' => problem.help("pick an element with `index`, as in `(index .List 0).Field`"),
             '=' => problem.help("put a space before `=`, or compare with `eq A B`"),
             '!' | '<' | '>' | '&' => {

@@ -48,10 +48,10 @@ fn split_number(text: &str) -> Option<(i8, Option<u32>, String)> {
         .find_map(|(prefix, radix)| Some((Some(radix), text.strip_prefix(prefix)?)));
     let (radix, digits) = prefixed.unwrap_or((None, &text));
     let is_digit = |c: char| c.is_digit(radix.unwrap_or(10).max(10));
-    let parted = digits.match_indices('_').all(|(at, _)| {
+    let well_separated = digits.match_indices('_').all(|(at, _)| {
         (digits[..at].ends_with(is_digit) || (at == 0 && radix.is_some())) && digits[at + 1..].starts_with(is_digit)
     });
-    parted.then(|| (sign, radix, digits.replace('_', "")))
+    well_separated.then(|| (sign, radix, digits.replace('_', "")))
 }
 
 fn integer(text: &str) -> Option<i128> {

@@ -31,7 +31,7 @@ impl<'t> Template<'t> {
         if stop.kind != Kind::End {
             return Err(Problem::new(
                 stop.range,
-                format!("this `{}` belongs to no `if`, `with` or `range`", stop.text),
+                format!("this `{}` has no matching `if`, `with` or `range`", stop.text),
             ));
         }
         parser.register(dialect.name.into(), body, 0..text.len())?;
@@ -174,7 +174,7 @@ impl<'t> Parser<'t> {
         let keyword = self.next();
         self.close(&keyword)?;
         if !self.scope.in_loop {
-            return Err(Problem::new(keyword.range, format!("`{}` stands outside any `range`", keyword.text)));
+            return Err(Problem::new(keyword.range, format!("`{}` is outside any `range`", keyword.text)));
         }
         Ok(if keyword.text == "break" { Node::Break } else { Node::Continue })
     }
@@ -262,8 +262,8 @@ impl<'t> Parser<'t> {
                 return Ok((variables, operator.kind == Kind::Assign));
             }
             if variables.len() == most || self.peek(0).kind != Kind::Variable {
-                let problem = Problem::new(operator.range, "`,` cannot stand here");
-                return Err(problem.help("part arguments with spaces; only `range $i, $x :=` takes a comma"));
+                let problem = Problem::new(operator.range, "`,` is not allowed here");
+                return Err(problem.help("separate arguments with spaces; only `range $i, $x :=` takes a comma"));
             }
         }
         Ok((variables, false))
@@ -282,8 +282,8 @@ impl<'t> Parser<'t> {
             let touches = !token.after_space;
             let argument = self.operand()?;
             if touches {
-                let problem = Problem::new(argument.range, "this argument touches the word before it");
-                return Err(problem.help("part them with a space: a call is written `f a b`"));
+                let problem = Problem::new(argument.range, "there is no space before this argument");
+                return Err(problem.help("separate them with a space: a call is written `f a b`"));
             }
             command.arguments.push(argument);
         }
@@ -330,10 +330,10 @@ impl<'t> Parser<'t> {
                 let group = self.nested(&token, |parser| parser.pipeline(Kind::RightParen, 1))?;
                 Ok(Term::Group(Box::new(group)))
             }
-            Kind::Assign => Err(problem("cannot stand here").help("compare with `eq A B`")),
-            Kind::Comma => Err(problem("cannot stand here").help("part arguments with spaces")),
+            Kind::Assign => Err(problem("is not allowed here").help("compare with `eq A B`")),
+            Kind::Comma => Err(problem("is not allowed here").help("separate arguments with spaces")),
             Kind::Close => Err(problem("comes before any value")),
-            _ => Err(problem("cannot stand here")),
+            _ => Err(problem("is not allowed here")),
         }
     }
 
@@ -343,7 +343,7 @@ impl<'t> Parser<'t> {
             "nil" => return Ok(Term::Literal(Literal::Nil)),
             "true" | "false" => return Ok(Term::Literal(Literal::Bool(word == "true"))),
             _ if KEYWORDS.contains(&word) => {
-                return Err(Problem::new(token.range.clone(), format!("the keyword `{word}` cannot stand here")));
+                return Err(Problem::new(token.range.clone(), format!("the keyword `{word}` is not allowed here")));
             }
             _ => {}
         }

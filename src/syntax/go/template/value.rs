@@ -72,7 +72,7 @@ impl Data {
 pub struct Value {
     pub ty: Type,
     pub known: Known,
-    /// Where it lies in the data.
+    /// Where it is in the data.
     pub path: Option<Rc<str>>,
     /// Only then does it have the methods that need a pointer.
     pub addressable: bool,

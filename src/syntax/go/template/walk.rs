@@ -210,7 +210,7 @@ impl<'w> Walk<'w> {
             flow = self.turn(over, body, &whole, i64::try_from(done).ok());
             done += 1;
         }
-        // One more turn stands for all the rest, or type-checks a body that never runs.
+        // One more turn represents all the rest, or type-checks a body that never runs.
         if flow != Flow::Break && count != Some(done) {
             self.within(Reach::Maybe, |walk| walk.turn(over, body, &whole, None));
         } else if done == 0 {
@@ -274,10 +274,10 @@ impl<'w> Walk<'w> {
         if !self.template.bodies.contains_key(name) {
             let defined = self.template.bodies.keys().filter_map(|name| str::from_utf8(name).ok());
             let help = closest(&shown, defined).map(|name| format!("did you mean `{name}`?"));
-            let message = format!("no `define` gives a template `{shown}`");
+            let message = format!("the template `{shown}` is not defined");
             self.note(Cause::Invalid, Problem { range: range.clone(), message, help });
         } else if is_recursive && self.reach == Reach::Always && self.depth >= MAX_DEPTH {
-            self.invalid(range, format!("the template `{shown}` calls itself without end"));
+            self.invalid(range, format!("the template `{shown}` calls itself endlessly"));
             self.steps = MAX_STEPS;
         } else if self.steps < MAX_STEPS && self.depth < MAX_DEPTH && (!is_recursive || self.reach == Reach::Always) {
             self.enter(name, argument);

@@ -18,7 +18,7 @@ pub fn check(report: &mut Report, pod: &Pod) {
     if size > SIZE_LIMIT {
         report
             .refuse(all, format!("the annotations take {size} bytes, over the limit of {SIZE_LIMIT}"))
-            .help("keep long texts elsewhere, and link to them");
+            .help("keep long text elsewhere, and link to it");
     }
 }
 

@@ -40,8 +40,12 @@ fn check_identity(report: &mut Report, Container { name, image, .. }: &Container
     if image.is_empty() {
         report.refuse(image.at(), "the container has no `image`").fault(ViolationKind::NoImage).help("add one");
     } else if image.trim() != image.value {
-        report.refuse(image.at(), format!("the image `{}` has white space around it", image.trim())).help(
-            if image.ends_with('\n') { "write it on one line: `>` and `|` keep a final newline" } else { "remove it" },
+        report.refuse(image.at(), format!("the image `{}` has whitespace around it", image.trim())).help(
+            if image.ends_with('\n') {
+                "write it on one line: `>` and `|` keep a trailing newline"
+            } else {
+                "remove it"
+            },
         );
     }
 }

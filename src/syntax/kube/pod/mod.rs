@@ -74,7 +74,7 @@ fn path_below(path: &str) -> Result<(), String> {
 
 fn path_without_parent(path: &str) -> Result<(), String> {
     if path.split('/').any(|step| step == "..") {
-        return Err("it has a `..` step".into());
+        return Err("it has a `..` component".into());
     }
     Ok(())
 }

@@ -76,7 +76,7 @@ fn check_propagation(report: &mut Report, at: At, mount: &VolumeMount, container
         report.refuse(recursive, "`recursiveReadOnly` needs `readOnly: true`");
     }
     if matches!(text(&mount.mount_propagation), "HostToContainer" | "Bidirectional") {
-        report.refuse(recursive, "`recursiveReadOnly` cannot go with mount propagation").against(propagation);
+        report.refuse(recursive, "`recursiveReadOnly` cannot be used with mount propagation").against(propagation);
     }
 }
 

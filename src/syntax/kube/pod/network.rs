@@ -64,7 +64,7 @@ fn check_host_ports(report: &mut Report, together: &[Container], host_network: b
     });
     for ((first, first_index, _), (again, index, (number, protocol, _))) in repeats(taken, |(.., port)| *port) {
         report
-            .refuse(again.key("ports").index(index), format!("the node's {protocol} port {number} is taken twice"))
+            .refuse(again.key("ports").index(index), format!("the node's {protocol} port {number} is used twice"))
             .against(first.key("ports").index(first_index));
     }
 }
@@ -118,9 +118,9 @@ pub fn port_name(name: &str) -> Result<(), String> {
     } else if !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
         "it may have only lower-case letters, digits and `-`"
     } else if !name.bytes().any(|byte| byte.is_ascii_lowercase()) {
-        "it needs a letter, and a number goes without quotes"
+        "it needs a letter, and a port number must not be quoted"
     } else if name.split('-').any(str::is_empty) {
-        "each `-` must stand between letters or digits"
+        "each `-` must be between letters or digits"
     } else {
         return Ok(());
     };

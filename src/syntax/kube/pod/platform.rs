@@ -74,7 +74,7 @@ fn check_host_process(report: &mut Report, pod: &Pod) {
         None => return,
     };
     if pod.all_containers().any(|container| of(container).or(of_pod) != Some(true)) {
-        refuse(owner, "`hostProcess` must hold for every container of the pod or for none");
+        refuse(owner, "`hostProcess` must be true for every container of the pod or for none");
     } else if pod.spec.host_network != Some(true) {
         refuse(owner, "`hostProcess` needs `hostNetwork: true`");
     }

@@ -41,7 +41,7 @@ fn check_amounts<'p, 'a>(
     if let Some((at, pages)) = all.clone().find(|(_, resource)| resource.name.starts_with(HUGE_PAGES))
         && !all.any(|(_, resource)| matches!(resource.name, "cpu" | "memory"))
     {
-        report.refuse(at, format!("`{}` needs a request or limit for `cpu` or `memory` beside it", pages.name));
+        report.refuse(at, format!("`{}` needs a request or limit for `cpu` or `memory` as well", pages.name));
     }
 }
 
@@ -59,7 +59,7 @@ fn check_amount(report: &mut Report, at: At, Resource { name, amount }: Resource
     if value < 0 {
         report.refuse(at, format!("`{name}` is `{written}`, and cannot be negative"));
     } else if is_extended(name) && value % 1000 != 0 {
-        report.refuse(at, format!("`{name}` is `{written}`, and comes only in whole units"));
+        report.refuse(at, format!("`{name}` is `{written}`, but must be a whole number"));
     } else if let Some(size) = name.strip_prefix(HUGE_PAGES) {
         let page = Quantity::parse(size).map(|size| size.millis()).ok().filter(|size| *size > 0 && size % 1000 == 0);
         let bytes = value / 1000 + i128::from(value % 1000 != 0);
@@ -121,7 +121,7 @@ fn check_claim_uses(report: &mut Report, list: At, resources: &ResourceRequireme
         let defined = items(&spec.resource_claims).iter().map(|claim| claim.name.as_str());
         if !defined.clone().any(|name| name == claim.name) {
             report
-                .refuse(at.key("name"), format!("the pod's `resourceClaims` have none named `{}`", claim.name))
+                .refuse(at.key("name"), format!("the pod's `resourceClaims` has no entry named `{}`", claim.name))
                 .suggest(&claim.name, defined);
         }
         report.valid_if_set(at.key("request"), "request name", text(&claim.request), names::dns_label);

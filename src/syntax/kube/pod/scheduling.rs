@@ -93,7 +93,7 @@ pub fn check_toleration(report: &mut Report, at: At, toleration: &Toleration) {
     }
     if toleration.toleration_seconds.is_some() && matches!(effect, "" | "NoSchedule" | "PreferNoSchedule") {
         report
-            .refuse(at.key("tolerationSeconds"), "`tolerationSeconds` goes only with the effect `NoExecute`")
+            .refuse(at.key("tolerationSeconds"), "`tolerationSeconds` is only allowed with the effect `NoExecute`")
             .help("remove it, or set `effect: NoExecute`");
     }
 }
@@ -210,7 +210,7 @@ fn check_pod_term(report: &mut Report, at: At, term: &PodAffinityTerm, has_label
 fn check_label_key(report: &mut Report, at: At, key: &str, selector: &Option<LabelSelector>) {
     report.valid(at, "label key", key, names::qualified_name);
     if selector.is_none() {
-        report.refuse(at, format!("`{}` needs a `labelSelector` beside it", at.field()));
+        report.refuse(at, format!("`{}` needs a `labelSelector` next to it", at.field()));
     }
 }
 
@@ -241,7 +241,7 @@ fn check_spread(report: &mut Report, at: At, spread: &TopologySpreadConstraint, 
     report.in_range(at.key("minDomains"), spread.min_domains, 1..=i64::MAX);
     if spread.min_domains.is_some() && spread.when_unsatisfiable == "ScheduleAnyway" {
         report
-            .refuse(at.key("minDomains"), "`minDomains` goes only with `whenUnsatisfiable: DoNotSchedule`")
+            .refuse(at.key("minDomains"), "`minDomains` is only allowed with `whenUnsatisfiable: DoNotSchedule`")
             .against(at.key("whenUnsatisfiable"));
     }
     report.one_of_if_present(at.key("nodeAffinityPolicy"), &spread.node_affinity_policy, &["Honor", "Ignore"]);

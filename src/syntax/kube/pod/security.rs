@@ -66,7 +66,7 @@ pub fn check_pod(report: &mut Report, pod: &Pod) {
 fn check_user_namespace(report: &mut Report, at: At, pod: &Pod) {
     for (field, shared) in [("hostPID", pod.spec.host_pid), ("hostIPC", pod.spec.host_ipc)] {
         if shared == Some(true) {
-            let message = format!("`{field}` cannot go with `hostUsers: false`");
+            let message = format!("`{field}` cannot be used with `hostUsers: false`");
             report.refuse(at.key(field), message).against(at.key("hostUsers"));
         }
     }
@@ -79,7 +79,7 @@ fn check_user_namespace(report: &mut Report, at: At, pod: &Pod) {
     }
     for container in pod.all_containers().filter(|container| !items(&container.spec.volume_devices).is_empty()) {
         report
-            .refuse(container.spec.at().key("volumeDevices"), "`volumeDevices` cannot go with `hostUsers: false`")
+            .refuse(container.spec.at().key("volumeDevices"), "`volumeDevices` cannot be used with `hostUsers: false`")
             .against(at.key("hostUsers"));
     }
 }
@@ -124,7 +124,7 @@ fn local_profile<'a>(report: &mut Report, at: At, kind: &str, name: &'a Option<S
         ("Localhost", Some(name)) => return Some(name),
         ("Localhost", None) => drop(report.missing(at.key("localhostProfile"))),
         ("RuntimeDefault" | "Unconfined", Some(_)) => {
-            report.refuse(at.key("localhostProfile"), "`localhostProfile` goes only with `type: Localhost`");
+            report.refuse(at.key("localhostProfile"), "`localhostProfile` is only allowed with `type: Localhost`");
         }
         _ => {}
     }
@@ -133,7 +133,7 @@ fn local_profile<'a>(report: &mut Report, at: At, kind: &str, name: &'a Option<S
 
 fn app_armor_name(name: &str) -> Result<(), String> {
     if name.trim() != name || name.len() > 4095 {
-        return Err("it must have no white space around it, and at most 4095 bytes".into());
+        return Err("it must have no whitespace around it, and at most 4095 bytes".into());
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ fn check_claim(report: &mut Report, at: At, claim: &PersistentVolumeClaimSpec) {
     for (at, mode) in modes_at.each(&claim.access_modes) {
         report.one_of(at, mode, &["ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"]);
         if mode == "ReadWriteOncePod" && modes.iter().any(|other| other != mode) {
-            report.refuse(at, "`ReadWriteOncePod` cannot go with another access mode");
+            report.refuse(at, "`ReadWriteOncePod` cannot be used with another access mode");
         }
     }
     let size = claim.resources.as_ref().and_then(|resources| resources.requests.as_ref()?.get("storage"));

@@ -197,7 +197,7 @@ fn check_projection(report: &mut Report, at: At, source: &VolumeProjection) {
 fn file_path(path: &str) -> Result<(), String> {
     path_below(path)?;
     if path.starts_with("..") {
-        return Err("names that start with `..` are the kubelet's".into());
+        return Err("names that start with `..` are reserved for the kubelet".into());
     }
     Ok(())
 }

@@ -184,7 +184,7 @@ impl Run<'_> {
 /// Word processors and web pages put these in the place of YAML's own punctuation.
 fn pasted(text: &str) -> Option<String> {
     if text.starts_with(['‘', '’', '“', '”']) {
-        return Some("a curly quote does not quote: use `\"`, or none".into());
+        return Some("curly quotes are not YAML quotes: use `\"`, or none".into());
     }
-    text.contains('\u{a0}').then(|| "this holds a non-breaking space: use a plain one".into())
+    text.contains('\u{a0}').then(|| "this contains a non-breaking space: use a plain one".into())
 }

@@ -131,7 +131,8 @@ impl<'r, 'a> Fields<'r, 'a> {
         let winner = self.earlier.pop()?;
         let key = document.key(winner);
         for &loser in self.earlier.iter().filter(|&&loser| document.key(loser) != key) {
-            let message = format!("`{}` and `{key}` are one field to Prow, which ignores case", document.key(loser));
+            let message =
+                format!("`{}` and `{key}` are the same field to Prow, which ignores case", document.key(loser));
             let fault = Fault::new(FaultKind::DuplicateKey, locate::key(document, loser), message)
                 .with_label(locate::key(document, winner), "this one is applied last")
                 .with_help(format!("keep one, spelled `{}`", self.names[index]));

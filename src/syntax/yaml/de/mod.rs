@@ -3,7 +3,7 @@
 //! A struct describes its Go counterpart with these conventions:
 //! - A field renamed `<embed>` (or `<embed2>`, `<embed3>`) is an embedded struct. It receives the keys
 //!   that its parent does not name.
-//! - A `Place` renamed `<place>` is where the struct itself stands. Any other `Place` is that
+//! - A `Place` renamed `<place>` is where the struct itself is. Any other `Place` is that
 //!   field's value, not decoded.
 //! - Newtypes named `Quantity`, `Duration`, `ProwDuration`, `Time` and `Timestamp` are checked as such.
 //! - `OwnDecoder` marks a type that has its own `UnmarshalJSON`.
@@ -47,7 +47,7 @@ pub struct UnknownField {
     pub at: Place,
     /// From the root of the document to the map that holds it, with keys as they are written.
     pub parent: Vec<Step>,
-    /// It stands inside a type with its own decoder, where Prow does not look for unknown fields.
+    /// It is inside a type with its own decoder, where Prow does not look for unknown fields.
     pub unchecked_by_prow: bool,
 }
 

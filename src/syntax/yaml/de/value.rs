@@ -19,7 +19,7 @@ pub struct Mode {
     pub in_own_decoder: bool,
     /// The node gives only a position, and the value is the zero value.
     pub is_blank: bool,
-    /// An `Option` here stands for a Go field that is no pointer, and so is never unset.
+    /// An `Option` here represents a Go field that is not a pointer, and so is never unset.
     pub never_unset: bool,
 }
 

@@ -12,9 +12,9 @@ static CONFLICTING_CONCURRENCY: Rule = Rule {
     name: "conflicting-concurrency",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "Jobs of one name differ in `max_concurrency`. Plank counts runs by name alone, across branches \
-        and repositories, so the runs of one job use up the other's limit, and the lower limit does not hold for all \
-        of them. Give them one limit, or different names.",
+    explanation: "Jobs with the same name have different values for `max_concurrency`. Plank counts runs by name \
+        alone, across branches and repositories, so the runs of one job use up the other's limit, and the lower limit \
+        does not hold for all of them. Give them the same limit, or different names.",
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
@@ -28,7 +28,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         if first.max_concurrency == job.max_concurrency {
             continue;
         }
-        let message = format!("plank counts the runs of every `{}` together, but their limits differ", job.name);
+        let message =
+            format!("plank counts the runs of all jobs named `{}` together, but their limits differ", job.name);
         out.now_checking(job)
             .add(&CONFLICTING_CONCURRENCY, job.field_at("max_concurrency"), message)
             .label(first.at.get("max_concurrency"), "the limit of the other job")
