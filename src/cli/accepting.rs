@@ -36,7 +36,7 @@ impl Known {
         let baseline = read.map_err(|error| outcome.add(unreadable(project, path, format!("{error:#}")))).ok()?;
         if baseline.is_version_1() {
             console.say(
-                "note: this baseline is of version 1, which also accepts new jobs that repeat some old mistakes; \
+                "note: this is a version 1 baseline, which also accepts new jobs that repeat some old mistakes; \
                  rewriting it with `plimsoll check --write-baseline` is stricter",
             );
         }

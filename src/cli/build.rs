@@ -32,7 +32,7 @@ pub struct Args {
     /// Write only the manifests
     #[arg(long)]
     no_report: bool,
-    /// Go on past errors with which Prow would still load, and remove maps even if their files still exist
+    /// Build despite errors that would not stop Prow from loading, and remove maps whose files still exist
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -64,7 +64,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let losses = if args.force { Vec::new() } else { emit::losses(&project, plan, &folder) };
     if !losses.is_empty() {
         losses.iter().for_each(|loss| console.say(&format!("error: {}", printable(loss))));
-        console.say("nothing built, because Prow would lose that; if it is meant, build once with --force");
+        console.say("nothing built, because the cluster would lose that; if that is intended, build once with --force");
         return Ok(Status::Failed);
     }
     let changed = folder.update()?;

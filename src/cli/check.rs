@@ -26,13 +26,13 @@ use crate::project::resolve::Project;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// A folder in the repository [default: .], or files, which stand for --only
+    /// A folder in the repository [default: .], or files, which are treated as --only
     #[arg(value_name = "DIR|FILE")]
     targets: Vec<PathBuf>,
-    /// Show and judge only the findings that concern this file or folder (repeats)
+    /// Report only the findings that concern this file or folder (repeatable)
     #[arg(long, value_name = "PATH")]
     only: Vec<PathBuf>,
-    /// Show and judge only the findings of this rule, or of policy-violation:POLICY (repeats)
+    /// Report only the findings of this rule, or of policy-violation:POLICY (repeatable)
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
     /// Report only the findings that this git revision does not have
@@ -53,7 +53,7 @@ pub struct Args {
     /// Report everything, even if the project has a baseline
     #[arg(long, conflicts_with = "baseline")]
     no_baseline: bool,
-    /// Accept the present findings [default: plimsoll-baseline.json]
+    /// Accept the current findings [default: plimsoll-baseline.json]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "no_baseline", "only", "rule", "since"])]
     write_baseline: Option<Option<PathBuf>>,
     #[command(flatten)]
@@ -138,7 +138,7 @@ impl Args {
                 second.display()
             );
         }
-        ensure!(files.is_empty() || self.write_baseline.is_none(), "a baseline is of the whole project: name no file");
+        ensure!(files.is_empty() || self.write_baseline.is_none(), "a baseline is project-wide: do not name files");
         let file = files.first().filter(|_| self.paths.config_path.is_none()).map(std::path::absolute).transpose()?;
         let start = folders.pop().or_else(|| project_file_above(&normalized(&file?)));
         Ok((start, [files, self.only.clone()].concat()))

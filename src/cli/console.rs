@@ -28,7 +28,7 @@ impl Console {
         Self { color }
     }
 
-    /// Writes to standard output. A reader that has left is no failure, and does not change the exit status.
+    /// Writes to standard output. A closed pipe is not a failure, and does not change the exit status.
     pub fn print(&self, text: impl AsRef<[u8]>) -> Result<()> {
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {

@@ -59,7 +59,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let root = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
     let top = git_top_level(&Disk, &root).unwrap_or(&root);
     let transaction = Transaction::begin(top)?;
-    ensure!(!root.join(PROJECT_FILE).exists(), "{} exists already", named.join(PROJECT_FILE).display());
+    ensure!(!root.join(PROJECT_FILE).exists(), "{} already exists", named.join(PROJECT_FILE).display());
     let Layout { config, plugins, jobs, supplemental, templates, manifests } = load::discover(&Disk, &root)?;
     let name = |path: &PathBuf| relative_path(&root, path);
     let settings = yaml::to_string(&ProjectFile {
@@ -85,7 +85,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     if writes_hook {
         console.say(&format!("wrote {hook_name}: turn it on with `pre-commit install`"));
     } else if args.hook {
-        console.say(&format!("{hook_name} exists already; add this to its `repos`:\n\n{hook}\n"));
+        console.say(&format!("{hook_name} already exists; add this to its `repos`:\n\n{hook}\n"));
     }
     console.say("next: `plimsoll check`, or `plimsoll check --write-baseline` to accept today's findings");
     Ok(Status::Fine)

@@ -27,16 +27,16 @@ pub struct PathFlags {
     /// Prow's plugins.yaml
     #[arg(long, value_name = "FILE", value_parser = any_path())]
     pub plugin_config: Option<PathBuf>,
-    /// A folder of supplemental Prow configs (repeats)
+    /// A folder of supplemental Prow configs (repeatable)
     #[arg(long, value_name = "DIR", value_parser = any_path())]
     pub supplemental_prow_config_dir: Vec<PathBuf>,
-    /// How the names of supplemental Prow configs end
+    /// The file name suffix of supplemental Prow configs
     #[arg(long, alias = "supplemental-prow-configs-filename", value_name = "SUFFIX", default_value = Supplemental::CONFIG_SUFFIX)]
     pub supplemental_prow_configs_filename_suffix: String,
-    /// A folder of supplemental plugin configs (repeats)
+    /// A folder of supplemental plugin configs (repeatable)
     #[arg(long, value_name = "DIR", value_parser = any_path())]
     pub supplemental_plugin_config_dir: Vec<PathBuf>,
-    /// How the names of supplemental plugin configs end
+    /// The file name suffix of supplemental plugin configs
     #[arg(long, value_name = "SUFFIX", default_value = Supplemental::PLUGINS_SUFFIX)]
     pub supplemental_plugin_configs_filename_suffix: String,
     /// Also read the .prow.yaml or .prow/ of this repository

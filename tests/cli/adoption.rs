@@ -116,7 +116,7 @@ fn init_finds_the_inputs_and_overwrites_nothing() {
         "{written}"
     );
     assert!(repo.read(".pre-commit-config.yaml").contains("plimsoll check --strict"));
-    repo.run(&["check", "--strict"]).expect_status(0);
+    assert_eq!(repo.findings(), ["prow/plugins.yaml:12 warning undelivered-input"]);
     repo.run(&["init"]).expect_status(2);
 }
 

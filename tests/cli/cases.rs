@@ -83,7 +83,8 @@ impl Case {
     fn problem(&self) -> Option<String> {
         let repo = self.unpack();
         if let Some(script) = self.files.get("run.sh") {
-            let names = |rule: &str| script.lines().any(|line| line.trim_start().starts_with("says ") && line.contains(rule));
+            let names =
+                |rule: &str| script.lines().any(|line| line.trim_start().starts_with("says ") && line.contains(rule));
             let unnamed = self.rules().find(|rule| !names(rule)).map(|rule| format!("no `says` names {rule}"));
             return unnamed.or_else(|| script_problem(&repo, script));
         }

@@ -45,7 +45,7 @@ pub static FAMILIES: &[&Family] = &[
     &presets::duplicates::FAMILY,
     &presets::labels::FAMILY,
     &queues::limits::FAMILY,
-    &queues::namesakes::FAMILY,
+    &queues::concurrency::FAMILY,
     &patterns::branches::FAMILY,
     &patterns::overlap::FAMILY,
     &patterns::paths::FAMILY,

@@ -118,7 +118,7 @@ fn line_by_line(line: &str) -> Cow<'_, str> {
     (broken + rest).into()
 }
 
-/// A name as one step of a path. A cluster's alias may hold anything, `/` and `..` included.
+/// A name as one component of a path. A cluster's alias may hold anything, `/` and `..` included.
 fn path_step(name: &str) -> String {
     let is_safe =
         |index: usize, byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte) || (byte == b'.' && index > 0);

@@ -41,7 +41,7 @@ impl OutFolder {
             let real = Disk.destination(&folder);
             ensure!(
                 !is_within(&real, &jobs) && !contents.keys().any(|name| is_within(&real.join(name), &jobs)),
-                "--out leads into the job folder, where Prow would read the manifests as jobs"
+                "--out is inside the job folder, where Prow would read the manifests as jobs"
             );
         }
         contents.iter_mut().for_each(|(name, text)| *text = writer.mark(name, text));
@@ -69,7 +69,7 @@ impl OutFolder {
             let path = self.folder.join(name);
             ensure!(
                 !Disk.is_file(&path) || self.is_ours(name),
-                "{} is in the way, and `plimsoll {}` did not write it: move it, or choose another --out",
+                "{} already exists, and `plimsoll {}` did not write it: move it, or choose another --out",
                 path.display(),
                 self.writer.command()
             );

@@ -33,9 +33,9 @@ pub fn read(tree: &dyn Files, location: &str) -> Status {
 }
 
 fn read_local(tree: &dyn Files, path: &Path) -> Status {
-    // Opening a pipe could wait for ever.
+    // Opening a pipe could wait forever.
     if tree.exists(path) && !tree.is_file(path) {
-        return Status::Unusable("it is no file".to_owned());
+        return Status::Unusable("it is not a file".to_owned());
     }
     let bytes = match tree.read(path) {
         Ok(bytes) => bytes,
@@ -46,6 +46,6 @@ fn read_local(tree: &dyn Files, path: &Path) -> Status {
         Ok(Some(states)) => Status::Clusters(states.into_keys().collect()),
         Ok(None) => Status::Missing,
         // The config may name any file, so none of its text is repeated.
-        Err(error) => Status::Unusable(format!("it is no JSON map of strings, at line {}", error.line())),
+        Err(error) => Status::Unusable(format!("it is not a JSON map of strings, at line {}", error.line())),
     }
 }

@@ -51,7 +51,7 @@ pub struct JobFields {
 #[derive(Debug)]
 pub struct Definition {
     pub at: Place,
-    /// The key that the job stands under. Empty for a periodic.
+    /// The key that the job is listed under. Empty for a periodic.
     pub repo: String,
     /// False if a value could not be decoded, and was taken as empty.
     pub is_whole: bool,

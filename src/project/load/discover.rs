@@ -174,18 +174,18 @@ fn top_level_keys(source: &Arc<Source>) -> Vec<String> {
     yaml::parse(Arc::clone(source)).root.unwrap_or_default().entries().map(|(key, _)| key.to_owned()).collect()
 }
 
-/// Which cluster other objects are for cannot be told from the files.
+/// Which cluster other objects are for cannot be known from the files.
 fn is_service_manifest(source: &Arc<Source>) -> bool {
     let is_component = |text: &str| {
         text.contains("kind: Deployment")
             && ["/prow-controller-manager:", "/jenkins-operator:", "/tide:"].iter().any(|image| text.contains(image))
     };
     let wanted = is_component(&source.text) || source.text.contains("apiVersion: shipwright.io/");
-    // A Helm template looks the same, and is no YAML.
+    // A Helm template looks the same, and is not YAML.
     wanted && !yaml::parse_all(Arc::clone(source)).1.iter().any(|fault| fault.kind == FaultKind::Syntax)
 }
 
-/// A supplement lies in `FOLDER`, `FOLDER/ORG` or `FOLDER/ORG/REPO`, and then names that org and repository.
+/// A supplement is in `FOLDER`, `FOLDER/ORG` or `FOLDER/ORG/REPO`, and then names that org and repository.
 fn supplemental_folder(tree: &dyn Files, file: &Path) -> Option<PathBuf> {
     let source = tree.read_source(file, "", Gzip::Unpack).ok()?;
     let words: BTreeSet<&str> = source.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).collect();
@@ -201,7 +201,7 @@ fn job_path(job_files: &[PathBuf], preset_files: &[PathBuf], yaml_files: &[PathB
     let holding: Vec<&Path> = folders.filter(|folder| job_files.iter().all(|file| file.starts_with(folder))).collect();
     let count = |files: &[PathBuf], folder: &Path| files.iter().filter(|file| file.starts_with(folder)).count();
     let named_jobs = |folder: &Path| folder.file_name().is_some_and(|name| name.to_string_lossy().contains("job"));
-    // Presets often stand a level above the jobs. The next jobs will go into a folder named for jobs, or else
+    // Presets are often a level above the jobs. The next jobs will go into a folder named for jobs, or else
     // anywhere in the widest folder that holds nothing more.
     let best = holding
         .into_iter()

@@ -44,7 +44,7 @@ fn open(tree: &dyn Files, path: &Path) -> Result<Connection> {
         PathBuf::from(name)
     });
     if [&log, &index, &journal].iter().any(|file| tree.exists(file) && !tree.is_file(file)) {
-        bail!("one of SQLite's files beside it is not a plain file");
+        bail!("one of SQLite's files next to it is not a regular file");
     }
     let header = tree.read_start(&path, 20)?;
     let option = match (tree.read_start(&log, 1).is_ok_and(|start| !start.is_empty()), tree.exists(&index)) {
@@ -60,7 +60,7 @@ fn open(tree: &dyn Files, path: &Path) -> Result<Connection> {
         bail!("SQLite cannot open it");
     };
     connection.busy_timeout(WAIT_FOR_LOCK)?;
-    // A view in a table's place could compute for ever.
+    // A view in a table's place could compute forever.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     Ok(connection)
 }

@@ -12,7 +12,7 @@ use crate::base::files::{Skip, Walk};
 use crate::base::paths::is_yaml;
 
 impl Loader<'_> {
-    /// The job files, and the other files that Prow passes over because of their names.
+    /// The job files, and the other files that Prow skips because of their names.
     pub(super) fn job_path(&self, path: &Path) -> (Vec<Arc<InputFile>>, Vec<PathBuf>) {
         if !self.tree.is_folder(path) {
             return (vec![self.file(path, Role::Jobs)], Vec::new());

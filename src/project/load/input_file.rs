@@ -76,7 +76,7 @@ impl InputFile {
                 file.content = Content::Config { config: Arc::new(config), decorate_all_jobs: jobs.decorate_all_jobs };
                 file.definitions = Definitions::of_job_file(&mut reader, jobs, Coercion::Off);
             }
-            // Every string that may stand here comes from an embedded struct, where Prow does not coerce.
+            // Every string that may appear here comes from an embedded struct, where Prow does not coerce.
             Role::SupplementalConfig => {
                 let config = Arc::new(reader.decode_root(Coercion::Off));
                 file.content = Content::Config { config, decorate_all_jobs: false };
@@ -95,7 +95,7 @@ impl InputFile {
         file
     }
 
-    /// Stands for a file or folder that was named but cannot be read.
+    /// Represents a file or folder that was named but cannot be read.
     pub fn unreadable(role: Role, path: &Path, name: String, cause: &str) -> Self {
         Self { faults: vec![Fault::unreadable(Span::of_file(&name), &name, cause)], ..Self::empty(role, path, name) }
     }

@@ -68,7 +68,7 @@ pub struct InRepoInput {
 }
 
 impl Inputs {
-    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they lie.
+    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they are.
     pub fn merges_plugin_supplements(&self) -> bool {
         self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
     }

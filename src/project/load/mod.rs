@@ -37,7 +37,7 @@ pub struct Loaded {
     pub files: Vec<Arc<InputFile>>,
     pub manifest_files: Vec<Arc<InputFile>>,
     pub infrastructure: Arc<Infrastructure>,
-    /// Files in the job folder that Prow passes over because of their names.
+    /// Files in the job folder that Prow skips because of their names.
     pub unloaded_files: Vec<PathBuf>,
 }
 

@@ -1,5 +1,5 @@
 //! `.prowignore`, as Prow's matcher reads it. Unlike in git, `/*.yaml` also matches in the folders below,
-//! `name/**` matches `name` itself, and `**` must be a whole step of the path.
+//! `name/**` matches `name` itself, and `**` must be a whole path component.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ pub struct Prowignore {
 }
 
 struct Pattern {
-    /// For a path with a `/` before each step.
+    /// For a path with a `/` before each component.
     regex: Regex,
     ignores: bool,
     only_folders: bool,
@@ -36,7 +36,7 @@ impl Prowignore {
         self.hides(&Path::new("/").join(key))
     }
 
-    /// Like Prow, passes over a file that cannot be read.
+    /// Like Prow, skips a file that cannot be read.
     pub fn among<'a>(tree: &dyn Files, files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let mut found = Self::default();
         for path in files.into_iter().filter(|path| path.ends_with(Self::FILE_NAME) && tree.is_file(path)) {
@@ -99,7 +99,7 @@ fn without_trailing_blanks(line: &str) -> &str {
     line.get(..kept.len() + usize::from(kept.ends_with('\\'))).unwrap_or(kept)
 }
 
-/// The regex for a shell pattern whose `?` stands for `any`.
+/// The regex for a shell pattern whose `?` matches `any`.
 fn wildcards(pattern: &str, any: &str) -> Option<String> {
     let (mut regex, mut rest) = (String::new(), pattern.chars());
     while let Some(next) = rest.next() {

@@ -40,11 +40,11 @@ pub struct Settings {
     pub clusters: Option<BTreeMap<String, ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.
     pub annotations: BTreeMap<String, Value>,
-    /// House rules, in CEL, over the rows that `plimsoll jobs --format jsonl` prints.
+    /// Policies, in CEL, over the jobs that `plimsoll jobs --format jsonl` prints.
     pub policies: Vec<Policy>,
     /// The level of each rule that should differ from its default.
     pub rules: BTreeMap<String, Level>,
-    /// Other levels for some files. A later entry wins.
+    /// Different levels for some files. A later entry wins.
     pub overrides: Vec<Override>,
     /// What `plimsoll build` writes.
     pub build: BuildSettings,
@@ -83,11 +83,11 @@ pub struct Policy {
     pub when: String,
     /// A CEL expression that must be true of each selected job.
     pub require: String,
-    /// What to tell the author of a job that breaks the policy.
+    /// What to tell the author of a job that violates the policy.
     pub message: String,
     /// The level of a violation; `error` by default.
     pub level: Option<Level>,
-    /// Jobs that may break the policy.
+    /// Jobs that may violate the policy.
     pub except: Vec<Exception>,
 }
 
@@ -104,7 +104,7 @@ pub struct Exception {
     pub repo: String,
     /// A job file or a folder of them.
     pub file: String,
-    /// Why these jobs are excused.
+    /// Why these jobs are exempt.
     pub reason: String,
 }
 

@@ -31,7 +31,7 @@ pub struct Project {
     /// The project file and Prow's own files, in the order in which Prow loads them.
     pub files: Vec<Arc<InputFile>>,
     pub manifest_files: Vec<Arc<InputFile>>,
-    /// Files in the job folder that Prow passes over because of their names.
+    /// Files in the job folder that Prow skips because of their names.
     pub unloaded_files: Vec<PathBuf>,
     pub regexes: RegexCache,
     pub(super) has_all_presets: bool,

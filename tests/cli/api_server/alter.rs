@@ -154,7 +154,7 @@ impl Alterer {
         Self { state: seed, seen }
     }
 
-    /// A linear congruential generator: a seed gives the same jobs for ever.
+    /// A linear congruential generator: a seed gives the same jobs forever.
     fn below(&mut self, bound: usize) -> usize {
         self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.state >> 33) as usize % bound

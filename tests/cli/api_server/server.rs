@@ -96,7 +96,7 @@ impl Server {
             "--service-account-key-file=sa.key",
             "--service-account-signing-key-file=sa.key",
             "--allow-privileged=true",
-            // These look up objects that a pod names, which is no part of validating it.
+            // These look up objects that a pod names, which is not part of validating it.
             "--disable-admission-plugins=ServiceAccount,Priority,RuntimeClass",
         ];
         let etcd = spawn("etcd", &etcd, &state);

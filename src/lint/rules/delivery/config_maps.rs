@@ -23,8 +23,8 @@ pub static CONFIG_MAP_TOO_LARGE: Rule = Rule {
     name: "config-map-too-large",
     level: Severity::Error,
     prow: Prow::Passes,
-    explanation: "The files of a ConfigMap come to more than 1 MiB. The API server refuses it after the merge, \
-        and Prow goes on with the old content. Compress it with `gzip: true`, or spread it with \
+    explanation: "The files of a ConfigMap total more than 1 MiB. The API server refuses it after the merge, \
+        and Prow keeps using the old content. Compress it with `gzip: true`, or spread it with \
         `partitioned_names`.",
 };
 
@@ -32,7 +32,7 @@ static CONFIG_MAP_NEARLY_FULL: Rule = Rule {
     name: "config-map-nearly-full",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "The files of a ConfigMap come to more than 90% of the 1 MiB that it can hold.",
+    explanation: "The files of a ConfigMap total more than 90% of the 1 MiB that it can hold.",
 };
 
 pub static INVALID_CONFIG_MAP: Rule = Rule {
@@ -136,7 +136,7 @@ fn keys(cx: &Context<'_>, map: &ConfigMap, has_updater: bool, out: &mut Findings
 
 fn identity(map: &ConfigMap, out: &mut Findings) {
     if map.name.is_empty() {
-        out.add(&INVALID_CONFIG_MAP, map.at.get("name"), "this entry names no ConfigMap")
+        out.add(&INVALID_CONFIG_MAP, map.at.get("name"), "this entry has no ConfigMap name")
             .lacks(["name", "partitioned_names"])
             .help("set `name`");
     } else if let Err(problem) = names::dns_subdomain(&map.name) {

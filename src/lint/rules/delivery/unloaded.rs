@@ -12,7 +12,7 @@ static UNLOADED_JOB_FILE: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A file in the job folder holds jobs or presets, but its name does not end in `.yaml` or \
-        `.yml`, so Prow skips it. Names that mark a file as parked, such as `.disabled` or `.bak`, and \
+        `.yml`, so Prow skips it. Names that mark a file as disabled, such as `.disabled` or `.bak`, and \
         templates are left alone.",
 };
 
@@ -40,7 +40,7 @@ fn unloaded_files(cx: &Context<'_>, out: &mut Findings) {
                 section.key_span(),
                 "Prow does not load this file, because its name does not end in `.yaml` or `.yml`",
             )
-            .help("rename it; or list it in a `.prowignore`, if that is meant");
+            .help("rename it; or list it in a `.prowignore`, if that is intended");
         }
     }
 }

@@ -2,5 +2,3 @@
 
 pub mod concurrency;
 pub mod limits;
-
-pub use concurrency as namesakes;

@@ -94,12 +94,12 @@ pub fn parse(pattern: &str) -> Result<Node, Problem> {
             Token::Look(look) => leaf(Kind::Look(look)),
             Token::Repeat { min, max } => {
                 if let Some(before) = repeat_before {
-                    return Err(scanner.error(before, "repeats a repeat"));
+                    return Err(scanner.error(before, "repeats something that is already repeated"));
                 }
                 repeat(group.items.pop(), min, max, range.end).map_err(|problem| scanner.error(start, problem))?
             }
             Token::Close => {
-                let outer = outer_groups.pop().ok_or_else(|| scanner.error(start, "closes no group"))?;
+                let outer = outer_groups.pop().ok_or_else(|| scanner.error(start, "has no matching `(`"))?;
                 let inner = mem::replace(&mut group, outer);
                 scanner.flags = inner.outer_flags;
                 let range = inner.start..range.end;

@@ -128,7 +128,7 @@ impl<'a> Scanner<'a> {
     fn group(&mut self, start: usize) -> Result<Token, Problem> {
         let outer_flags = self.flags;
         if ["?=", "?!", "?<=", "?<!"].into_iter().any(|opening| self.eat(opening)) {
-            return Err(self.error(start, "starts a lookaround, which Go does not have"));
+            return Err(self.error(start, "starts a lookaround, which Go does not support"));
         }
         if self.eat("?P<") || self.eat("?<") {
             let is_word = |name: &str| !name.is_empty() && name.bytes().all(|b| b == b'_' || b.is_ascii_alphanumeric());
@@ -154,7 +154,7 @@ impl<'a> Scanner<'a> {
                 Some('-') if on => on = false,
                 Some(':') if previous != Some('-') => return Ok(Token::Open { captures: false, outer_flags }),
                 Some(')') if previous != Some('-') => return Ok(Token::Mode),
-                _ => return Err(self.error(start, "is no group that Go knows: its flags are `i`, `m`, `s` and `U`")),
+                _ => return Err(self.error(start, "is not a valid group in Go: the flags are `i`, `m`, `s` and `U`")),
             }
             previous = c;
         }
@@ -187,7 +187,7 @@ impl<'a> Scanner<'a> {
         let name = if self.eat("{") { self.until("}").map(String::from) } else { self.bump().map(String::from) };
         let name = name.unwrap_or_default();
         let class = class::unicode(name.strip_prefix('^').unwrap_or(&name))
-            .ok_or_else(|| self.error(start, "names no Unicode category or script that Go knows"))?;
+            .ok_or_else(|| self.error(start, "is not a Unicode category or script that Go knows"))?;
         Ok(Some(self.finish_class(class, negated != name.starts_with('^'))))
     }
 
@@ -199,7 +199,7 @@ impl<'a> Scanner<'a> {
         } else {
             match self.bump() {
                 None => return Err(self.error(start, "ends the pattern, with nothing to escape")),
-                Some('1'..='9') => return Err(self.error(start, "is a backreference, which Go does not have")),
+                Some('1'..='9') => return Err(self.error(start, "is a backreference, which Go does not support")),
                 Some('x') if self.eat("{") => self.until("}").and_then(|digits| code_point(digits, 16)),
                 Some('x') => self.digits(2, 16),
                 Some('a') => Some(0x07),
@@ -211,7 +211,7 @@ impl<'a> Scanner<'a> {
                 Some(c) => (c.is_ascii() && !c.is_ascii_alphanumeric()).then_some(c.into()),
             }
         };
-        code.ok_or_else(|| self.error(start, "is no escape that Go knows"))
+        code.ok_or_else(|| self.error(start, "is not a valid escape in Go"))
     }
 
     fn digits(&mut self, count: usize, radix: u32) -> Option<u32> {
@@ -247,7 +247,7 @@ impl<'a> Scanner<'a> {
         if self.eat("[:") {
             if let Some(name) = self.until(":]") {
                 let class = class::posix(name.strip_prefix('^').unwrap_or(name))
-                    .ok_or_else(|| self.error(start, "is no character class that Go knows"))?;
+                    .ok_or_else(|| self.error(start, "is not a valid character class in Go"))?;
                 return Ok(Some(self.finish_class(class, name.starts_with('^'))));
             }
         } else if self.eat("\\")
