@@ -1,5 +1,7 @@
 //! Finding and parsing the files that `manifests`, `clusters` and `cluster_status` name.
 
+mod kustomize;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,7 +43,8 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
         objects::decode(documents, whole, &mut faults)
     };
 
-    let manifests = decode(&service);
+    let mut manifests = decode(&service);
+    manifests.overlays = kustomize::read(&service.files.keys().map(|name| &*files[name]).collect::<Vec<_>>());
     let clusters = clusters().zip(&listings).map(|((alias, cluster), listing)| {
         let at = cluster_at(alias);
         let cluster = Cluster {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::DeserializeOwned;
 
 use crate::base::fault::{Fault, FaultKind};
+use crate::project::model::components::Overlays;
 use crate::project::model::objects::{
     Amounts, Keys, LimitRange, Listed, Metadata, Node, Object, Objects, PriorityClass, QuotaScope, ResourceQuota,
     RuntimeClass,
@@ -13,6 +14,8 @@ use crate::project::model::shipwright::{Build, BuildRun, Parameter, Strategy, Ve
 use crate::syntax::yaml::{Coercion, Decoder, Place};
 
 const SHIPWRIGHT: &str = "shipwright.io";
+const WORKLOADS: &[(&str, &str)] =
+    &[("apps", "Deployment"), ("apps", "StatefulSet"), ("extensions", "Deployment"), ("batch", "CronJob")];
 
 pub struct Document {
     group: String,
@@ -47,8 +50,10 @@ pub fn decode<'a>(documents: impl Iterator<Item = &'a Document>, whole: bool, fa
     let mut reader = Reader { documents: documents.collect(), whole, faults };
     let strategy_of = |kind| [(SHIPWRIGHT, kind)];
     Objects {
-        workloads: reader
-            .all(&[("apps", "Deployment"), ("apps", "StatefulSet"), ("extensions", "Deployment")], |_, _| ()),
+        workloads: reader.all(WORKLOADS, |_, _| ()),
+        // Knative makes a Service for each of its own.
+        services: reader.all(&[("", "Service"), ("serving.knative.dev", "Service")], |_, _| ()),
+        overlays: Overlays::default(),
         nodes: reader.latest(("", "Node"), node),
         runtime_classes: reader.latest(("node.k8s.io", "RuntimeClass"), runtime_class),
         priority_classes: reader.latest(("scheduling.k8s.io", "PriorityClass"), |fields, _| PriorityClass {

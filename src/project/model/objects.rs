@@ -7,14 +7,17 @@ use k8s_openapi::api::core::v1::{Taint, Toleration};
 use k8s_openapi::apimachinery::pkg::api::resource;
 use serde::{Deserialize, Deserializer, de};
 
+use super::components::Overlays;
 use super::shipwright::{Build, BuildRun, Strategy};
 use crate::syntax::kube::quantity::Quantity;
 use crate::syntax::yaml::Place;
 
 #[derive(Default)]
 pub struct Objects {
-    /// Deployments and StatefulSets: see [`Objects::components`].
+    /// Deployments, StatefulSets and CronJobs: see [`Objects::components`].
     pub workloads: Listed<()>,
+    pub services: Listed<()>,
+    pub overlays: Overlays,
     pub nodes: Listed<Node>,
     pub runtime_classes: Listed<RuntimeClass>,
     pub priority_classes: Listed<PriorityClass>,
