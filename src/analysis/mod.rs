@@ -2,6 +2,7 @@
 
 pub mod cluster;
 pub mod delivery;
+pub mod deployment;
 pub mod graph;
 pub mod merge;
 pub mod pod;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use crate::project::resolve::Project;
 use crate::project::templates::Generation;
 use delivery::Plan;
+use deployment::Deployment;
 use graph::Graph;
 use pod::Pods;
 
@@ -25,6 +27,7 @@ pub struct Analysis<'a> {
     graph: OnceLock<Graph<'a>>,
     plan: OnceLock<Plan>,
     generation: OnceLock<Generation>,
+    deployment: OnceLock<Deployment<'a>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -35,6 +38,7 @@ impl<'a> Analysis<'a> {
             graph: OnceLock::new(),
             plan: OnceLock::new(),
             generation: OnceLock::new(),
+            deployment: OnceLock::new(),
         }
     }
 
@@ -48,6 +52,10 @@ impl<'a> Analysis<'a> {
 
     pub fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| delivery::plan(self.project))
+    }
+
+    pub fn deployment(&self) -> &Deployment<'a> {
+        self.deployment.get_or_init(|| Deployment::new(self))
     }
 
     pub fn generation(&self) -> &Generation {

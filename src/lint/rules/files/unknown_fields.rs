@@ -27,7 +27,7 @@ fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
         return;
     }
     for field in &file.unknown_fields {
-        if retired::report_field(file.role, field, stance(cx, file, field), out) {
+        if retired::report_field(cx, file.role, field, stance(cx, file, field), out) {
             continue;
         }
 
