@@ -214,6 +214,7 @@ areas! {
     branch_protection,
     decoration,
     delivery,
+    deployment,
     files,
     flags,
     inrepo,

@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod clusters;
 pub mod components;
 pub mod delivery;
+pub mod deployments;
 pub mod files;
 pub mod go_templates;
 pub mod jobs;
@@ -65,6 +66,14 @@ pub static FAMILIES: &[&Family] = &[
     &clusters::limits::FAMILY,
     &clusters::quotas::FAMILY,
     &clusters::runtime::FAMILY,
+    &deployments::flags::FAMILY,
+    &deployments::arguments::FAMILY,
+    &deployments::dry_run::FAMILY,
+    &deployments::paths::FAMILY,
+    &deployments::unread::FAMILY,
+    &deployments::needs::FAMILY,
+    &deployments::services::FAMILY,
+    &deployments::plugins::FAMILY,
     &selectors::plank::FAMILY,
     &selectors::jenkins::FAMILY,
     &shipwright::annotations::FAMILY,

@@ -2,6 +2,7 @@
 
 mod admission;
 mod demand;
+mod deployments;
 mod loading;
 mod nodes;
 mod objects;

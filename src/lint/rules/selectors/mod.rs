@@ -32,7 +32,7 @@ struct Written {
 fn selector_flag(component: &Component, out: &mut Findings) -> Option<Written> {
     let Some(flag) = component.flag("label-selector") else {
         let everything =
-            || Written { text: String::new(), selector: Selector::default(), at: component.at.get("args") };
+            || Written { text: String::new(), selector: Selector::default(), at: component.arguments_at.clone() };
         return component.shows_all_flags().then(everything);
     };
     match Selector::parse(flag.literal()?) {
