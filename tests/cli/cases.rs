@@ -215,6 +215,7 @@ areas! {
     branch_protection,
     decoration,
     delivery,
+    deployment,
     files,
     flags,
     inrepo,
