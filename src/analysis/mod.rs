@@ -1,6 +1,7 @@
 //! What follows from a project.
 
 pub mod cluster;
+pub mod coverage;
 pub mod delivery;
 pub mod deployment;
 pub mod graph;

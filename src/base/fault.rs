@@ -16,6 +16,8 @@ pub enum FaultKind {
     BadCopy,
     /// The file does not parse, or it is over a limit.
     Syntax,
+    /// The file is a template, which has to be rendered first.
+    Unrendered,
     /// A value of the wrong type or form.
     Value,
     /// A key given twice, or one field in two cases.
@@ -36,7 +38,7 @@ impl FaultKind {
 
     /// Whether some of what the file says is unknown because of it.
     pub fn is_fatal(self) -> bool {
-        matches!(self, Self::Unreadable | Self::BadCopy | Self::Syntax | Self::Value)
+        matches!(self, Self::Unreadable | Self::BadCopy | Self::Syntax | Self::Unrendered | Self::Value)
     }
 }
 

@@ -46,6 +46,12 @@ impl Writer {
         start.lines().nth(lines_before) == Some(&line) || self.wrote_in_format_1(name, &start)
     }
 
+    /// The same, where any folder of `path` may be the one that the command writes to.
+    pub fn wrote_below(self, path: &str, content: &[u8]) -> bool {
+        let mut names = std::iter::successors(Some(path), |name| Some(name.split_once('/')?.1));
+        matches!(content, [b'#' | b'{' | b'<', ..]) && names.any(|name| self.wrote(name, content))
+    }
+
     /// In the first format, job files had another header, and the report had no mark.
     fn wrote_in_format_1(self, name: &str, start: &str) -> bool {
         let starts_like = |wanted: &[&str]| {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::console::Console;
 use crate::analysis::Analysis;
 use crate::base::files::Revision;
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Severity};
 use crate::base::words::counted;
 use crate::lint::rules::files::reading::unreadable;
 use crate::lint::{self, Baseline, Options, Outcome};
@@ -46,7 +46,13 @@ impl Known {
     pub fn at_revision(project: &Project, revision: &str, options: &Options) -> Result<Self> {
         let files = Arc::new(Revision::new(&project.inputs.root, revision)?);
         let before = ManuallyDrop::new(project.reopen(files.clone()));
-        let outcome = lint::run(&Analysis::new(&before), options);
+        let mut outcome = lint::run(&Analysis::new(&before), options);
+        // What was only a note then does not excuse what fails now.
+        outcome
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.severity == Severity::Note)
+            .for_each(|finding| finding.own_severity = Severity::Note);
         files.ensure_complete()?;
         Ok(Self { baseline: Baseline::of(&before, &outcome.findings), words: format!("already in {revision}") })
     }
@@ -78,6 +84,7 @@ impl Hidden {
     pub fn summary(&self, project: &Project, shown: &[Finding]) -> String {
         let (jobs, files) = (counted(project.all_jobs().count(), "job"), counted(project.files.len(), "file"));
         let hidden = if self.0.is_empty() { String::new() } else { format!(" ({})", self.0.join(", ")) };
-        format!("checked {jobs} in {files}: {}{hidden}", text::tally(shown))
+        let without = if project.inputs.config.is_none() { ", without a central config" } else { "" };
+        format!("checked {jobs} in {files}{without}: {}{hidden}", text::tally(shown))
     }
 }

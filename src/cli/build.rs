@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Status;
 use super::accepting::{Hidden, Known};
 use super::console::Console;
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::analysis::Analysis;
 use crate::analysis::delivery::{Leak, Plan, updater_is_on};
 use crate::base::finding::{Finding, Severity};
@@ -18,6 +18,7 @@ use crate::lint::{self, Options, Outcome};
 use crate::output::emit::{self, OutFolder};
 use crate::output::printable;
 use crate::output::report::Report;
+use crate::project::load::Role;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,6 +42,14 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let project = args.paths.open(args.dir.as_deref())?;
+    // Otherwise the namespace is not known, or the job map would lack the central jobs.
+    let is_whole = project.inputs.config.is_some() && project.inputs.central.is_none();
+    let has_own_maps =
+        !project.generators.is_empty() || project.files_of(Role::Jobs).any(|file| file.wrapper.is_some());
+    ensure!(
+        is_whole || has_own_maps || project.files_of(Role::Settings).any(|file| !file.is_whole()),
+        "there is nothing to build: this project has only jobs, and no kustomization that puts them into a ConfigMap"
+    );
     let (analysis, options) = (Analysis::new(&project), Options::default());
     let mut outcome = lint::run(&analysis, &options);
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
@@ -108,6 +117,8 @@ fn may_build(args: &Args, analysis: &Analysis<'_>, mut outcome: Outcome, console
         return Ok(false);
     } else if outcome.has(Severity::Error) && !args.force {
         console.say("nothing built; Prow would load this configuration, so --force can build it");
+    } else if outcome.has_unfilled_errors && !args.force {
+        console.say("nothing built: it has placeholders, which `plimsoll check --notes` lists; if something fills them in later, use --force");
     } else {
         return Ok(true);
     }

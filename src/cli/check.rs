@@ -1,6 +1,6 @@
 //! `plimsoll check`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -10,13 +10,14 @@ use anyhow::{Result, bail, ensure};
 use super::Status;
 use super::accepting::{Hidden, IN_BASELINE, Known};
 use super::console::{Console, paths};
-use super::inputs::{PathFlags, project_file_above};
+use super::inputs::say_left_out;
+use super::locate::{PathFlags, open, project_file_above};
 use super::prow_flags::{WarningFlags, say_skipped};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
 use crate::base::paths::normalized;
 use crate::base::words::counted;
-use crate::lint::rules::{can_be_accepted, leaves_things_unchecked};
+use crate::lint::rules::{can_be_accepted, leaves_things_unchecked, says_unchecked};
 use crate::lint::{self, Baseline, Narrowing, Outcome, Scope};
 use crate::output::findings::{github, json, sarif, text};
 use crate::output::{Paths, table};
@@ -38,6 +39,9 @@ pub struct Args {
     /// Report only the findings that this git revision does not have
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+    /// Where clones of other repositories are, as `checkouts` in plimsoll.yaml
+    #[arg(long, value_name = "PATTERN")]
+    checkouts: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -79,15 +83,22 @@ enum Format {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let (start, only) = args.start_and_only()?;
-    let project = args.paths.open(start.as_deref())?;
+    let checkouts = args.checkouts.as_ref().map(|pattern| std::path::absolute(pattern)).transpose()?;
+    ensure!(
+        args.checkouts.as_ref().is_none_or(|pattern| pattern.contains("{repo}")),
+        "--checkouts needs a pattern such as `../src/{{org}}/{{repo}}`"
+    );
+    let project = open(&args.paths.locate(start.as_deref())?.with_checkouts(checkouts));
     say_skipped(&options, console);
     let analysis = ManuallyDrop::new(Analysis::new(&project));
     let mut outcome = lint::run(&analysis, &options);
     let narrowing = Narrowing::new(&analysis, &only, &args.rule, &outcome.findings)?;
     let shows_notes = args.notes || !args.rule.is_empty();
-    outcome.findings.retain(|finding| shows_notes || finding.severity > Severity::Note);
-
     let (mut hidden, mut is_unwritten) = (Hidden::default(), false);
+    let notes = outcome.findings.extract_if(.., |finding| !shows_notes && finding.severity == Severity::Note);
+    let unchecked = BTreeSet::from_iter(notes.filter(|note| says_unchecked(note.rule)).map(|note| note.span));
+    hidden.add(unchecked.len(), "not checked, which --notes lists");
+
     if let Some(path) = &args.write_baseline {
         is_unwritten = !write_baseline(&project, &mut outcome, path.as_deref(), &mut hidden, console)?;
     } else {
@@ -100,10 +111,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
             &mut outcome.findings,
             &Vec::from_iter(baseline.flatten().into_iter().chain(revision)),
         );
-        hidden.add(
-            outcome.findings.extract_if(.., |finding| !narrowing.keeps(finding)).count(),
-            "in other files or rules",
-        );
+        let others = Vec::from_iter(outcome.findings.extract_if(.., |finding| !narrowing.keeps(finding)));
+        hidden.add(others.len(), "in other files or rules");
+        if let Some(obstacle) = others.iter().find(|finding| leaves_things_unchecked(finding)) {
+            console.say(&format!(
+                "warning: {} cannot be read, so checks that span files may have missed something",
+                obstacle.span
+            ));
+        }
     }
     let (found, paths) = (&lint::join_by_place(&outcome.findings), paths(&project.inputs.root));
     let top = git_top_level(&*project.tree, &project.inputs.top).unwrap_or(&project.inputs.top);
@@ -117,6 +132,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Format::Github => console.print(github::annotations(found, &from_top))?,
     }
     if !matches!(args.format, Format::Json | Format::Sarif) {
+        say_left_out(&project.inputs.root, &project.inputs.left_out, console);
         console.say(&hidden.summary(&project, found));
     }
     outcome.ensure_complete()?;

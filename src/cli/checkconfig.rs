@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::Status;
 use super::console::Console;
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use super::prow_flags::{OWNERS_PRESENCE, WarningFlags, say_skipped};
 use crate::analysis::Analysis;
 use crate::base::finding::Severity;
@@ -50,7 +50,7 @@ fn verdict(args: &Args, console: &Console, outcome: &mut Option<Outcome>) -> Res
     let has_config = args.paths.config_path.as_ref().is_some_and(|path| !path.as_os_str().is_empty());
     ensure!(has_config, "--config-path is required");
     let options = args.warnings.options(Scope::Checkconfig)?;
-    let project = args.paths.open(None)?;
+    let project = args.paths.open_as_checkconfig()?;
     let outcome = outcome.insert(lint::run(&Analysis::new(&project), &options));
     let findings = lint::join_by_place(&outcome.findings);
     console.complain(&findings, &project.inputs.root);

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::analysis::Analysis;
 use crate::base::files::Revision;
 use crate::output::diff::{Diff, ListLengths};
@@ -44,6 +44,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let revision = Arc::new(Revision::new(&after.inputs.root, &args.revision)?);
     let before = ManuallyDrop::new(after.reopen(revision.clone()));
     let (old, new) = (Analysis::new(&before), Analysis::new(&after));
+    // Prow also runs the jobs that get into its maps in other ways.
+    let mounted = [old.as_mounted(), new.as_mounted()];
+    let [old, new] = [(&old, &mounted[0]), (&new, &mounted[1])]
+        .map(|(plain, mounted)| plain.of_same_plan(mounted.as_ref().unwrap_or(plain.project)));
     let diff = Diff::new(&old, &new)?;
     revision.ensure_complete()?;
     for file in before.files.iter().filter(|file| !file.is_whole()) {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::{PathFlags, open};
+use super::locate::{PathFlags, open};
 use crate::base::transaction::Transaction;
 use crate::base::words::counted;
 use crate::lint::rules::project::job_templates::template_findings;

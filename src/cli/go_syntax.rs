@@ -1,5 +1,6 @@
 //! Go's way of writing flags, turned into clap's.
 
+use crate::project::model::components;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -60,11 +61,7 @@ fn flag_name(word: &OsStr) -> Option<String> {
 }
 
 pub fn boolean(text: &str) -> Result<bool, &'static str> {
-    match text {
-        "1" | "t" | "T" | "true" | "True" | "TRUE" => Ok(true),
-        "0" | "f" | "F" | "false" | "False" | "FALSE" => Ok(false),
-        _ => Err("write `true` or `false`"),
-    }
+    components::boolean(text).ok_or("write `true` or `false`")
 }
 
 /// As in Go's source: with an optional base prefix, and `_` between digits.

@@ -1,165 +1,80 @@
-//! From a folder and path flags to a resolved project.
+//! `plimsoll inputs`
 
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
-use super::console::Console;
+use super::Status;
+use super::console::{Console, paths};
+use super::locate::PathFlags;
 use crate::analysis::Analysis;
-use crate::base::files::Disk;
-use crate::lint::{self, Options, Outcome};
-use crate::output::findings::text;
-use crate::project::load::{self, InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level};
+use crate::analysis::coverage::{files_read, gaps};
+use crate::base::paths::relative_path;
+use crate::base::words::{counted, some_of};
+use crate::output::{Paths, table};
 use crate::project::resolve::Project;
 
-/// checkconfig's path flags. With them, no project file is read.
-#[derive(clap::Args, Default)]
-#[command(next_help_heading = "Inputs, instead of a plimsoll.yaml")]
-pub struct PathFlags {
-    /// Prow's config.yaml
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub config_path: Option<PathBuf>,
-    /// The folder of job files, or one job file
-    #[arg(long, value_name = "PATH", value_parser = any_path())]
-    pub job_config_path: Option<PathBuf>,
-    /// Prow's plugins.yaml
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub plugin_config: Option<PathBuf>,
-    /// A folder of supplemental Prow configs (repeatable)
-    #[arg(long, value_name = "DIR", value_parser = any_path())]
-    pub supplemental_prow_config_dir: Vec<PathBuf>,
-    /// The file name suffix of supplemental Prow configs
-    #[arg(long, alias = "supplemental-prow-configs-filename", value_name = "SUFFIX", default_value = Supplemental::CONFIG_SUFFIX)]
-    pub supplemental_prow_configs_filename_suffix: String,
-    /// A folder of supplemental plugin configs (repeatable)
-    #[arg(long, value_name = "DIR", value_parser = any_path())]
-    pub supplemental_plugin_config_dir: Vec<PathBuf>,
-    /// The file name suffix of supplemental plugin configs
-    #[arg(long, value_name = "SUFFIX", default_value = Supplemental::PLUGINS_SUFFIX)]
-    pub supplemental_plugin_configs_filename_suffix: String,
-    /// Also read the .prow.yaml or .prow/ of this repository
-    #[arg(long, value_name = "ORG/REPO")]
-    pub prow_yaml_repo_name: Option<String>,
-    /// That repository's .prow.yaml, if it is not in the working directory
-    #[arg(long, value_name = "FILE", value_parser = any_path())]
-    pub prow_yaml_path: Option<PathBuf>,
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder in the repository [default: .]
+    dir: Option<PathBuf>,
+    /// List every file
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    paths: PathFlags,
 }
 
-/// Unlike clap's own parser, takes an empty path, which means "none" to checkconfig.
-fn any_path() -> impl clap::builder::TypedValueParser<Value = PathBuf> {
-    clap::builder::TypedValueParser::map(clap::builder::OsStringValueParser::new(), PathBuf::from)
+pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    let project = args.paths.open(args.dir.as_deref())?;
+    console.print(describe(&project, args.all))?;
+    Ok(Status::Fine)
 }
 
-fn given(path: &Option<PathBuf>) -> Option<&Path> {
-    path.as_deref().filter(|path| !path.as_os_str().is_empty())
-}
-
-/// Freeing a large project takes as long as checking it, and the process is about to end.
-pub type OpenProject = ManuallyDrop<Project>;
-
-pub fn open(start: &Start) -> OpenProject {
-    ManuallyDrop::new(Project::open(Arc::new(Disk), start))
-}
-
-pub fn project_file_above(path: &Path) -> Option<PathBuf> {
-    path.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists())
-}
-
-/// Whether Prow would load the config and the jobs. If not, shows why.
-pub fn is_loadable(project: &Project, outcome: &Outcome, console: &Console) -> Result<bool> {
-    let failures = lint::join_by_place(&outcome.load_failures(project));
-    if !failures.is_empty() {
-        console.complain(&failures, &project.inputs.root);
-        console.say(&format!("Prow would not load this configuration: {}", text::tally(&failures)));
-    }
-    outcome.ensure_complete()?;
-    Ok(failures.is_empty())
-}
-
-impl PathFlags {
-    /// Loads the project in `folder`, by default the working directory, whatever its faults.
-    pub fn open(&self, folder: Option<&Path>) -> Result<OpenProject> {
-        Ok(open(&self.locate(folder)?))
-    }
-
-    /// Loads the project; if Prow would not load its config and jobs, shows why and gives `None`.
-    pub fn open_loadable(&self, folder: Option<&Path>, console: &Console) -> Result<Option<OpenProject>> {
-        let project = self.open(folder)?;
-        let outcome = lint::run(&Analysis::new(&project), &Options::loading());
-        Ok(is_loadable(&project, &outcome, console)?.then_some(project))
-    }
-
-    pub fn locate(&self, folder: Option<&Path>) -> Result<Start> {
-        let here = std::env::current_dir().context("cannot find the working directory")?;
-        let named = folder.unwrap_or(Path::new("."));
-        let folder = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
-        if folder.file_name().is_some_and(|name| name == PROJECT_FILE) && folder.is_file() {
-            return Ok(Start::ProjectFile(folder, self.in_repo(&here)?));
-        }
-        if !folder.is_dir() {
-            bail!("{} is not a folder: plimsoll checks a whole repository, so name its folder", named.display());
-        }
-        let root = git_top_level(&Disk, &folder).unwrap_or(&folder).to_owned();
-        if let Some(config) = given(&self.config_path) {
-            return Ok(Start::Paths(Box::new(self.inputs(root, &here, config)?)));
-        }
-        let has_paths = given(&self.job_config_path).or(given(&self.plugin_config)).is_some()
-            || !self.supplemental_prow_config_dir.is_empty()
-            || !self.supplemental_plugin_config_dir.is_empty();
-        if has_paths {
-            bail!("the other path flags need --config-path");
-        }
-        let in_repo = self.in_repo(&here)?;
-        if let Some(file) = project_file_above(&folder)
-            .map_or_else(|| load::project_file_below(&Disk, &folder), |file| Ok(Some(file)))?
-        {
-            return Ok(Start::ProjectFile(file, in_repo));
-        }
-        Ok(Start::Paths(Box::new(Inputs { in_repo, ..load::discover(&Disk, &folder)?.into_inputs(root) })))
-    }
-
-    fn inputs(&self, root: PathBuf, here: &Path, config: &Path) -> Result<Inputs> {
-        let mut folders = self.supplemental_prow_config_dir.iter().chain(&self.supplemental_plugin_config_dir);
-        if folders.any(|folder| folder.as_os_str().is_empty()) {
-            bail!("the name of a supplemental folder is empty");
-        }
-        let supplemental = |folders: &[PathBuf], suffix: &str| Supplemental {
-            folders: folders.iter().map(|folder| here.join(folder)).collect(),
-            spellings: folders.iter().map(|folder| folder.display().to_string()).collect(),
-            suffix: suffix.to_owned(),
+pub fn describe(project: &Project, lists_all: bool) -> String {
+    let paths = paths(&project.inputs.root);
+    let named = |path: &PathBuf| relative_path(&project.inputs.root, path);
+    let mut read = files_read(&Analysis::new(project));
+    let broken = project.files.iter().chain(&project.manifest_files).filter(|file| !file.is_whole());
+    read.push(("could not be read in full", broken.map(|file| file.name.clone()).collect()));
+    read.push(("left out, though like job files", project.inputs.left_out.iter().map(named).collect()));
+    let mut rows = Vec::new();
+    for (role, files) in read {
+        let cells = if lists_all || files.len() < 3 {
+            Vec::from_iter(files.iter().map(|file| paths.show(file).into_owned()))
+        } else {
+            vec![summary(&files, &paths)]
         };
-        Ok(Inputs {
-            top: root.clone(),
-            root,
-            config: Some(here.join(config)),
-            plugins: given(&self.plugin_config).map(|path| here.join(path)),
-            jobs: given(&self.job_config_path).map(|path| here.join(path)),
-            supplemental_config: supplemental(
-                &self.supplemental_prow_config_dir,
-                &self.supplemental_prow_configs_filename_suffix,
-            ),
-            supplemental_plugins: supplemental(
-                &self.supplemental_plugin_config_dir,
-                &self.supplemental_plugin_configs_filename_suffix,
-            ),
-            in_repo: self.in_repo(here)?,
-        })
+        rows.extend(cells.into_iter().map(|cell| [role.to_owned(), cell]));
     }
+    if !project.checkouts.is_empty() {
+        rows.push(["checkouts".to_owned(), some_of(&Vec::from_iter(project.checkouts.keys()))]);
+    }
+    let idle = Vec::from_iter(gaps(project).into_iter().map(|gap| [gap.lacking.to_owned(), gap.idle.to_owned()]));
+    let idle = if idle.is_empty() {
+        "No check lacks its input.\n".to_owned()
+    } else {
+        table(["WITHOUT", "THIS IS NOT CHECKED"], idle)
+    };
+    format!(
+        "{}\n{}, {}.\n\n{idle}",
+        table(["READ AS", "FILES"], rows),
+        counted(project.all_jobs().count(), "job"),
+        counted(project.presets.len(), "preset")
+    )
+}
 
-    fn in_repo(&self, here: &Path) -> Result<Option<InRepoInput>> {
-        let file = given(&self.prow_yaml_path);
-        match self.prow_yaml_repo_name.as_ref().filter(|repo| !repo.is_empty()) {
-            Some(repo) => {
-                // Prow takes only the folder from this flag: all up to the last slash.
-                let is_folder = file.is_some_and(|file| file.as_os_str().as_encoded_bytes().ends_with(b"/"));
-                let folder = if is_folder { file } else { file.and_then(Path::parent) };
-                let folder = here.join(folder.unwrap_or(Path::new("")));
-                Ok(Some(InRepoInput { repo: repo.clone(), folder }))
-            }
-            None if file.is_some() => bail!("--prow-yaml-path needs --prow-yaml-repo-name"),
-            None => Ok(None),
-        }
+fn summary(files: &[String], paths: &Paths) -> String {
+    let folder =
+        Path::new(&files[0]).ancestors().find(|folder| files.iter().all(|file| Path::new(file).starts_with(folder)));
+    let folder = folder.map(Path::to_string_lossy).filter(|folder| !folder.is_empty());
+    format!("{} in {}/", counted(files.len(), "file"), paths.show(folder.as_deref().unwrap_or(".")))
+}
+
+/// For the end of a run, which must not look as if it had checked these.
+pub fn say_left_out(root: &Path, files: &[PathBuf], console: &Console) {
+    let names = Vec::from_iter(files.iter().map(|path| relative_path(root, path)));
+    if !names.is_empty() {
+        console.say(&format!("note: not checked, because outside the job folder: {}", some_of(&names)));
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::output::{Paths, table};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;

@@ -6,6 +6,7 @@ mod check;
 mod checkconfig;
 mod console;
 mod diff;
+mod discovery;
 mod explain;
 mod generate;
 mod go_syntax;
@@ -13,6 +14,7 @@ mod help;
 mod init;
 mod inputs;
 mod jobs;
+mod locate;
 mod process;
 mod prow_flags;
 mod render;
@@ -63,6 +65,8 @@ enum Command {
     Diff(diff::Args),
     /// Find the Prow configuration and write plimsoll.yaml
     Init(init::Args),
+    /// Show what is read in which role, and which checks are idle for lack of an input
+    Inputs(inputs::Args),
     /// Explain a rule, or list them all
     Explain(explain::Args),
     /// Print the JSON Schema of an input or an output
@@ -111,6 +115,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Report(args) => report::run(&args, &console),
         Command::Diff(args) => diff::run(&args, &console),
         Command::Init(args) => init::run(&args, &console),
+        Command::Inputs(args) => inputs::run(&args, &console),
         Command::Explain(args) => explain::run(&args, &console),
         Command::Schema { name } => help::schema(name, &console),
         Command::Completions { shell } => help::completions(shell, &console),

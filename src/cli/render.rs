@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::analysis::pod::{Pods, ProwJob, Run};
 use crate::project::model::{JobKind, Pull};
 use crate::project::resolve::{Job, Project};
@@ -107,7 +107,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         first if args.all => (None, first.map(Path::new)),
         name => (name, args.dir.as_deref()),
     };
-    let Some(project) = args.paths.open_loadable(dir, console)? else { return Ok(Status::Failed) };
+    let Some(project) = args.paths.open_with_config(dir, console)? else { return Ok(Status::Failed) };
     let jobs = match name {
         Some(name) => vec![select::one(&project, name, args)?],
         None => select::all(&project, args)?,

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::{PathFlags, is_loadable};
+use super::locate::{PathFlags, is_loadable};
 use crate::analysis::Analysis;
 use crate::lint::{self, Options};
 use crate::output::report::{Focus, Listing, Report};

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::console::Console;
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::analysis::Analysis;
 use crate::analysis::cluster::runtime::{Chain, classes_in_use};
 use crate::base::words::quoted;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Status;
 use super::console::{Console, paths};
-use super::inputs::PathFlags;
+use super::locate::PathFlags;
 use crate::analysis::merge::{Account, Answer, Fact, Merging, PullRequest};
 use crate::base::words::closest;
 use crate::output::{Paths, printable, table};
@@ -47,7 +47,7 @@ fn org_and_name(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
-    let Some(project) = args.paths.open_loadable(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
+    let Some(project) = args.paths.open_with_config(args.dir.as_deref(), console)? else { return Ok(Status::Failed) };
     let (merging, (org, name)) = (Merging::new(&project), &args.repo);
     let repo = merging.repo(org, name);
     let known = merging.names();
@@ -60,7 +60,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     if repo.may_have_unseen_jobs() && !repo.presubmits().any(|job| job.in_repo) {
         console.say(
             "note: the repository may have in-repo jobs; \
-             pass --prow-yaml-repo-name and --prow-yaml-path to include them",
+             `checkouts` in plimsoll.yaml or --prow-yaml-repo-name includes them",
         );
     }
     let changed: Vec<String> = args.changed.iter().map(|file| file.trim_start_matches("./").to_owned()).collect();

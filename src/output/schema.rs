@@ -142,7 +142,8 @@ mod tests {
             (Role::Plugins, Name::Plugins),
             (Role::Jobs, Name::Jobs),
         ];
-        let files = Project::open(Arc::new(Disk), &Start::ProjectFile(project_file.into(), None)).files;
+        let files =
+            Project::open(Arc::new(Disk), &Start::ProjectFile(project_file.into(), Default::default())).files.clone();
         assert!(files.len() > 1);
         for (role, name) in validators {
             let validator = validator(name);

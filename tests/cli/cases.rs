@@ -221,6 +221,7 @@ areas! {
     inrepo,
     job_templates,
     jobs,
+    layouts,
     periodics,
     plugins,
     pods,

@@ -50,7 +50,7 @@ fn unknown_fields_come_with_advice() {
     assert_eq!(help("maxConcurrency: 1"), "did you mean `max_concurrency`?");
     assert_eq!(help("timeout: 1h"), "this belongs under `decoration_config`");
     assert_eq!(help("env: []"), "this belongs under `spec.containers[]`");
-    assert_eq!(help("optional: true"), "only presubmits have this field");
+    assert_eq!(help("optional: false"), "only presubmits have this field");
     assert_eq!(help("decoration_config: {cluster: a}"), "this belongs at an outer level, next to `decoration_config`");
 }
 

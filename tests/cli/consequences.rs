@@ -42,7 +42,7 @@ fn each_mistake_gives_one_finding_at_its_line() {
         (PLUGINS, "approve,", "aprove,", "unknown-plugin"),
         (PLUGINS, "trigger,", "triger,", "unknown-plugin"),
         (PLUGINS, "name: job-config", "nmae: job-config", "invalid-config-map"),
-        (SETTINGS, "config: prow", "confg: prow", "no-config"),
+        (SETTINGS, "config: prow", "confg: prow", "invalid-project-setting"),
     ] {
         let repo = example();
         repo.replace(file, old, new);

@@ -19,6 +19,7 @@ mod generate;
 mod hooks;
 mod jobs;
 mod layers;
+mod layouts;
 #[cfg(target_os = "linux")]
 mod limits;
 mod merging;

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::{Plan, prow_inputs};
-use crate::base::git;
 use crate::base::paths::relative_path;
+use crate::project::load::repository::{only, org_of, repository_name};
 use crate::project::model::Plugins;
 use crate::project::model::plugins::ConfigMapSpec;
 use crate::project::resolve::Project;
@@ -36,41 +36,19 @@ impl<'a> Repository<'a> {
     }
 
     fn name(&self) -> Option<&str> {
-        let find = || {
-            let plugins = self.project.plugins.as_deref()?;
-            let only_updater = || match Vec::from_iter(updating_scopes(plugins))[..] {
-                [only] if only.contains('/') => Some(only.to_owned()),
-                _ => None,
-            };
-            git::origin(&self.project.inputs.top).and_then(|origin| as_known(&origin, plugins)).or_else(only_updater)
-        };
-        self.name.get_or_init(|| self.project.settings.repository.clone().or_else(find)).as_deref()
+        let project = self.project;
+        let only_updater =
+            || only(updating_scopes(project.plugins.as_deref()?)).filter(|it| it.contains('/')).map(str::to_owned);
+        self.name
+            .get_or_init(|| {
+                repository_name(&project.settings, &project.inputs.top, &project.files).or_else(only_updater)
+            })
+            .as_deref()
     }
-}
-
-fn org_of(scope: &str) -> &str {
-    scope.split('/').next().unwrap_or(scope)
 }
 
 fn updating_scopes(plugins: &Plugins) -> impl Iterator<Item = &str> {
     plugins.plugins.0.keys().filter_map(|scope| plugins.plugins.enabling(PLUGIN, scope).filter(|it| it == scope))
-}
-
-/// A contributor's `origin` is often a fork, and may be typed in any case. So it only picks among what the config knows.
-fn as_known(origin: &str, plugins: &Plugins) -> Option<String> {
-    let (owner, name) = origin.split_once('/')?;
-    let listed =
-        plugins.config_updater.maps.values().flat_map(|spec| spec.allowed_repos.iter().chain(&spec.denied_repos));
-    let known = || plugins.plugins.0.keys().chain(listed.clone());
-    let in_known_org = || {
-        let org = known().map(|scope| org_of(scope)).find(|org| org.eq_ignore_ascii_case(owner))?;
-        Some(format!("{org}/{name}"))
-    };
-    let forked = || {
-        let mut same_name = known().filter(|scope| scope.split_once('/').is_some_and(|(_, repo)| repo == name));
-        same_name.next().filter(|first| same_name.all(|other| other == *first)).cloned()
-    };
-    known().find(|scope| scope.eq_ignore_ascii_case(origin)).cloned().or_else(in_known_org).or_else(forked)
 }
 
 /// The org or repository for which the plugin is enabled, if it would write any of the plan's maps too.

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::leaks::{Boundary, Leak, find_secret};
+use super::mounting::matters;
 use super::payload::Content;
-use super::prow_inputs;
+use super::{base_name, prow_inputs};
 use crate::base::files::Skip;
 use crate::base::mark::Writer;
-use crate::base::paths::relative_path;
-use crate::project::load::Role;
+use crate::base::paths::{is_yaml, relative_path};
+use crate::base::source::Source;
+use crate::project::load::{Role, Signs, Supplemental};
 use crate::project::resolve::Project;
 use crate::syntax::go::glob::Glob;
 
@@ -21,9 +23,11 @@ pub struct File {
     /// As it is printed. An input that is reached through a link keeps its own name.
     pub name: String,
     pub content: Arc<Content>,
-    /// Empty unless it is one of Prow's inputs.
+    /// Those that it has as an input, or would have if the project named such inputs.
     pub roles: Vec<Role>,
     pub leak: Option<Leak>,
+    /// It is the manifest of a ConfigMap with inputs.
+    pub is_wrapper: bool,
 }
 
 /// Reads each file once. The content of an input is what was checked, and is not read again.
@@ -44,7 +48,11 @@ impl<'a> Matcher<'a> {
             let Some(source) = &input.source else { continue };
             if !matcher.known.contains_key(&input.name) {
                 let real = matcher.real_path(&input.path);
-                matcher.add(&input.name, &real, Content::of_source(source));
+                // A link to some file of the machine must not print that file.
+                if !matcher.boundary.holds(&real) && project.tree.is_link(&input.path) && !matters(input) {
+                    source.mark_confidential();
+                }
+                matcher.add(&input.name, &real, Content::of_source(source), true);
                 matcher.input_names.insert(real, &input.name);
             }
             matcher.known.entry(input.name.clone()).and_modify(|file| file.roles.push(input.role));
@@ -59,7 +67,9 @@ impl<'a> Matcher<'a> {
         let named = paths.iter().map(|path| (relative_path(top, path), path)).filter(|(name, _)| glob.matches(name));
         let files = named.filter_map(|(name, path)| Some((name, self.file(path)?)));
         // Otherwise a wide glob would put the last build into the next.
-        Ok(files.filter(|(name, file)| !is_built(name, &file.content)).collect())
+        Ok(files
+            .filter(|(name, file)| !file.content.bytes().is_ok_and(|bytes| Writer::Build.wrote_below(name, bytes)))
+            .collect())
     }
 
     pub fn file(&mut self, path: &Path) -> Option<File> {
@@ -70,7 +80,7 @@ impl<'a> Matcher<'a> {
                 Some(input) => name = (*input).to_owned(),
                 // A link that leads nowhere stays, to be reported.
                 None if tree.is_file(path) || !tree.exists(path) => {
-                    self.add(&name, &real, Content::of_bytes(tree.read(path)));
+                    self.add(&name, &real, Content::of_bytes(tree.read(path)), false);
                 }
                 None => return None,
             }
@@ -78,12 +88,32 @@ impl<'a> Matcher<'a> {
         self.known.get(&name).cloned()
     }
 
-    fn add(&mut self, name: &str, real: &Path, content: Arc<Content>) {
-        let leak = match self.boundary.holds(real) {
-            true => content.source(name).and_then(|source| find_secret(&source)).map(Leak::Secret),
-            false => Some(Leak::Outside),
-        };
-        self.known.insert(name.to_owned(), File { name: name.to_owned(), content, roles: Vec::new(), leak });
+    pub fn is_in_repository(&mut self, path: &Path) -> bool {
+        let real = self.real_path(path);
+        self.boundary.holds(&real)
+    }
+
+    fn add(&mut self, name: &str, real: &Path, content: Arc<Content>, is_input: bool) {
+        let (is_inside, source) = (self.boundary.holds(real), content.source(name));
+        let secret = || find_secret(source.as_ref()?, is_input).map(Leak::Secret);
+        let leak = if is_inside { secret() } else { Some(Leak::Outside) };
+        let roles = Vec::from_iter(source.as_ref().filter(|_| !is_input).and_then(|source| self.unnamed_role(source)));
+        let is_wrapper = !is_input && self.project.files.iter().any(|file| file.wrapper.is_some() && file.name == name);
+        self.known.insert(name.to_owned(), File { name: name.to_owned(), content, roles, leak, is_wrapper });
+    }
+
+    /// So that jobs or supplements are not delivered unchecked only because the project does not name their folder.
+    fn unnamed_role(&self, source: &Arc<Source>) -> Option<Role> {
+        let (inputs, name) = (&self.project.inputs, &source.path);
+        let is_one = |of: &Supplemental| of.folders.is_empty() && !of.suffix.is_empty() && name.ends_with(&of.suffix);
+        match () {
+            () if is_one(&inputs.supplemental_config) => Some(Role::SupplementalConfig),
+            () if is_one(&inputs.supplemental_plugins) => Some(Role::SupplementalPlugins),
+            () if self.project.has_job_path() || !is_yaml(name.as_ref()) => None,
+            () => {
+                Some(Signs::of(source)).filter(|it| it.has_jobs && !it.is_config(base_name(name))).map(|_| Role::Jobs)
+            }
+        }
     }
 
     /// Resolves each folder once, since a project has many files in few folders.
@@ -97,14 +127,6 @@ impl<'a> Matcher<'a> {
             None => tree.destination(path),
         }
     }
-}
-
-/// OUT may be any folder above the file.
-fn is_built(name: &str, content: &Content) -> bool {
-    let Ok(bytes) = content.bytes() else { return false };
-    let mut ways = std::iter::successors(Some(name), |way| Some(way.split_once('/')?.1));
-    let is_marked = |way| Writer::Build.wrote(way, bytes);
-    matches!(bytes, [b'#' | b'{' | b'<', ..]) && ways.any(is_marked)
 }
 
 /// As far as a glob has no wildcard.

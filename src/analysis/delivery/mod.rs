@@ -1,6 +1,7 @@
 //! Which files go into which ConfigMaps, and what Prow loads from those once they are mounted.
 
 mod access;
+mod declared;
 mod leaks;
 mod matching;
 mod mounting;
@@ -14,20 +15,20 @@ use std::sync::Arc;
 
 pub use access::updater_is_on;
 pub use leaks::Leak;
-pub use mounting::{Cause, Missing, Mounted, Stray};
+pub use mounting::{Cause, Missing, Mounted, Stray, matters};
 use payload::Content;
 pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 
 use crate::project::load::{InputFile, Role};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
-use matching::File;
+use matching::{File, Matcher};
 
 #[derive(Default)]
 pub struct Plan {
     /// By cluster, namespace and name.
     pub maps: Vec<ConfigMap>,
-    /// Whether `plugins.yaml` configures the updater. If not, the maps are Prow's usual three.
+    /// Whether `plugins.yaml` configures the updater.
     pub has_updater: bool,
     pub conflicts: Vec<Conflict>,
     /// By the printed name of the file, each with the entry of the updater that sends it.
@@ -46,8 +47,22 @@ pub struct ConfigMap {
     pub entries: BTreeMap<String, Entry>,
     /// Those of Prow's own files in this map, or in another partition of it.
     pub roles: Vec<Role>,
-    /// The updater's first entry for this map, or else the start of the config.
+    pub sender: Sender,
+    /// The updater's first entry for this map, its generator or its manifest, or else the start of the config.
     pub at: Place,
+}
+
+/// What puts files into a map.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Sender {
+    Updater,
+    /// A `configMapGenerator` of kustomize.
+    Generator,
+    /// The map is written out as a manifest.
+    Manifest,
+    /// Nothing in the repository does, so the map is one that Prow's sample Deployments mount.
+    #[default]
+    Usual,
 }
 
 #[derive(Clone)]
@@ -55,7 +70,7 @@ pub struct Entry {
     /// The file as it is printed.
     pub file: String,
     pub gzip: bool,
-    /// The updater's entry that sends it, or else the start of the config.
+    /// What sends it: as for the map, or an item of a generator's `files`.
     pub at: Place,
     content: Arc<Content>,
 }
@@ -72,26 +87,37 @@ pub enum Conflict {
     BadGlob { at: Place, problem: String },
     /// A file that two globs send to different places.
     Overlap { file: String, first: Place, second: Place },
+    /// A ConfigMap's manifest that would be put into another ConfigMap.
+    Wrapped { file: String, at: Place },
+    /// A generator's file that does not exist.
+    Absent { file: String, at: Place },
     /// Two files for one key.
     SameKey { key: String, files: [String; 2], at: Place },
 }
 
 pub fn plan(project: &Project) -> Plan {
     let updater = project.plugins.as_ref().map(|plugins| &*plugins.config_updater);
-    let mut builder = Builder::default();
-    match updater.filter(|updater| !updater.maps.is_empty()) {
-        Some(updater) => routing::follow(project, updater, &mut builder),
-        None => usual::add_maps(project, &mut builder),
+    let (mut builder, mut matcher) = (Builder::default(), Matcher::new(project));
+    declared::add_manifests(project, &mut matcher, &mut builder);
+    declared::add_generators(project, &mut matcher, &mut builder);
+    // The updater of a central config delivers the files of that repository, and would only half fill its maps here.
+    match updater.filter(|updater| !updater.maps.is_empty() && project.inputs.central.is_none()) {
+        Some(updater) => routing::follow(project, updater, &mut matcher, &mut builder),
+        None if project.inputs.config.is_some() && project.inputs.central.is_none() => {
+            usual::add_maps(project, &mut matcher, &mut builder)
+        }
+        None => {}
     }
     let plan = Plan { maps: builder.maps.into_values().collect(), ..builder.plan };
     Plan { mounted: Mounted::of(project, &plan), ..plan }
 }
 
-/// The files that Prow loads from its ConfigMaps.
+/// The project's own files that must get into Prow's ConfigMaps, and are not written inside one.
 pub fn prow_inputs(project: &Project) -> impl Iterator<Item = &Arc<InputFile>> {
-    project.files.iter().filter(|file| match file.role {
+    let own = project.files.iter().filter(|file| file.wrapper.is_none() && !project.foreign.contains_key(&file.name));
+    own.filter(|file| match file.role {
         Role::Config | Role::SupplementalConfig | Role::Plugins | Role::Jobs => true,
-        Role::SupplementalPlugins => project.inputs.merges_plugin_supplements(),
+        Role::SupplementalPlugins => project.merges_plugin_supplements(),
         Role::Settings | Role::InRepo | Role::Manifest => false,
     })
 }
@@ -113,13 +139,23 @@ pub fn base_name(file: &str) -> &str {
 struct Builder {
     plan: Plan,
     maps: BTreeMap<[String; 3], ConfigMap>,
+    /// Of the maps that are added next.
+    sender: Sender,
 }
 
 impl Builder {
     fn map(&mut self, id: [&str; 3], roles: &[Role], at: &Place) -> &mut ConfigMap {
         let map = self.maps.entry(id.map(str::to_owned)).or_insert_with_key(|id| {
             let [cluster, namespace, name] = id.clone();
-            ConfigMap { cluster, namespace, name, entries: BTreeMap::new(), roles: Vec::new(), at: at.clone() }
+            ConfigMap {
+                cluster,
+                namespace,
+                name,
+                entries: BTreeMap::new(),
+                roles: Vec::new(),
+                sender: self.sender,
+                at: at.clone(),
+            }
         });
         for role in roles {
             if !map.roles.contains(role) {
@@ -130,6 +166,9 @@ impl Builder {
     }
 
     fn put(&mut self, id: [&str; 3], key: &str, file: &File, gzip: bool, at: &Place) {
+        if file.is_wrapper {
+            return self.plan.conflicts.push(Conflict::Wrapped { file: file.name.clone(), at: at.clone() });
+        }
         let entry = Entry { file: file.name.clone(), gzip, at: at.clone(), content: Arc::clone(&file.content) };
         if let Some(leak) = &file.leak {
             self.plan.leaks.entry(file.name.clone()).or_insert_with(|| (leak.clone(), at.clone()));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::near_misses::NearMisses;
-use super::{ConfigMap, Conflict, Entry, Plan, prow_inputs};
+use super::{ConfigMap, Conflict, Entry, Plan, Sender, prow_inputs};
 use crate::base::paths::is_yaml;
 use crate::base::source::Source;
 use crate::project::load::{InputFile, Prowignore, Role};
@@ -29,10 +29,14 @@ pub struct Missing {
     pub cause: Cause,
 }
 
-/// Each `at` is an entry of the updater.
+/// Each `at` is an entry of the updater, or of a generator.
 #[derive(Clone)]
 pub enum Cause {
     NoGlob,
+    /// A generator lists other files of its kind.
+    NotListed {
+        at: Place,
+    },
     /// A glob that matches nothing nearly names `path`.
     NearGlob {
         at: Place,
@@ -71,26 +75,11 @@ pub enum Cause {
     },
 }
 
-impl Cause {
-    pub fn entry(&self) -> Option<&Place> {
-        match self {
-            Self::NoGlob => None,
-            Self::NearGlob { at, .. }
-            | Self::OtherRoot { at, .. }
-            | Self::OtherRepository { at }
-            | Self::OtherNamespace { at, .. }
-            | Self::Gzipped { at }
-            | Self::SkippedKey { at, .. }
-            | Self::RepeatedKey { at, .. }
-            | Self::Ignored { at, .. } => Some(at),
-        }
-    }
-}
-
 /// A file that Prow loads in a role which it does not have in the sources, and that matters there.
 pub struct Stray {
     pub file: Arc<InputFile>,
     pub map: String,
+    pub sender: Sender,
     pub at: Place,
 }
 
@@ -112,10 +101,16 @@ impl Mounted {
             let inputs = || prow_inputs(project).filter(|file| file.role == role);
             let mut mounting = Mounting::new(project, role, inputs());
             folders(plan, role).for_each(|folder| mounting.load(&folder, plan));
+            let generator = plan.maps.iter().find(|map| map.sender == Sender::Generator && map.roles.contains(&role));
+            // A patch may add the file. With nothing to say how files are delivered, none is known to be missing.
+            let is_open = generator.map_or(project.inputs.config.is_none() || project.inputs.central.is_some(), |_| {
+                project.generators.iter().any(|it| !it.is_certain)
+            });
             for file in inputs().filter(|file| file.is_whole() && matters(file)) {
                 let cause = match mounting.outcomes.remove(file.name.as_str()) {
                     Some(outcome) => outcome.err(),
-                    None if lost_to_a_key.contains(&file.name) => None,
+                    None if lost_to_a_key.contains(&file.name) || is_open => None,
+                    None if generator.is_some() => generator.map(|map| Cause::NotListed { at: map.at.clone() }),
                     None => Some(match withheld.get(file.name.as_str()) {
                         Some(&at) => Cause::OtherRepository { at: at.clone() },
                         None => near_misses.cause(file).unwrap_or(Cause::NoGlob),
@@ -141,13 +136,13 @@ fn lost_to_a_key(plan: &Plan) -> FxHashSet<&String> {
 fn folders(plan: &Plan, role: Role) -> impl Iterator<Item = Folder<'_>> {
     let namespaces = plan.maps.chunk_by(|a, b| (&a.cluster, &a.namespace) == (&b.cluster, &b.namespace));
     namespaces.map(move |maps| {
-        let maps = maps.iter().filter(|map| map.roles.contains(&role));
+        let maps = maps.iter().filter(|map| map.roles.contains(&role) && map.sender != Sender::Manifest);
         maps.flat_map(|map| map.entries.iter().map(move |(key, entry)| (key.as_str(), entry, map))).collect()
     })
 }
 
 /// Whether Prow would work in another way without it.
-fn matters(file: &InputFile) -> bool {
+pub fn matters(file: &InputFile) -> bool {
     match file.role {
         _ if !file.is_whole() => true,
         Role::Jobs => !file.definitions.jobs.is_empty() || !file.definitions.presets.is_empty(),
@@ -173,7 +168,7 @@ impl<'a> Mounting<'a> {
 
     fn load(&mut self, folder: &Folder<'a>, plan: &Plan) {
         let is_whole_folder = match self.role {
-            Role::Jobs => self.project.inputs.jobs.as_ref().is_some_and(|path| self.project.tree.is_folder(path)),
+            Role::Jobs => self.project.inputs.jobs.as_ref().is_none_or(|path| self.project.tree.is_folder(path)),
             role => matches!(role, Role::SupplementalConfig | Role::SupplementalPlugins),
         };
         let ignore_file = folder.iter().find(|(key, ..)| *key == Prowignore::FILE_NAME && self.role == Role::Jobs);
@@ -225,12 +220,17 @@ fn obstacle(input: &InputFile, entry: &Entry, map: &ConfigMap, plan: &Plan) -> O
     if entry.gzip && (input.is_gzipped() || matches!(input.role, Role::Plugins | Role::SupplementalPlugins)) {
         return Some(Cause::Gzipped { at: entry.at.clone() });
     }
-    // A pod mounts only the maps of its own namespace. Two aliases may be one cluster, so those are not compared.
-    let mut of_config = plan.maps.iter().filter(|other| other.roles.contains(&Role::Config)).peekable();
-    let namespace = &of_config.peek()?.namespace;
-    of_config
-        .all(|other| other.namespace != map.namespace)
-        .then(|| Cause::OtherNamespace { at: entry.at.clone(), namespace: namespace.clone() })
+    // A pod mounts only the maps of its own namespace. Two aliases may be one cluster, unless such files go to both.
+    let is_placed = |map: &ConfigMap| map.sender == Sender::Updater;
+    let of_config = || plan.maps.iter().filter(|other| other.roles.contains(&Role::Config) && is_placed(other));
+    let first = of_config().next().filter(|_| is_placed(map))?;
+    let has_role_in =
+        |cluster: &str| plan.maps.iter().any(|other| other.cluster == cluster && other.roles.contains(&input.role));
+    let is_beside = |config: &ConfigMap| {
+        config.namespace == map.namespace && (config.cluster == map.cluster || !has_role_in(&config.cluster))
+    };
+    let place = format!("{}/{}", first.cluster, first.namespace);
+    (!of_config().any(is_beside)).then(|| Cause::OtherNamespace { at: entry.at.clone(), namespace: place })
 }
 
 fn stray(project: &Project, role: Role, entry: &Entry, map: &ConfigMap) -> Option<Stray> {
@@ -242,6 +242,7 @@ fn stray(project: &Project, role: Role, entry: &Entry, map: &ConfigMap) -> Optio
     matters(&file).then(|| Stray {
         file: Arc::new(InputFile { is_only_in_map: true, ..file }),
         map: map.name.clone(),
+        sender: map.sender,
         at: entry.at.clone(),
     })
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::access::Repository;
 use super::matching::Matcher;
-use super::{Builder, Conflict, IdleGlob, base_name};
+use super::{Builder, Conflict, IdleGlob, Sender, base_name};
 use crate::project::load::Role;
 use crate::project::model::plugins::{ConfigMapSpec, ConfigUpdater};
 use crate::project::resolve::Project;
@@ -20,9 +20,10 @@ struct Route<'a> {
     gzip: bool,
 }
 
-pub fn follow(project: &Project, updater: &ConfigUpdater, builder: &mut Builder) {
+pub fn follow(project: &Project, updater: &ConfigUpdater, matcher: &mut Matcher<'_>, builder: &mut Builder) {
+    builder.sender = Sender::Updater;
     builder.plan.has_updater = true;
-    let (mut matcher, repository) = (Matcher::new(project), Repository::new(project));
+    let repository = Repository::new(project);
     // The updater picks a glob before it looks at the repository, so one that it then skips is a route too.
     let mut routed: FxHashMap<String, (Option<Route<'_>>, Place)> = FxHashMap::default();
     for (glob, spec) in &updater.maps {

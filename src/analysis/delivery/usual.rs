@@ -1,18 +1,21 @@
-//! The maps of a project that does not configure the updater: those that Prow's sample Deployments mount.
+//! The maps of a project that does not say how its files are delivered: those that Prow's sample Deployments mount.
 
 use super::matching::Matcher;
-use super::{Builder, NEARLY_FULL_BYTES, base_name, prow_inputs, usual_map_name};
+use super::{Builder, NEARLY_FULL_BYTES, Sender, base_name, prow_inputs, usual_map_name};
 use crate::base::paths::relative_path;
 use crate::project::load::{InputFile, Role, Supplemental};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
 
-pub fn add_maps(project: &Project, builder: &mut Builder) {
+/// For each kind of input that nothing else delivers.
+pub fn add_maps(project: &Project, matcher: &mut Matcher<'_>, builder: &mut Builder) {
+    builder.sender = Sender::Usual;
+    let generated = builder.maps.values().filter(|map| map.sender == Sender::Generator);
+    let delivered: Vec<Role> = generated.flat_map(|map| map.roles.clone()).collect();
     let (namespace, at) = (project.config.prowjob_namespace(), project.find_in_config(Place::clone));
     let sources = project.files_of(Role::Jobs).filter_map(|file| file.source.as_ref());
     let needs_gzip = sources.map(|source| source.bytes().len() as u64).sum::<u64>() > NEARLY_FULL_BYTES;
-    let mut matcher = Matcher::new(project);
-    for input in prow_inputs(project) {
+    for input in prow_inputs(project).filter(|input| !delivered.contains(&input.role)) {
         let Some(mut file) = matcher.file(&input.path).filter(|_| input.source.is_some()) else { continue };
         // A file with two roles goes into the map of each.
         file.roles = vec![input.role];

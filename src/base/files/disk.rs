@@ -70,6 +70,11 @@ impl Files for Disk {
         walk
     }
 
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name();
+        entries.into_iter().flatten().map(DirEntry::into_path).collect()
+    }
+
     fn is_on_disk(&self, _: &Path) -> bool {
         true
     }

@@ -36,6 +36,9 @@ pub trait Files: Send + Sync {
     /// All below a folder in the order in which Prow lists it, or else the one file at `path`.
     fn walk(&self, path: &Path, skip: Skip) -> Walk;
 
+    /// What is directly in a folder, in order.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
     /// Whether a library that opens `path` itself, as SQLite does, gets this very file.
     fn is_on_disk(&self, path: &Path) -> bool;
 

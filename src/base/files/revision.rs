@@ -37,7 +37,15 @@ impl Revision {
         let found = git::output(folder, &["rev-parse", "--show-toplevel", "--verify", "--end-of-options", &tree]);
         let found = found.with_context(|| format!("cannot find the revision `{revision}` for {}", folder.display()))?;
         let (top_level, tree) = found.trim_end().rsplit_once('\n').context("git returned no tree")?;
-        let top_level = Disk.real_path(Path::new(top_level))?;
+        Self::of_tree(Disk.real_path(Path::new(top_level))?, tree)
+    }
+
+    /// The files of a bare clone's `HEAD`, as if they were checked out in its folder.
+    pub fn of_bare_clone(folder: &Path) -> Result<Self> {
+        Self::of_tree(Disk.real_path(folder)?, "HEAD")
+    }
+
+    fn of_tree(top_level: PathBuf, tree: &str) -> Result<Self> {
         let listing = git::output(&top_level, &["ls-tree", "-r", "-z", tree])?;
         let blobs = listing.split_terminator('\0').filter_map(|entry| {
             let (details, path) = entry.split_once('\t')?;
@@ -129,6 +137,17 @@ impl Files for Revision {
         let ways = self.below(&real).filter_map(|file| file.strip_prefix(&real).ok());
         let wanted = ways.filter(|way| !way.iter().any(|name| skip.skips(name)));
         Walk { files: wanted.map(|way| path.join(way)).collect(), errors: Vec::new() }
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let folder = normalized(folder);
+        if !self.holds(&folder) {
+            return Disk.list(&folder);
+        }
+        let names = self.below(&folder).filter_map(|file| file.strip_prefix(&folder).ok()?.iter().next());
+        let mut found: Vec<PathBuf> = names.map(|name| folder.join(name)).collect();
+        found.dedup();
+        found
     }
 
     fn is_on_disk(&self, path: &Path) -> bool {

@@ -8,6 +8,7 @@ mod consequences;
 mod joining;
 pub mod levels;
 pub mod narrowing;
+mod placeholders;
 pub mod run;
 pub mod selection;
 mod suppressions;

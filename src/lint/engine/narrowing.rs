@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 
 use crate::analysis::Analysis;
+use crate::analysis::coverage::files_read;
 use crate::base::fault::Problem;
 use crate::base::finding::Finding;
 use crate::base::paths::{is_within, relative_path};
@@ -65,15 +66,19 @@ impl<'a> Narrowing<'a> {
             })
         };
         let mut narrowing = Self { project, paths: Vec::new(), rules: rules.iter().map(name).collect::<Result<_>>()? };
+        let read = if paths.is_empty() { Vec::new() } else { files_read(analysis) };
         for named in paths {
             let absolute = std::path::absolute(named)?;
             // An input may itself be a link, or be reached through one.
             let spellings = [project.tree.destination(&absolute), absolute];
             let holds = |file: &str| spellings.iter().any(|path| narrowing.holds(path, file));
-            let inputs = project.files.iter().chain(&project.manifest_files).map(|file| file.name.as_str());
-            let templates = analysis.generation().sources.iter().map(|source| source.path.as_str());
+
             ensure!(
-                inputs.chain(templates).chain(findings.iter().map(|finding| finding.span.path())).any(holds),
+                read.iter()
+                    .flat_map(|(_, files)| files)
+                    .map(String::as_str)
+                    .chain(findings.iter().map(|finding| finding.span.path()))
+                    .any(holds),
                 "{} is not among the files that plimsoll reads for the project in {}",
                 named.display(),
                 relative_path(&std::env::current_dir()?, &project.inputs.root)
@@ -88,7 +93,7 @@ impl<'a> Narrowing<'a> {
         is_within(&file, path) || (file.file_name() == path.file_name() && self.project.tree.destination(&file) == path)
     }
 
-    /// Whatever kept the chosen files from being checked is kept too.
+    /// Whatever kept the chosen files from being checked is kept too, except in other job files.
     pub fn keeps(&self, finding: &Finding) -> bool {
         let is_obstacle = leaves_things_unchecked(finding);
         let has_rule = self.rules.is_empty() || self.rules.iter().any(|rule| rule.matches(finding));

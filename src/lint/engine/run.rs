@@ -10,19 +10,22 @@ use rayon::prelude::*;
 
 use super::attribution::JobIndex;
 use super::levels::Levels;
-use super::{consequences, suppressions};
+use super::{consequences, placeholders, suppressions};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
+use crate::base::source::Span;
 use crate::base::words::quoted;
 use crate::lint::rule::{JobKey, Reported};
-use crate::lint::rules::FAMILIES;
+use crate::lint::rules::{FAMILIES, leaves_things_unchecked};
 use crate::lint::{Check, Context, Family, Findings, Options, Prow, Scope};
-use crate::project::load::{InputFile, Role};
+use crate::project::load::{Foreign, InputFile, Role};
 use crate::project::resolve::{Job, Project};
 
 pub struct Outcome {
     /// One for each place and subject, by file and position, after levels and comments. Notes are among them.
     pub findings: Vec<Finding>,
+    /// Whether there would be errors if no script filled in the placeholders.
+    pub has_unfilled_errors: bool,
     /// The first rule of each family in which a check panicked.
     failed: BTreeSet<&'static str>,
 }
@@ -41,7 +44,7 @@ impl Outcome {
     pub fn load_failures(&self, project: &Project) -> Vec<Finding> {
         let plugin_files = || project.files_of(Role::Plugins).chain(project.files_of(Role::SupplementalPlugins));
         let refused = self.findings.iter().filter(|finding| finding.refused_by_prow);
-        refused.filter(|finding| !plugin_files().any(|file| file.name == finding.span.path())).cloned().collect()
+        refused.filter(|finding| !plugin_files().any(|file| file.holds(&finding.span))).cloned().collect()
     }
 
     pub fn add(&mut self, finding: Finding) {
@@ -76,6 +79,10 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
     let mut findings = attribute(cx, wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)).collect());
     let levels = Levels::new(&cx.settings);
     consequences::remove(cx, &levels, &mut findings);
+    // A job that cannot be decoded is not listed, so commands that list jobs must still fail for it.
+    let has_unfilled_errors = cx.options.scope != Scope::Checkconfig
+        && placeholders::excuse(&mut findings, cx.options.scope == Scope::Loading);
+    weigh_foreign(cx, &mut findings);
     if !findings.is_empty() && !cx.settings.templates.is_empty() {
         cx.analysis.generation().trace(cx, &mut findings);
     }
@@ -84,7 +91,21 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
         levels.apply(&mut findings);
     }
     sort_and_dedup(&mut findings);
-    Outcome { findings, failed }
+    Outcome { findings, has_unfilled_errors, failed }
+}
+
+/// What is wrong within the central config is for its own repository to report, unless it keeps this one from being
+/// checked. The jobs of a checkout may be broken without Prow refusing this project.
+fn weigh_foreign(project: &Project, findings: &mut Vec<Finding>) {
+    if project.foreign.is_empty() {
+        return;
+    }
+    let is_in = |span: &Span, kind: Foreign| project.foreign.get(span.path()) == Some(&kind);
+    findings.retain_mut(|finding| {
+        finding.refused_by_prow &= !is_in(&finding.span, Foreign::Checkout);
+        let mut places = finding.labels.iter().map(|label| &label.span).chain([&finding.span]);
+        finding.refused_by_prow || leaves_things_unchecked(finding) || !places.all(|at| is_in(at, Foreign::Central))
+    });
 }
 
 fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Finding, Option<JobKey>)> {
@@ -219,7 +240,7 @@ mod tests {
     #[test]
     fn a_panic_in_one_check_is_our_bug_and_loses_no_other_finding() {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/broken/plimsoll.yaml");
-        let project = Project::open(Arc::new(Disk), &Start::ProjectFile(file, None));
+        let project = Project::open(Arc::new(Disk), &Start::ProjectFile(file, Default::default()));
         let (analysis, options) = (Analysis::new(&project), Options::default());
         let cx = Context { analysis: &analysis, options: &options };
         let (sound, with_bug) = (run_families(&cx, FAMILIES), run_families(&cx, &[&[&PANICKING], FAMILIES].concat()));

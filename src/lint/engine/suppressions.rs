@@ -8,6 +8,7 @@ use crate::base::finding::Finding;
 use crate::base::source::{Source, Span};
 use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 use crate::lint::{Context, Findings, Rule, rules};
+use crate::project::load::Foreign;
 use crate::syntax::yaml;
 
 const PREFIX: &str = "plimsoll:";
@@ -48,7 +49,8 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
         .collect();
     let mut out = Findings::default();
     let finder = memchr::memmem::Finder::new(PREFIX);
-    let marked = sources.into_values().filter(|source| finder.find(source.text.as_bytes()).is_some());
+    let is_ours = |source: &&Arc<Source>| cx.foreign.get(&source.path) != Some(&Foreign::Central);
+    let marked = sources.into_values().filter(is_ours).filter(|source| finder.find(source.text.as_bytes()).is_some());
     let mut by_file: BTreeMap<String, Vec<Suppression>> =
         marked.map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
 
@@ -85,7 +87,9 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
 
 fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Suppression> {
     let (mut suppressions, jobs) = (Vec::new(), jobs_in(cx, source));
-    for comment in yaml::comments(source) {
+    let wrappers = cx.files.iter().filter(|file| file.name == source.path).filter_map(|file| file.wrapper.as_ref());
+    for comment in yaml::comments(source).into_iter().chain(wrappers.flat_map(|it| yaml::embedded_comments(&it.value)))
+    {
         // Another tool's directive may come first, in the same comment.
         let Some(directive) = comment.text().split('#').find_map(|part| part.trim_start().strip_prefix(PREFIX)) else {
             continue;
@@ -102,7 +106,7 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
         let covers = covered(&jobs, &comment);
         let covers_jobs = jobs.iter().any(|(name, _)| covers.contains(name));
         for name in names.split(',').map(str::trim) {
-            let start = name.as_ptr().addr() - source.text.as_ptr().addr();
+            let start = name.as_ptr().addr() - comment.source().text.as_ptr().addr();
             let at = Span::new(source, start..start + name.len());
             match RuleName::parse(name, &cx.settings) {
                 Ok(name) => {
@@ -117,7 +121,7 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
 
 /// The name and the extent of each job that spells out its own name, in the order of the file.
 fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
-    let jobs = cx.all_jobs().filter(|job| Arc::ptr_eq(job.at.source(), source));
+    let jobs = cx.all_jobs().filter(|job| job.file() == source.path);
     let mut jobs: Vec<_> =
         jobs.map(|job| (job.name_at().span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
     jobs.sort();

@@ -31,6 +31,7 @@ pub static FAMILIES: &[&Family] = &[
     &project::comments::FAMILY,
     &project::job_templates::FAMILY,
     &project::policies::FAMILY,
+    &project::unfinished::FAMILY,
     &jobs::names::FAMILY,
     &jobs::duplicates::FAMILY,
     &jobs::agent::FAMILY,
@@ -135,6 +136,26 @@ static UNDELIVERABLE: &[&Rule] = &[
     &delivery::mounted::GZIP_NOT_UNPACKED,
     &delivery::leaks::SECRET_IN_CONFIG_MAP,
 ];
+
+/// Whether a finding stands although its text looks like a placeholder: a shell's variable is none, and a policy or a
+/// check of what is delivered cannot be escaped with one.
+pub fn holds_for_placeholders(name: &str) -> bool {
+    let families = [
+        &pods::commands::FAMILY,
+        &project::policies::FAMILY,
+        &project::comments::FAMILY,
+        &delivery::leaks::FAMILY,
+        &clusters::files::FAMILY,
+    ];
+    families.iter().flat_map(|family| family.rules).any(|rule| rule.name == name)
+}
+
+/// Whether a note says that something was skipped, which a summary must then mention.
+pub fn says_unchecked(name: &str) -> bool {
+    [&project::unfinished::UNFILLED_PLACEHOLDER, &clusters::files::SKIPPED_TEMPLATE]
+        .iter()
+        .any(|rule| rule.name == name)
+}
 
 pub fn leaves_things_unchecked(finding: &Finding) -> bool {
     OBSTACLES.iter().any(|rule| rule.name == finding.rule)

@@ -18,7 +18,7 @@ pub type Contents = BTreeMap<String, String>;
 pub struct OutFolder {
     writer: Writer,
     pub(super) folder: PathBuf,
-    pub(super) contents: Contents,
+    contents: Contents,
 }
 
 /// How a folder differs from what it should hold.
@@ -37,7 +37,13 @@ impl OutFolder {
     /// Marks each of the `contents`. Fails if the folder or one of them would be in the job folder.
     pub fn new(writer: Writer, folder: &Path, project: &Project, mut contents: Contents) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
-        if let Some(jobs) = project.inputs.jobs.as_ref().map(|jobs| Disk.destination(jobs)) {
+        // From a folder that holds the whole repository, Prow is given only some files.
+        let job_folder = project
+            .inputs
+            .jobs
+            .as_ref()
+            .filter(|jobs| project.inputs.config.is_some() || !is_within(&project.inputs.top, jobs));
+        if let Some(jobs) = job_folder.map(|jobs| Disk.destination(jobs)) {
             let real = Disk.destination(&folder);
             ensure!(
                 !is_within(&real, &jobs) && !contents.keys().any(|name| is_within(&real.join(name), &jobs)),

@@ -1,11 +1,13 @@
-//! Which files of the job folder, the supplemental folders and a repository's own config Prow loads.
+//! Which files of the job folder and the supplemental folders Prow loads.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::inputs::{InRepoInput, Supplemental};
+use super::discover::job_files_by_content;
+use super::inputs::{Mode, Supplemental};
 use super::prowignore::Prowignore;
 use super::{InputFile, Loader, Role};
 use crate::base::files::{Skip, Walk};
@@ -13,13 +15,23 @@ use crate::base::paths::is_yaml;
 
 impl Loader<'_> {
     /// The job files, and the other files that Prow skips because of their names.
-    pub(super) fn job_path(&self, path: &Path) -> (Vec<Arc<InputFile>>, Vec<PathBuf>) {
+    ///
+    /// A folder `is_mixed` if it cannot be what Prow is given, since it holds the config or the whole repository.
+    pub(super) fn job_path(&self, path: &Path, is_mixed: bool) -> (Vec<Arc<InputFile>>, Vec<PathBuf>) {
         if !self.tree.is_folder(path) {
-            return (vec![self.file(path, Role::Jobs)], Vec::new());
+            return (self.unwrapped(self.file(path, Role::Jobs)), Vec::new());
         }
-        let mut listing = self.without_ignored(self.tree.walk(path, Skip::Copies), path);
-        let unloaded = listing.files.extract_if(.., |path| !is_yaml(path)).collect();
-        (self.each(&listing, Role::Jobs), unloaded)
+        let (listing, unloaded) = if is_mixed && self.mode != Mode::Checkconfig {
+            let mut listing = self.without_ignored(self.tree.walk(path, Skip::CopiesAndGit), path);
+            let wanted = FxHashSet::from_iter(job_files_by_content(self.tree, path));
+            listing.files.retain(|file| wanted.contains(file));
+            (listing, Vec::new())
+        } else {
+            let mut listing = self.without_ignored(self.tree.walk(path, Skip::Copies), path);
+            let unloaded = listing.files.extract_if(.., |path| !is_yaml(path)).collect();
+            (listing, unloaded)
+        };
+        (self.each(&listing, Role::Jobs).into_iter().flat_map(|file| self.unwrapped(file)).collect(), unloaded)
     }
 
     pub(super) fn supplements(&self, input: &Supplemental, role: Role) -> Vec<Arc<InputFile>> {
@@ -31,21 +43,7 @@ impl Loader<'_> {
         input.folders.iter().flat_map(of_folder).collect()
     }
 
-    /// Reads `.prow/` if there is one, else `.prow.yaml` if there is one.
-    pub(super) fn in_repo(&self, in_repo: &InRepoInput) -> Vec<Arc<InputFile>> {
-        let (folder, file) = (in_repo.folder.join(".prow"), in_repo.folder.join(".prow.yaml"));
-        if self.tree.is_file(&folder) {
-            return vec![self.unreadable(&folder, Role::InRepo, "Prow needs this to be a folder")];
-        }
-        if !self.tree.is_folder(&folder) {
-            return Vec::from_iter(self.tree.exists(&file).then(|| self.file(&file, Role::InRepo)));
-        }
-        let mut listing = self.without_ignored(self.tree.walk(&folder, Skip::Nothing), &in_repo.folder);
-        listing.files.retain(|path| is_yaml(path));
-        self.each(&listing, Role::InRepo)
-    }
-
-    fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
+    pub(super) fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
         // Files differ widely in size, so each is a task of its own.
         let mut files: Vec<_> = listing.files.par_iter().with_max_len(1).map(|path| self.file(path, role)).collect();
         files.extend(listing.errors.iter().map(|(path, cause)| self.unreadable(path, role, cause)));
@@ -53,7 +51,7 @@ impl Loader<'_> {
     }
 
     /// Applies the `.prowignore` of `top`, and those in the listing.
-    fn without_ignored(&self, mut listing: Walk, top: &Path) -> Walk {
+    pub(super) fn without_ignored(&self, mut listing: Walk, top: &Path) -> Walk {
         let outermost = top.join(Prowignore::FILE_NAME);
         let candidates = listing.files.iter().filter(|path| **path != outermost).chain([&outermost]);
         let ignored = Prowignore::among(self.tree, candidates);

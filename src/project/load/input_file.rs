@@ -6,15 +6,16 @@ use std::sync::Arc;
 use super::definitions::Definitions;
 use super::objects::Document;
 use super::reader::Reader;
+use super::wrapped::Wrapper;
 use super::{manifests, plugins};
 use crate::base::fault::Fault;
 use crate::base::files::{Gzip, decode};
 use crate::base::source::{Source, Span};
 use crate::project::model::{Config, ConfigFile, Plugins, Settings};
-use crate::syntax::yaml::{Coercion, Place, UnknownField};
+use crate::syntax::yaml::{self, Coercion, Parsed, Place, UnknownField};
 
 /// What a file is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Settings,
     Config,
@@ -31,6 +32,8 @@ pub struct InputFile {
     pub path: PathBuf,
     /// The path as it is printed.
     pub name: String,
+    /// The repository of an in-repo file.
+    pub repo: String,
     /// Absent if the file is not text.
     pub source: Option<Arc<Source>>,
     /// Does not exist if the file could not be read or parsed.
@@ -41,6 +44,8 @@ pub struct InputFile {
     pub content: Content,
     /// Whether Prow gets it in this role only because it is in a ConfigMap.
     pub is_only_in_map: bool,
+    /// The ConfigMap that it is a key of, if it is not a file of its own.
+    pub wrapper: Option<Wrapper>,
 }
 
 /// What a file holds besides jobs and presets.
@@ -63,12 +68,27 @@ impl InputFile {
             Ok(source) => source,
             Err(fault) => return Self { faults: vec![fault], ..Self::empty(role, path, name) },
         };
-        let mut file = Self { source: Some(Arc::clone(&source)), ..Self::empty(role, path, name) };
+        let file = Self { source: Some(Arc::clone(&source)), repo: repo.to_owned(), ..Self::empty(role, path, name) };
         if role == Role::Manifest {
             let (documents, fault) = manifests::parse(&source);
             return Self { content: Content::Objects(documents), faults: Vec::from_iter(fault), ..file };
         }
-        let mut reader = Reader::new(source);
+        file.decode(yaml::parse(source))
+    }
+
+    /// A key of a ConfigMap in `outer`.
+    pub fn wrapped(role: Role, outer: &Self, wrapper: Wrapper) -> Self {
+        let file = match wrapper.binary() {
+            // Its lines are in no file, so it goes by a name of its own.
+            Some(bytes) => Self::parse(role, &outer.path, format!("{}#{}", outer.name, wrapper.key), bytes, ""),
+            None => Self { source: outer.source.clone(), ..Self::empty(role, &outer.path, outer.name.clone()) }
+                .decode(yaml::parse_embedded(&wrapper.value)),
+        };
+        Self { wrapper: Some(wrapper), ..file }
+    }
+
+    fn decode(self, parsed: Parsed) -> Self {
+        let (role, mut file, mut reader) = (self.role, self, Reader::new(parsed));
         match role {
             Role::Settings => file.content = Content::Settings(Arc::new(reader.decode_root(Coercion::On))),
             Role::Config => {
@@ -88,7 +108,7 @@ impl InputFile {
                 let jobs = reader.decode_root(Coercion::On);
                 file.definitions = Definitions::of_job_file(&mut reader, jobs, Coercion::On);
             }
-            Role::InRepo => file.definitions = Definitions::of_in_repo_file(&mut reader, repo),
+            Role::InRepo => file.definitions = Definitions::of_in_repo_file(&mut reader, &file.repo),
             Role::Manifest => {}
         }
         (file.root, file.faults, file.unknown_fields) = reader.finish();
@@ -105,6 +125,7 @@ impl InputFile {
             role,
             path: path.to_owned(),
             name,
+            repo: String::new(),
             source: None,
             root: Place::default(),
             faults: Vec::new(),
@@ -112,7 +133,14 @@ impl InputFile {
             definitions: Definitions::default(),
             content: Content::Nothing,
             is_only_in_map: false,
+            wrapper: None,
         }
+    }
+
+    /// One manifest may hold several inputs.
+    pub fn holds(&self, span: &Span) -> bool {
+        let text = self.wrapper.as_ref().filter(|wrapper| !wrapper.is_binary);
+        span.path() == self.name && text.is_none_or(|wrapper| wrapper.value.extent().contains(&span.start()))
     }
 
     /// Whether all that the file defines is known.

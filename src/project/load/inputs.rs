@@ -10,22 +10,31 @@ pub const PROJECT_FILE: &str = "plimsoll.yaml";
 
 /// What loading starts from.
 pub enum Start {
-    ProjectFile(PathBuf, Option<InRepoInput>),
+    ProjectFile(PathBuf, OtherRepos),
     Paths(Box<Inputs>),
 }
 
+/// What flags say of other repositories. It holds with a project file too.
+#[derive(Clone, Debug, Default)]
+pub struct OtherRepos {
+    pub in_repo: Option<InRepoInput>,
+    /// An absolute pattern.
+    pub checkouts: Option<PathBuf>,
+}
+
 impl Start {
+    pub fn with_checkouts(mut self, pattern: Option<PathBuf>) -> Self {
+        match &mut self {
+            Self::ProjectFile(_, others) => others.checkouts = pattern,
+            Self::Paths(inputs) => inputs.others.checkouts = pattern,
+        }
+        self
+    }
+
     pub fn root(&self) -> &Path {
         match self {
             Self::ProjectFile(path, _) => path.parent().unwrap_or(path),
             Self::Paths(inputs) => &inputs.root,
-        }
-    }
-
-    pub(super) fn in_repo(&self) -> Option<&InRepoInput> {
-        match self {
-            Self::ProjectFile(_, in_repo) => in_repo.as_ref(),
-            Self::Paths(inputs) => inputs.in_repo.as_ref(),
         }
     }
 }
@@ -37,13 +46,30 @@ pub struct Inputs {
     pub root: PathBuf,
     /// The repository's top, where the config updater's globs start.
     pub top: PathBuf,
-    /// Absent only when a project file fails to name one.
+    /// Absent in a project that has only jobs.
     pub config: Option<PathBuf>,
     pub plugins: Option<PathBuf>,
     pub jobs: Option<PathBuf>,
     pub supplemental_config: Supplemental,
     pub supplemental_plugins: Supplemental,
-    pub in_repo: Option<InRepoInput>,
+    pub others: OtherRepos,
+    pub mode: Mode,
+    /// The folder of the clone that `central` names, and its job folder.
+    pub central: Option<(PathBuf, Option<PathBuf>)>,
+    /// Files that look like job files, and that discovery did not take.
+    pub left_out: Vec<PathBuf>,
+}
+
+/// How much is read besides the paths that are named.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mode {
+    /// Just what Prow's checkconfig reads, in the way that it does.
+    Checkconfig,
+    /// Also ConfigMap manifests and kustomizations, for what they stand for.
+    Flags,
+    /// Also the repository's own in-repo jobs.
+    #[default]
+    Repository,
 }
 
 /// Folders whose files with this suffix add to a main file.
@@ -63,16 +89,21 @@ impl Supplemental {
 /// A repository with its own `.prow.yaml` or `.prow/` in `folder`.
 #[derive(Clone, Debug)]
 pub struct InRepoInput {
+    /// Empty if its name is not known, or if the config does not enable its jobs.
     pub repo: String,
     pub folder: PathBuf,
+    pub found: Found,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    ByFlag,
+    /// In the project's own repository, whose name this is.
+    Here(Option<String>),
+    InCheckout,
 }
 
 impl Inputs {
-    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they are.
-    pub fn merges_plugin_supplements(&self) -> bool {
-        self.plugins.is_some() && !self.supplemental_plugins.suffix.is_empty()
-    }
-
     pub fn from_settings(tree: &dyn Files, root: &Path, settings: &Settings) -> Self {
         let path = |path: &String| (!path.is_empty()).then(|| root.join(path));
         Self {
@@ -85,7 +116,7 @@ impl Inputs {
     }
 
     /// With folders that hold supplements of both kinds, under Prow's usual names.
-    pub(super) fn with_supplements(root: &Path, folders: Vec<PathBuf>) -> Self {
+    pub fn with_supplements(root: &Path, folders: Vec<PathBuf>) -> Self {
         let named =
             |suffix: &str| Supplemental { folders: folders.clone(), spellings: Vec::new(), suffix: suffix.into() };
         Self {

@@ -1,27 +1,31 @@
 //! Finding and parsing the files that `manifests`, `clusters` and `cluster_status` name.
 
 mod kustomize;
+mod resources;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use memchr::memmem;
 use rayon::prelude::*;
 
 use super::inputs::{Inputs, PROJECT_FILE};
 use super::objects::{self, Document};
-use super::{Content, InputFile, Loader, Role, containerd, edge};
+use super::{Content, InputFile, Loader, Role, containerd, edge, signs};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{FileKind, Files, Gzip, Skip};
 use crate::base::paths::{is_yaml, relative_path};
 use crate::base::source::{Source, Span};
+use crate::project::model::kustomize::is_kustomization;
 use crate::project::model::node_files::NodeFile;
 use crate::project::model::{Cluster, Infrastructure, Settings};
 use crate::syntax::yaml::{self, Place};
+use resources::Resources;
 
 pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) -> (Infrastructure, Vec<Arc<InputFile>>) {
     let (tree, root) = (loader.tree, &inputs.root);
-    let finder = Finder { tree, root, other_inputs: other_inputs(inputs, settings) };
+    let finder = Finder { tree, root, other_inputs: other_inputs(tree, inputs, settings) };
     let cluster_at = |alias: &str| settings.at.get("clusters").entry(alias);
     let clusters = || settings.clusters.iter().flatten();
     let listings: Vec<Listing> = clusters()
@@ -34,21 +38,28 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
     let files: BTreeMap<_, _> =
         paths.into_par_iter().map(|(name, path)| (name, loader.file(path, Role::Manifest))).collect();
     let mut faults: Vec<Fault> = files.values().flat_map(|file| file.faults.clone()).collect();
-    let mut decode = |listing: &Listing| {
+    let mut decode = |listing: &Listing, is_service: bool| {
         let files = listing.files.keys().map(|name| &files[name]);
-        let whole = listing.faults.is_empty() && files.clone().all(|file| file.is_whole());
+        let whole =
+            listing.faults.is_empty() && listing.resources.is_whole && files.clone().all(|file| file.is_whole());
         faults.extend_from_slice(&listing.faults);
-        let documents =
-            files.flat_map(|file| if let Content::Objects(documents) = &file.content { &documents[..] } else { &[] });
-        objects::decode(documents, whole, &mut faults)
+        let applied = files.flat_map(|file| {
+            let documents = if let Content::Objects(documents) = &file.content { &documents[..] } else { &[] };
+            documents.iter().flat_map(|document| listing.resources.applied(&file.path, document, is_service))
+        });
+        let mut objects = objects::decode(applied, whole, &mut faults);
+        if !is_service {
+            listing.resources.add_generated(tree, &mut objects);
+        }
+        objects
     };
 
-    let mut manifests = decode(&service);
+    let mut manifests = decode(&service, true);
     manifests.overlays = kustomize::read(&service.files.keys().map(|name| &*files[name]).collect::<Vec<_>>());
     let clusters = clusters().zip(&listings).map(|((alias, cluster), listing)| {
         let at = cluster_at(alias);
         let cluster = Cluster {
-            objects: decode(listing),
+            objects: decode(listing, false),
             containerd: node_file(
                 tree,
                 root,
@@ -71,10 +82,15 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
 }
 
 /// The printed names of the files and folders that are read as something else.
-fn other_inputs(inputs: &Inputs, settings: &Settings) -> Vec<String> {
+fn other_inputs(tree: &dyn Files, inputs: &Inputs, settings: &Settings) -> Vec<String> {
     let edge_configs = settings.clusters.iter().flatten().filter_map(|(_, cluster)| cluster.edgecore_config.as_ref());
     let named = settings.templates.iter().chain(&settings.cluster_status).chain(edge_configs);
     let paths = [&inputs.config, &inputs.plugins, &inputs.jobs].into_iter().flatten().cloned();
+    // One manifest may hold the config and the Deployments.
+    let is_manifest = |path: &PathBuf| {
+        tree.is_file(path) && tree.read(path).is_ok_and(|bytes| memmem::find(&bytes, b"\nkind: ").is_some())
+    };
+    let paths = paths.filter(|path| settings.manifests.is_empty() || !is_manifest(path));
     let paths = paths.chain(named.map(|path| inputs.root.join(path))).chain([inputs.root.join(PROJECT_FILE)]);
     paths.map(|path| relative_path(&inputs.root, &path)).collect()
 }
@@ -89,6 +105,7 @@ struct Finder<'a> {
 struct Listing {
     /// By their printed names.
     files: BTreeMap<String, PathBuf>,
+    resources: Resources,
     faults: Vec<Fault>,
 }
 
@@ -107,6 +124,13 @@ impl Finder<'_> {
                 listing.files.insert(name, path);
             }
         }
+        listing.resources = Resources::follow(self.tree, self.root, listing.files.values());
+        for path in listing.resources.files() {
+            let name = relative_path(self.root, path);
+            if !claimed.contains(name.as_str()) {
+                listing.files.entry(name).or_insert_with(|| path.clone());
+            }
+        }
         listing
     }
 
@@ -115,8 +139,10 @@ impl Finder<'_> {
         let is_other_input =
             |name: &str| self.other_inputs.iter().any(|it| within(name, it) && !within(folder_name, it));
         let found = self.tree.walk(folder, Skip::Copies);
-        for path in
-            found.files.into_iter().filter(|path| is_yaml(path) || path.extension().is_some_and(|it| it == "json"))
+        for path in found
+            .files
+            .into_iter()
+            .filter(|path| is_yaml(path) || is_kustomization(path) || path.extension().is_some_and(|it| it == "json"))
         {
             let name = relative_path(self.root, &path);
             if !claimed.contains(name.as_str()) && !is_other_input(&name) {
@@ -145,12 +171,16 @@ pub fn parse(source: &Arc<Source>) -> (Vec<Document>, Option<Fault>) {
     let (roots, faults) = yaml::parse_all(Arc::clone(source));
     // What does not parse may be a part of a Secret. The parser's own words could quote it.
     let fault = faults.into_iter().find(|fault| fault.kind == FaultKind::Syntax).map(|fault| {
+        if signs::is_unrendered(source) {
+            return Fault::new(FaultKind::Unrendered, fault.span, "this file is a template, so it is skipped")
+                .with_help("render it first, as with `helm template`");
+        }
         Fault::new(
             FaultKind::Syntax,
             fault.span,
             "this manifest does not parse as YAML, or is over one of plimsoll's limits",
         )
-        .with_help("check the quotes and the indentation here; if the file is a template, render it first")
+        .with_help("check the quotes and the indentation here")
     });
     if fault.is_some() || roots.iter().any(holds_secret) {
         source.mark_confidential();

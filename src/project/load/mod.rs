@@ -1,35 +1,53 @@
 //! Finding, reading and decoding a repository's files. A fault in them is data for the rules, never an `Err`.
 
+mod central;
+mod checkouts;
 pub mod cluster_status;
 mod containerd;
 mod definitions;
 mod discover;
 mod edge;
 mod folders;
+mod generators;
+mod in_repo;
 mod input_file;
 mod inputs;
+mod loader;
 mod manifests;
 mod objects;
 mod plugins;
 mod prowignore;
 mod reader;
+pub mod repository;
+mod signs;
+mod wrapped;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 pub use definitions::{Definition, RepoKey};
-pub use discover::{Layout, discover, project_file_below};
+pub use discover::{Layout, Survey, project_file_below};
+pub use in_repo::has_in_repo_jobs;
 pub use input_file::{Content, InputFile, Role};
-pub use inputs::{InRepoInput, Inputs, PROJECT_FILE, Start, Supplemental, git_top_level, top_of};
+pub use inputs::{
+    Found, InRepoInput, Inputs, Mode, OtherRepos, PROJECT_FILE, Start, Supplemental, git_top_level, top_of,
+};
 pub use prowignore::Prowignore;
+pub use signs::Signs;
+pub use wrapped::Wrapper;
 
 use crate::base::files::Files;
-use crate::base::paths::relative_path;
+use crate::base::paths::is_within;
+use crate::project::model::kustomize::{Generator, is_kustomization};
 use crate::project::model::{Infrastructure, Settings};
+use loader::Loader;
+use repository::KnownNames;
 
 /// Everything that was read, before anything is merged or given defaults.
+#[derive(Clone)]
 pub struct Loaded {
     pub inputs: Inputs,
     pub settings: Arc<Settings>,
@@ -39,65 +57,96 @@ pub struct Loaded {
     pub infrastructure: Arc<Infrastructure>,
     /// Files in the job folder that Prow skips because of their names.
     pub unloaded_files: Vec<PathBuf>,
+    /// The repositories whose in-repo jobs were looked for.
+    pub in_repos: Vec<InRepoInput>,
+    /// The files that belong to other repositories, by their printed names.
+    pub foreign: FxHashMap<String, Foreign>,
+    /// The clones that `checkouts` finds, by `org/repo`.
+    pub checkouts: BTreeMap<String, PathBuf>,
+    /// Those that deliver some of `files`.
+    pub generators: Vec<Generator>,
+    /// Why `central` could not be followed.
+    pub central_problem: Option<String>,
+}
+
+impl Loaded {
+    pub fn has_plugins(&self) -> bool {
+        self.inputs.plugins.is_some()
+            || self.files.iter().take_while(|it| it.role <= Role::Plugins).any(|it| it.role == Role::Plugins)
+    }
+
+    /// If not, Prow loads no supplemental plugin file, and checkconfig only checks where they are.
+    pub fn merges_plugin_supplements(&self) -> bool {
+        self.has_plugins() && !self.inputs.supplemental_plugins.suffix.is_empty()
+    }
+
+    pub fn has_generated_job_map(&self) -> bool {
+        let mut listed = self.generators.iter().flat_map(|generator| &generator.files);
+        self.inputs.jobs.as_ref().is_some_and(|jobs| listed.any(|file| is_within(&file.path, jobs)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Foreign {
+    Central,
+    Checkout,
 }
 
 /// Each of the `earlier` files is taken as it is while its bytes are the same.
 pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<Item = &'a Arc<InputFile>>) -> Loaded {
-    let earlier = earlier.map(|file| ((file.role, file.path.as_path()), file)).collect();
-    let loader = Loader { tree, root: start.root(), in_repo: start.in_repo(), earlier };
+    let reusable = earlier.filter(|file| file.wrapper.is_none() && !file.is_only_in_map);
+    let earlier = reusable.map(|file| ((file.role, file.path.as_path()), file)).collect();
+    let loader = Loader { tree, root: start.root(), mode: Mode::default(), repo: "", earlier: &earlier };
     let (mut files, mut settings) = (Vec::new(), Arc::default());
-    let inputs = match start {
+    let mut inputs = match start {
         Start::Paths(inputs) => Inputs::clone(inputs),
-        Start::ProjectFile(path, in_repo) => {
+        Start::ProjectFile(path, others) => {
             if let Content::Settings(read) = &files.push_mut(loader.file(path, Role::Settings)).content {
                 settings = Arc::clone(read);
             }
-            Inputs { in_repo: in_repo.clone(), ..Inputs::from_settings(tree, start.root(), &settings) }
+            Inputs { others: others.clone(), ..Inputs::from_settings(tree, start.root(), &settings) }
         }
     };
-    let ((central, (infrastructure, manifest_files)), (jobs, unloaded_files)) = rayon::join(
-        || (loader.config_and_plugins(&inputs), manifests::read(&loader, &inputs, &settings)),
-        || inputs.jobs.as_ref().map(|path| loader.job_path(path)).unwrap_or_default(),
+    let central_problem = central::follow(&loader, &settings, &mut inputs).err().map(|error| format!("{error:#}"));
+    let loader = Loader { mode: inputs.mode, ..loader };
+    let ((shared, (infrastructure, manifest_files)), (jobs, unloaded_files)) = rayon::join(
+        || (loader.shared_files(&inputs), manifests::read(&loader, &inputs, &settings)),
+        || loader.own_jobs(&inputs),
     );
-    files.extend(central.into_iter().chain(jobs).chain(inputs.in_repo.iter().flat_map(|it| loader.in_repo(it))));
-    Loaded { inputs, settings, files, manifest_files, infrastructure: Arc::new(infrastructure), unloaded_files }
-}
+    let from_central = shared.iter().filter(|_| inputs.central.is_some());
+    let mut foreign: FxHashMap<_, _> = from_central.map(|file| (file.name.clone(), Foreign::Central)).collect();
+    files.extend(shared.into_iter().chain(jobs));
 
-struct Loader<'a> {
-    tree: &'a dyn Files,
-    root: &'a Path,
-    in_repo: Option<&'a InRepoInput>,
-    earlier: FxHashMap<(Role, &'a Path), &'a Arc<InputFile>>,
-}
-
-impl Loader<'_> {
-    fn config_and_plugins(&self, inputs: &Inputs) -> Vec<Arc<InputFile>> {
-        let mut files = Vec::from_iter(inputs.config.as_ref().map(|path| self.file(path, Role::Config)));
-        files.extend(self.supplements(&inputs.supplemental_config, Role::SupplementalConfig));
-        files.extend(inputs.plugins.as_ref().map(|path| self.file(path, Role::Plugins)));
-        files.extend(self.supplements(&inputs.supplemental_plugins, Role::SupplementalPlugins));
-        files
+    let generators =
+        if inputs.mode == Mode::Checkconfig { Vec::new() } else { generators::find(tree, &inputs, &files) };
+    let pattern = inputs.others.checkouts.clone().or_else(|| Some(inputs.root.join(settings.checkouts.as_ref()?)));
+    let checkouts =
+        pattern.map(|pattern| checkouts::find(tree, &pattern, &KnownNames::new(&files))).unwrap_or_default();
+    let in_repos = in_repo::find(tree, (&inputs, &settings), &files, &checkouts);
+    for input in &in_repos {
+        let read = loader.in_repo(input);
+        foreign.extend(
+            read.iter().filter(|_| input.found == Found::InCheckout).map(|it| (it.name.clone(), Foreign::Checkout)),
+        );
+        files.extend(read);
     }
-
-    fn file(&self, path: &Path, role: Role) -> Arc<InputFile> {
-        let bytes = match self.tree.read(path) {
-            Ok(bytes) => bytes,
-            Err(error) => return self.unreadable(path, role, &error.to_string()),
-        };
-        let is_unchanged = |file: &InputFile| file.source.as_ref().is_some_and(|source| source.bytes() == bytes);
-        if let Some(file) = self.earlier.get(&(role, path)).filter(|file| is_unchanged(file)) {
-            return Arc::clone(file);
-        }
-        let repo = self.in_repo.map_or("", |in_repo| &in_repo.repo);
-        Arc::new(InputFile::parse(role, path, self.name(path), bytes, repo))
+    let infrastructure = Arc::new(infrastructure);
+    let mut loaded = Loaded {
+        inputs,
+        settings,
+        files,
+        manifest_files,
+        infrastructure,
+        unloaded_files,
+        in_repos,
+        foreign,
+        checkouts,
+        generators,
+        central_problem,
+    };
+    // Prow then sees only what the generators list.
+    if loaded.has_generated_job_map() {
+        loaded.files.retain(|file| file.role != Role::Jobs || !is_kustomization(&file.path));
     }
-
-    fn unreadable(&self, path: &Path, role: Role, cause: &str) -> Arc<InputFile> {
-        Arc::new(InputFile::unreadable(role, path, self.name(path), cause))
-    }
-
-    /// The path as it is printed.
-    fn name(&self, path: &Path) -> String {
-        relative_path(self.root, path)
-    }
+    loaded
 }

@@ -1,11 +1,13 @@
 //! From the documents of manifests to objects.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use crate::base::fault::{Fault, FaultKind};
 use crate::project::model::components::Overlays;
+use crate::project::model::kustomize::Kustomization;
 use crate::project::model::objects::{
     Amounts, Keys, LimitRange, Listed, Metadata, Node, Object, Objects, PriorityClass, QuotaScope, ResourceQuota,
     RuntimeClass,
@@ -22,6 +24,33 @@ pub struct Document {
     version: String,
     kind: String,
     at: Place,
+}
+
+impl Document {
+    pub fn of_kind(&self, group: &str, kind: &str) -> Option<Place> {
+        (self.group == group && self.kind == kind).then(|| self.at.clone())
+    }
+
+    pub fn is_shipwrights(&self) -> bool {
+        self.group == SHIPWRIGHT
+    }
+
+    fn has_namespace(&self) -> bool {
+        !["Node", "RuntimeClass", "PriorityClass"].contains(&&*self.kind) && !self.kind.starts_with("Cluster")
+    }
+}
+
+/// A kustomization that takes in an object.
+pub struct Layer {
+    pub kustomization: Kustomization,
+    pub may_change_keys: bool,
+}
+
+/// A document as it is applied: through these kustomizations, from the innermost on.
+#[derive(Clone, Copy)]
+pub struct Applied<'a> {
+    pub document: &'a Document,
+    pub layers: &'a [Arc<Layer>],
 }
 
 /// The object at `root`, or those of a list. Nothing for YAML that is no Kubernetes object.
@@ -46,7 +75,7 @@ fn within(at: &Place, api_version: Option<&str>, kind: Option<&str>) -> Vec<Docu
 }
 
 /// `whole` tells whether every file was read.
-pub fn decode<'a>(documents: impl Iterator<Item = &'a Document>, whole: bool, faults: &mut Vec<Fault>) -> Objects {
+pub fn decode<'a>(documents: impl Iterator<Item = Applied<'a>>, whole: bool, faults: &mut Vec<Fault>) -> Objects {
     let mut reader = Reader { documents: documents.collect(), whole, faults };
     let strategy_of = |kind| [(SHIPWRIGHT, kind)];
     Objects {
@@ -73,7 +102,7 @@ pub fn decode<'a>(documents: impl Iterator<Item = &'a Document>, whole: bool, fa
 }
 
 struct Reader<'a, 'f> {
-    documents: Vec<&'a Document>,
+    documents: Vec<Applied<'a>>,
     whole: bool,
     faults: &'f mut Vec<Fault>,
 }
@@ -95,14 +124,23 @@ impl Reader<'_, '_> {
 
     fn objects<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>) -> (Vec<Object<T>>, bool) {
         let (mut objects, mut whole) = (Vec::new(), self.whole);
-        for document in self.documents.iter().filter(|it| kinds.contains(&(it.group.as_str(), it.kind.as_str()))) {
-            let mut fields = Fields { document, decoder: Decoder::default() };
-            let mut meta = fields.get("metadata");
+        let is_wanted = |it: &&Applied<'_>| kinds.contains(&(it.document.group.as_str(), it.document.kind.as_str()));
+        for &Applied { document, layers } in self.documents.iter().filter(is_wanted) {
+            let is_patched = layers.iter().any(|layer| layer.may_change_keys);
+            let mut fields = Fields { document, is_patched, decoder: Decoder::default() };
+            let mut meta: Metadata = fields.get("metadata");
+            layers.iter().for_each(|layer| layer.kustomization.rename(&mut meta.name, &mut meta.namespace));
+            if !layers.is_empty() && !document.has_namespace() {
+                meta.namespace.clear();
+            }
             let body = body(&mut fields, &mut meta);
             let known = self.faults.len();
-            self.faults.extend(fields.decoder.faults.into_iter().filter(|fault| fault.kind == FaultKind::Value));
+            self.faults.extend(
+                fields.decoder.faults.into_iter().filter(|fault| fault.kind == FaultKind::Value).map(unless_unfilled),
+            );
             // A name that a template fills in may turn out to be any.
-            let is_template = [&meta.name, &meta.namespace].iter().any(|name| name.contains(['$', '{']));
+            let is_template =
+                [&meta.name, &meta.namespace].iter().any(|name| name.contains(['$', '{']) || name.contains("__"));
             if self.faults.len() == known && !is_template {
                 objects.push(Object { at: document.at.clone(), meta, body });
             } else {
@@ -113,8 +151,17 @@ impl Reader<'_, '_> {
     }
 }
 
+/// A value of the wrong type may be one that a template or a script fills in.
+fn unless_unfilled(fault: Fault) -> Fault {
+    match ["{{", "${", "__"].iter().any(|sign| fault.span.text().contains(sign)) {
+        true => Fault::new(FaultKind::Unrendered, fault.span, "this is a placeholder, so its object is skipped"),
+        false => fault,
+    }
+}
+
 struct Fields<'a> {
     document: &'a Document,
+    is_patched: bool,
     decoder: Decoder,
 }
 
@@ -139,7 +186,7 @@ impl Fields<'_> {
         for map in maps {
             keys.extend(self.at(map).entries().map(|(key, _)| key.to_owned()));
         }
-        Keys(Some(keys).filter(|keys| !keys.is_empty()))
+        Keys(Some(keys).filter(|keys| !keys.is_empty() && !self.is_patched))
     }
 
     fn version(&self) -> Version {

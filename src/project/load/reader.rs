@@ -1,12 +1,9 @@
 //! Decoding the parts of one file, and keeping what was wrong with them.
 
-use std::sync::Arc;
-
 use serde::de::DeserializeOwned;
 
 use crate::base::fault::Fault;
-use crate::base::source::Source;
-use crate::syntax::yaml::{self, Coercion, Decoder, Place, UnknownField};
+use crate::syntax::yaml::{Coercion, Decoder, Parsed, Place, UnknownField};
 
 pub struct Reader {
     root: Place,
@@ -15,8 +12,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(source: Arc<Source>) -> Self {
-        let parsed = yaml::parse(source);
+    pub fn new(parsed: Parsed) -> Self {
         Self { root: parsed.root.unwrap_or_default(), faults: parsed.faults, decoder: Decoder::default() }
     }
 

@@ -9,6 +9,7 @@ mod deck;
 mod decoration;
 mod infrastructure;
 mod job;
+pub mod kustomize;
 pub mod node_files;
 pub mod objects;
 mod plank;

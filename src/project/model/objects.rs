@@ -51,6 +51,10 @@ impl<T> Listed<T> {
         Self { items, by_name, whole }
     }
 
+    pub fn extend(&mut self, more: impl IntoIterator<Item = Object<T>>) {
+        *self = Self::new(std::mem::take(&mut self.items).into_iter().chain(more).collect(), self.whole);
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, Object<T>> {
         self.items.iter()
     }

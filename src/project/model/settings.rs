@@ -20,8 +20,12 @@ pub struct Settings {
     pub root: Option<String>,
     /// This repository's `org/repo`. By default it is taken from git's `origin`.
     pub repository: Option<String>,
-    /// Prow's main configuration file.
+    /// Prow's main configuration file. Without it, only what the jobs alone can settle is checked.
     pub config: String,
+    /// Instead of `config`: the folder of a clone that holds the config and the other jobs of this Prow instance.
+    pub central: Option<String>,
+    /// Where clones of other repositories are, with `{org}` and `{repo}` for the parts of a name.
+    pub checkouts: Option<String>,
     /// Prow's plugin configuration file.
     pub plugins: Option<String>,
     /// The folder of job files, or one job file.

@@ -11,7 +11,7 @@ pub mod repo;
 mod row;
 mod supplements;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -31,8 +31,8 @@ use job::Surroundings;
 use presets::PresetIndex;
 
 fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
-    let Loaded { inputs, settings, files, manifest_files, infrastructure, unloaded_files } = loaded;
-    let (config, decorate_all_jobs) = merged_config(&files);
+    let files = &loaded.files;
+    let (config, decorate_all_jobs) = merged_config(files);
     let presets: Vec<Arc<Preset>> = files.iter().flat_map(|file| &file.definitions.presets).cloned().collect();
     let central = files.iter().filter(|file| file.role != Role::InRepo);
     let central_presets = central.map(|file| file.definitions.presets.len()).sum();
@@ -42,9 +42,15 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
     let definitions =
         files.iter().flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
     let definitions: Vec<_> = definitions.map(|(job, in_repo)| (job, in_repo, table.for_job(job))).collect();
-    let (central, with_in_repo) = (PresetIndex::new(&presets[..central_presets]), PresetIndex::new(&presets));
+    let central = PresetIndex::new(&presets[..central_presets]);
+    let mut of_repos: BTreeMap<&str, Vec<Arc<Preset>>> = BTreeMap::new();
+    for file in files.iter().filter(|file| file.role == Role::InRepo && !file.definitions.presets.is_empty()) {
+        let known = of_repos.entry(&file.repo).or_insert_with(|| presets[..central_presets].to_vec());
+        known.extend_from_slice(&file.definitions.presets);
+    }
+    let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
     let jobs = definitions.into_par_iter().map(|(job, in_repo, defaults)| {
-        let index = if in_repo { &with_in_repo } else { &central };
+        let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
         let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
         Job::new(
             job,
@@ -56,22 +62,17 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
 
     Project {
         incomplete: files.iter().filter(|file| !file.is_whole()).map(|file| file.role).collect(),
-        has_all_presets: faults_are_within(&broken_jobs, &files),
+        has_all_presets: faults_are_within(&broken_jobs, files),
         regexes: RegexCache::default(),
-        plugins: inputs.plugins.is_some().then(|| merged_plugins(&files, inputs.merges_plugin_supplements())),
+        plugins: loaded.has_plugins().then(|| merged_plugins(files, loaded.merges_plugin_supplements())),
         repo_keys: files.iter().flat_map(|file| &file.definitions.repo_keys).cloned().collect(),
         tree,
-        inputs,
-        settings,
-        infrastructure,
         config,
         presets,
         central_presets,
         jobs,
         broken_jobs,
-        files,
-        manifest_files,
-        unloaded_files,
+        loaded,
     }
 }
 

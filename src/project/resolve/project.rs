@@ -1,23 +1,21 @@
 //! A loaded and resolved repository: what every command starts from.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use super::Job;
 use crate::base::files::Files;
-use crate::project::load::{InputFile, Inputs, Loaded, RepoKey, Role, Start, load};
-use crate::project::model::{Config, Infrastructure, JobKind, Plugins, Preset, Settings};
+use crate::project::load::{InputFile, Loaded, RepoKey, Role, Start, load};
+use crate::project::model::{Config, JobKind, Plugins, Preset};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
 
+/// Dereferences to what was [`Loaded`].
 pub struct Project {
     /// What it was read from, and where anything else about it is looked up.
     pub tree: Arc<dyn Files>,
-    pub inputs: Inputs,
-    /// Empty without a project file.
-    pub settings: Arc<Settings>,
-    pub infrastructure: Arc<Infrastructure>,
+    pub(super) loaded: Loaded,
     pub config: Arc<Config>,
     pub plugins: Option<Arc<Plugins>>,
     /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.
@@ -28,14 +26,17 @@ pub struct Project {
     /// Jobs with a value that could not be decoded. Nothing may be concluded from what they lack.
     pub broken_jobs: Vec<Job>,
     pub repo_keys: Vec<RepoKey>,
-    /// The project file and Prow's own files, in the order in which Prow loads them.
-    pub files: Vec<Arc<InputFile>>,
-    pub manifest_files: Vec<Arc<InputFile>>,
-    /// Files in the job folder that Prow skips because of their names.
-    pub unloaded_files: Vec<PathBuf>,
     pub regexes: RegexCache,
     pub(super) has_all_presets: bool,
     pub(super) incomplete: Vec<Role>,
+}
+
+impl Deref for Project {
+    type Target = Loaded;
+
+    fn deref(&self) -> &Loaded {
+        &self.loaded
+    }
 }
 
 impl Project {
@@ -48,7 +49,7 @@ impl Project {
     /// The two share each file that is the same in both.
     pub fn reopen(&self, tree: Arc<dyn Files>) -> Self {
         let start = match self.files_of(Role::Settings).find(|file| tree.exists(&file.path)) {
-            Some(file) => Start::ProjectFile(file.path.clone(), self.inputs.in_repo.clone()),
+            Some(file) => Start::ProjectFile(file.path.clone(), self.inputs.others.clone()),
             None => Start::Paths(Box::new(self.inputs.clone())),
         };
         let loaded = load(&*tree, &start, self.files.iter().chain(&self.manifest_files));
@@ -57,14 +58,9 @@ impl Project {
 
     /// The same project, if Prow loaded these files too.
     pub fn with_files(&self, more: impl IntoIterator<Item = Arc<InputFile>>) -> Self {
-        let loaded = Loaded {
-            inputs: self.inputs.clone(),
-            settings: Arc::clone(&self.settings),
-            files: self.files.iter().cloned().chain(more).collect(),
-            manifest_files: self.manifest_files.clone(),
-            infrastructure: Arc::clone(&self.infrastructure),
-            unloaded_files: self.unloaded_files.clone(),
-        };
+        let mut loaded = self.loaded.clone();
+        let before_in_repo = loaded.files.partition_point(|file| file.role != Role::InRepo);
+        loaded.files.splice(before_in_repo..before_in_repo, more);
         super::resolve(Arc::clone(&self.tree), loaded)
     }
 
@@ -78,19 +74,36 @@ impl Project {
         self.inputs.config.is_some() && self.knows(&[Role::Config, Role::SupplementalConfig])
     }
 
+    /// The same for what the config says about this job's repository.
+    pub fn knows_config_for(&self, job: &Job) -> bool {
+        self.knows_config() && !(job.in_repo && job.repo.is_empty())
+    }
+
+    /// Whether Prow is given a job path, and not only a config.
+    pub fn has_job_path(&self) -> bool {
+        self.inputs.jobs.is_some() || self.files_of(Role::Jobs).next().is_some()
+    }
+
+    /// The central presets, and for an in-repo job those of its own repository.
+    pub fn presets_of(&self, repo: Option<&str>) -> Vec<&Arc<Preset>> {
+        let files = self.files.iter().filter(|file| file.role != Role::InRepo || Some(&*file.repo) == repo);
+        files.flat_map(|file| &file.definitions.presets).collect()
+    }
+
     /// Whether every job and preset of the inputs is in `jobs` and `presets`.
     pub fn knows_jobs(&self) -> bool {
         self.knows(&[Role::Config, Role::Jobs, Role::InRepo])
     }
 
-    /// Whether every preset of the inputs is in `presets`. A bad value within a job hides none.
+    /// Whether every preset is in `presets`. An absent config may have more. A bad value within a job hides none.
     pub fn knows_presets(&self) -> bool {
-        self.has_all_presets
+        self.has_all_presets && self.inputs.config.is_some()
     }
 
     /// Whether no job can exist beyond `jobs`: a precondition for calling something unused.
     pub fn knows_every_job(&self) -> bool {
-        let has_jobs = self.inputs.jobs.is_some() || !self.jobs.is_empty();
+        let has_jobs =
+            self.inputs.config.is_some() && (self.inputs.jobs.is_some() || self.jobs.iter().any(|job| !job.in_repo));
         has_jobs && self.knows_jobs() && !self.config.in_repo_config.is_enabled_anywhere()
     }
 

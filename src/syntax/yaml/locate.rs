@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::{Document, Kind, NodeId, Style};
+use super::tree::{Document, Kind, Node, NodeId, Style};
 use crate::base::source::Span;
 
 pub fn value(document: &Document, id: NodeId) -> Span {
@@ -49,34 +49,50 @@ pub fn is_rare_break(character: char) -> bool {
     matches!(character, '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// Folding and indentation change only whitespace, so the other characters of the string
-/// pair off with those of the file.
+/// Where some bytes of a scalar's text are written.
 pub fn within(document: &Document, id: NodeId, wanted: Range<usize>) -> Option<Range<usize>> {
     let (node, decoded) = (document.node(id), document.text(id));
     decoded.get(wanted.clone())?;
     if !node.decoded {
         return Some(node.first as usize + wanted.start..node.first as usize + wanted.end);
     }
-    let quote = usize::from(matches!(node.style, Style::SingleQuoted | Style::DoubleQuoted));
-    let text = document.source.text.get(..node.range().end.checked_sub(quote)?)?;
-    let mut at = node.range().start + quote;
-    let mut start = None;
-    for (offset, character) in decoded[..wanted.end].char_indices() {
+    let (mut start, mut end, mut paired) = (None, text_start(node), 0);
+    for (character, written) in spellings(document, id).take_while(|(character, _)| character.start < wanted.end) {
+        start = start.or((character.start == wanted.start).then_some(written.start));
+        (paired, end) = (character.end, written.end);
+    }
+    (paired == wanted.end).then(|| start.unwrap_or(end)..end)
+}
+
+fn quote_length(node: &Node) -> usize {
+    usize::from(matches!(node.style, Style::SingleQuoted | Style::DoubleQuoted))
+}
+
+fn text_start(node: &Node) -> usize {
+    if node.decoded { node.range().start + quote_length(node) } else { node.first as usize }
+}
+
+/// The bytes of each character of a scalar's text, with those that spell it in the file.
+///
+/// Folding and indentation change only whitespace, so the other characters pair off.
+pub fn spellings(document: &Document, id: NodeId) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let node = document.node(id);
+    let text = document.source.text.get(..node.range().end.saturating_sub(quote_length(node))).unwrap_or_default();
+    let mut at = text_start(node);
+    document.text(id).char_indices().map_while(move |(offset, character)| {
         let mut next = spelling(text.get(at..)?, node.style);
         while let Some((len, true)) = next.filter(|_| !is_space(character)) {
             at += len;
             next = spelling(text.get(at..)?, node.style);
         }
-        if offset == wanted.start {
-            start = Some(at);
-        }
+        let start = at;
         match next {
             Some((len, blank)) if blank == is_space(character) => at += len,
             _ if is_space(character) => {}
             _ => return None,
         }
-    }
-    Some(start.unwrap_or(at)..at)
+        Some((offset..offset + character.len_utf8(), start..at))
+    })
 }
 
 /// How many bytes spell the next character, and whether that is whitespace.

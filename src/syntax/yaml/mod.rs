@@ -4,6 +4,7 @@
 mod aliases;
 mod build;
 mod de;
+mod embedded;
 mod emit;
 mod entries;
 mod events;
@@ -22,6 +23,7 @@ mod tests;
 mod tree;
 
 pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField};
+pub use embedded::{embedded_comments, parse_embedded};
 pub use emit::to_string;
-pub use parse::{comments, parse, parse_all};
+pub use parse::{Parsed, comments, parse, parse_all};
 pub use place::Place;

@@ -106,7 +106,8 @@ fn read(source: &Arc<Source>, scope: Scope) -> Reading {
         .and_then(|()| if reading.refusal.is_none() { first_token_after(source, end) } else { Ok(()) })
         .err()
         .or_else(|| tabs::first_misplaced(text, &input, end).map(syntax::tab));
-    reading.refusal = stricter.or(reading.refusal);
+    reading.refusal =
+        stricter.or(reading.refusal).map(|refusal| syntax::foreign_text(source, &refusal).unwrap_or(refusal));
     reading.faults.sort_by_key(|fault| fault.span.range().start);
     reading
 }

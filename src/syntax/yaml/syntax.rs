@@ -32,6 +32,20 @@ pub fn explain(source: &Source, kind: &ErrorKind, at: usize, open_bracket: Optio
     })
 }
 
+/// Text in another language that explains a refusal: the fence of a pasted snippet, or a template's tag.
+pub fn foreign_text(source: &Source, refusal: &Problem) -> Option<Problem> {
+    let number = source.position(refusal.range.start).line;
+    // A fence can be read as the end of the value above it, and then only the next line fails.
+    let mut lines = [number, number.saturating_sub(1).max(1)].map(|number| source.line_range(number)).into_iter();
+    if let Some(fence) = lines.find(|line| source.text[line.clone()].trim_start().starts_with("```")) {
+        let message = "this is a Markdown fence, which is not YAML";
+        return Some(Problem::with_remedy(fence, message, "remove both fences that came with the pasted text"));
+    }
+    let line = &source.text[source.line_range(number)];
+    let is_template = ["{{`", "{{-", "{%", ".Values."].iter().any(|sign| line.contains(sign));
+    is_template.then(|| refusal.clone().help("this looks like a template: render it first, as with `helm template`"))
+}
+
 fn describe(text: &str, kind: &ErrorKind, range: Range<usize>) -> Problem {
     use ErrorKind::*;
     let at = range.start;

@@ -63,7 +63,7 @@ impl Node {
         self.start as usize..self.end as usize
     }
 
-    fn content(&self) -> Range<usize> {
+    pub fn content(&self) -> Range<usize> {
         self.first as usize..self.first as usize + self.len as usize
     }
 }

@@ -1,14 +1,15 @@
 //! How a baseline names a finding. Users store this, so what a finding gives here must not change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::finding::{Finding, Severity};
+use crate::base::finding::{Finding, JobSubject, Severity};
 use crate::base::source::Span;
 use crate::lint::engine::attribution::JobIndex;
+use crate::project::load::{InputFile, Role};
 use crate::project::model::is_unset;
 use crate::project::resolve::Project;
 use crate::syntax::yaml::{self, Place};
@@ -47,11 +48,16 @@ pub struct Identity {
 pub struct Describer<'a> {
     jobs: JobIndex<'a>,
     documents: Documents,
+    /// With the in-repo jobs of the repository itself.
+    own_files: BTreeSet<&'a str>,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self { jobs: JobIndex::new(project), documents: Documents::new(project) }
+        let is_own =
+            |file: &&InputFile| project.inputs.others.in_repo.is_none() && !project.foreign.contains_key(&file.name);
+        let own_files = project.files_of(Role::InRepo).filter(is_own).map(|file| file.name.as_str()).collect();
+        Self { jobs: JobIndex::new(project), documents: Documents::new(project), own_files }
     }
 
     /// With whether the entry names a job, a preset or an object, and so can follow it to another file.
@@ -65,7 +71,10 @@ impl<'a> Describer<'a> {
             is_named |= name.is_some();
             path += &key.map_or_else(|| format!("[{}]", name.unwrap_or_default()), |key| format!(".{key}"));
         }
-        let job = subject.job.map(|job| [job.kind, &job.repo, &job.name].join(" ").replacen("  ", " ", 1));
+        // The name of the project's own repository may come from git, and differ from clone to clone.
+        let is_own = |job: &JobSubject| self.own_files.contains(job.heading.path());
+        let words = |job: &JobSubject| [job.kind, if is_own(job) { "" } else { &job.repo }, &job.name].join(" ");
+        let job = subject.job.map(|job| words(&job).replacen("  ", " ", 1));
         let text = if span.source().is_confidential() { String::new() } else { first_line(span) };
         let (rule, policy, name, cluster) = (finding.rule.to_owned(), subject.policy, subject.name, subject.cluster);
         let identity = Identity { job, rule, policy, name, cluster, path, text };
@@ -99,7 +108,11 @@ pub struct Documents(BTreeMap<String, Vec<Place>>);
 
 impl Documents {
     pub fn new(project: &Project) -> Self {
-        Self(project.files.iter().map(|file| (file.name.clone(), vec![file.root.clone()])).collect())
+        let mut documents: BTreeMap<String, Vec<Place>> = BTreeMap::new();
+        project.files.iter().for_each(|file| documents.entry(file.name.clone()).or_default().push(file.root.clone()));
+        // A manifest may hold several of Prow's files.
+        documents.values_mut().for_each(|roots| roots.sort_by_key(Place::extent));
+        Self(documents)
     }
 
     /// The one in which `span` starts.

@@ -6,15 +6,22 @@ use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::node_files::NodeFile;
 
 pub static FAMILY: Family =
-    Family { rules: &[&INVALID_MANIFEST, &UNUSABLE_NODE_FILE], checks: &[Check::Project(check)] };
+    Family { rules: &[&INVALID_MANIFEST, &SKIPPED_TEMPLATE, &UNUSABLE_NODE_FILE], checks: &[Check::Project(check)] };
 
 pub static INVALID_MANIFEST: Rule = Rule {
     name: "invalid-manifest",
     level: Severity::Error,
     prow: Prow::Passes,
     explanation: "A manifest or the cluster status file is missing, is not YAML, or has a value of the wrong type. \
-        Until it is fixed, no object that it might contain is reported as missing. Manifests must be plain YAML or \
-        JSON: render Helm charts and other templates first.",
+        Until it is fixed, no object that it might contain is reported as missing.",
+};
+
+pub static SKIPPED_TEMPLATE: Rule = Rule {
+    name: "skipped-template",
+    level: Severity::Note,
+    prow: Prow::Passes,
+    explanation: "A file among the manifests is a Helm or Jinja template, or a value in it is a placeholder. It is \
+        skipped, and no object that it might contain is reported as missing. To have it checked, list the rendered file.",
 };
 
 pub static UNUSABLE_NODE_FILE: Rule = Rule {
@@ -28,7 +35,7 @@ pub static UNUSABLE_NODE_FILE: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     for fault in &cx.infrastructure.faults {
-        out.add_fault(&INVALID_MANIFEST, fault);
+        out.add_fault(if fault.kind == FaultKind::Unrendered { &SKIPPED_TEMPLATE } else { &INVALID_MANIFEST }, fault);
     }
     for cluster in cx.infrastructure.clusters.values() {
         check_node_file(cluster.containerd.as_ref(), out);

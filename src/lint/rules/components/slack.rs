@@ -42,7 +42,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let Some(slack) = job.reporter_config.as_ref().and_then(|config| config.slack.as_ref()) else { continue };
         let at = job.at.path("reporter_config.slack");
         unknown(states(slack), STATES, "state", &at.get("job_states_to_report"), out);
-        if cx.knows_config() && !slack.is_muted() && *slack != SlackReporterConfig::default() {
+        if cx.knows_config_for(job) && !slack.is_muted() && *slack != SlackReporterConfig::default() {
             let entry = scoped(&cx.config.slack_reporter_configs, &job.home_repo());
             accounted_for.extend(entry.map(|(key, _)| key));
             silent_job(cx, job, slack, entry, out);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{known_plan, start_of};
-use crate::analysis::delivery::{ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan, base_name};
+use crate::analysis::delivery::{ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan, Sender, base_name};
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::syntax::kube::names;
@@ -15,6 +15,8 @@ pub static FAMILY: Family = Family {
         &INVALID_CONFIG_MAP,
         &OVERLAPPING_UPDATER_GLOBS,
         &UNKNOWN_REPOSITORY,
+        &WRAPPED_CONFIG_MAP,
+        &MISSING_GENERATOR_FILE,
     ],
     checks: &[Check::Project(config_maps)],
 };
@@ -51,12 +53,28 @@ static OVERLAPPING_UPDATER_GLOBS: Rule = Rule {
         random for each change, and the other keeps a stale copy.",
 };
 
-static UNKNOWN_REPOSITORY: Rule = Rule {
+static WRAPPED_CONFIG_MAP: Rule = Rule {
+    name: "wrapped-config-map",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "The config updater or a generator would put the manifest of one of Prow's ConfigMaps into a \
+        ConfigMap. Prow would find Kubernetes' keys in it instead of its own, and ignore them. `build` writes the inner map.",
+};
+
+static MISSING_GENERATOR_FILE: Rule = Rule {
+    name: "missing-generator-file",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A `configMapGenerator` that delivers Prow's files lists a file that does not exist. kustomize then \
+        builds nothing, unless a script creates the file first.",
+};
+
+pub static UNKNOWN_REPOSITORY: Rule = Rule {
     name: "unknown-repository",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A glob of the config updater matches files here and has `allowed_repos` or `denied_repos`, but this \
-        repository's name is not known. Set `repository` in `plimsoll.yaml`. It is a note where the files are \
+    explanation: "This repository's name is not known, and is needed: for its own in-repo jobs, or for a glob of the \
+        config updater that matches files here and has `allowed_repos` or `denied_repos`. Set `repository` in `plimsoll.yaml`. It is a note where the files are \
         delivered all the same.",
 };
 
@@ -64,13 +82,12 @@ fn config_maps(cx: &Context<'_>, out: &mut Findings) {
     let Some(plan) = known_plan(cx) else { return };
     let mut measured = FxHashSet::default();
     // The same map often goes to several clusters.
-    for map in plan.maps.iter().filter(|map| measured.insert((&map.name, contents(map)))) {
-        size(map, plan.has_updater, out);
-        keys(cx, map, plan.has_updater, out);
+    let is_open = |map: &ConfigMap| cx.generators.iter().any(|it| !it.is_certain && it.at.is_same_node(&map.at));
+    for map in plan.maps.iter().filter(|map| !is_open(map) && measured.insert((&map.name, contents(map)))) {
+        size(map, out);
+        keys(cx, map, out);
     }
-    if plan.has_updater {
-        plan.maps.iter().for_each(|map| identity(map, out));
-    }
+    plan.maps.iter().filter(|map| map.sender == Sender::Updater).for_each(|map| identity(map, out));
     conflicts(plan, out);
     for (at, is_followed) in &plan.guessed {
         let (guess, level) = if *is_followed { ("delivered", Severity::Note) } else { ("left out", Severity::Warning) };
@@ -85,7 +102,7 @@ fn contents(map: &ConfigMap) -> Vec<(&str, &str, bool)> {
     map.entries.iter().map(|(key, entry)| (key.as_str(), entry.file.as_str(), entry.gzip)).collect()
 }
 
-fn size(map: &ConfigMap, has_updater: bool, out: &mut Findings) {
+fn size(map: &ConfigMap, out: &mut Findings) {
     let (name, at) = (&map.name, map.at.key_span());
     let finding = match map.fullness() {
         Fullness::Roomy => return,
@@ -106,14 +123,17 @@ fn size(map: &ConfigMap, has_updater: bool, out: &mut Findings) {
             )
         }
     };
-    finding.help(match (has_updater, map.entries.values().all(|entry| entry.gzip)) {
-        (false, _) => "configure `config_updater` in `plugins.yaml`, with `gzip` and `partitioned_names`",
-        (true, false) => "set `gzip: true`",
-        (true, true) => "spread the files over several maps with `partitioned_names`",
+    finding.help(match (map.sender, map.entries.values().all(|entry| entry.gzip)) {
+        (Sender::Generator | Sender::Manifest, _) => {
+            "spread the files over several maps, and mount those as one projected volume"
+        }
+        (Sender::Usual, _) => "configure `config_updater` in `plugins.yaml`, with `gzip` and `partitioned_names`",
+        (Sender::Updater, false) => "set `gzip: true`",
+        (Sender::Updater, true) => "spread the files over several maps with `partitioned_names`",
     });
 }
 
-fn keys(cx: &Context<'_>, map: &ConfigMap, has_updater: bool, out: &mut Findings) {
+fn keys(cx: &Context<'_>, map: &ConfigMap, out: &mut Findings) {
     for (key, entry) in &map.entries {
         if let Some(error) = entry.read_error() {
             let message = format!("`{}` matches this glob, but cannot be read: {error}", entry.file);
@@ -121,14 +141,18 @@ fn keys(cx: &Context<'_>, map: &ConfigMap, has_updater: bool, out: &mut Findings
         }
         let Err(problem) = names::config_map_key(key) else { continue };
         let fixed = entry.at.get("key");
-        let at = if fixed.as_str() == Some(key) { fixed.span() } else { start_of(cx, &entry.file) };
+        let at = match map.sender {
+            Sender::Generator | Sender::Manifest => entry.at.key_span(),
+            _ if fixed.as_str() == Some(key) => fixed.span(),
+            _ => start_of(cx, &entry.file),
+        };
         let finding = out.add(
             &INVALID_CONFIG_MAP,
             at,
             format!("`{key}` cannot be a key of the ConfigMap `{}`: {problem}", map.name),
         );
         finding.help("rename it, with only letters, digits, `-`, `_` and `.`");
-        if has_updater {
+        if map.sender == Sender::Updater {
             finding.label(map.at.key_span(), "the whole map is refused");
         }
     }
@@ -167,11 +191,22 @@ fn conflicts(plan: &Plan, out: &mut Findings) {
                 .group(format!("{first:?} {second:?}"))
                 .help("narrow one so that no file matches both");
             }
+            Conflict::Wrapped { file, at } => {
+                let message = format!("`{file}` is the manifest of a ConfigMap, and this would put it into another");
+                out.add(&WRAPPED_CONFIG_MAP, at.key_span(), message)
+                    .about(file)
+                    .help("apply the manifest itself, or deliver what is inside it as a plain file");
+            }
+            Conflict::Absent { file, at } => {
+                out.add(&MISSING_GENERATOR_FILE, at, format!("there is no file `{file}`, so kustomize fails"))
+                    .about(file)
+                    .help("correct the path, or remove it");
+            }
             // Two job files of one name have a rule of their own.
-            Conflict::SameKey { key, files, .. }
-                if !plan.has_updater && files.iter().all(|it| base_name(it) == key) => {}
+            Conflict::SameKey { key, files, at }
+                if !plan.has_updater && at.is_map() && files.iter().all(|it| base_name(it) == key) => {}
             Conflict::SameKey { key, files: [first, second], at } => {
-                let help = if !plan.has_updater {
+                let help = if !plan.has_updater || !at.is_map() {
                     "rename one"
                 } else if at.get("key").exists() {
                     "remove `key`, so that each file goes under its own name"

@@ -33,11 +33,10 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             Leak::Secret(kind) => {
                 let message = "this Secret would be copied into a ConfigMap, which is not secret";
                 let finding = out.add(&SECRET_IN_CONFIG_MAP, kind, message).help("move it out of the job folder");
-                if plan.has_updater {
-                    finding.label(at.key_span(), "the glob that matches it").help("move it, or narrow the glob");
+                if plan.has_updater || !cx.generators.is_empty() {
+                    finding.label(at.key_span(), "this delivers it").help("move it, or keep it out of the map");
                 }
             }
-            // No line of such a file is shown.
             Leak::Outside => {
                 let message = format!("`{file}` would be copied into a ConfigMap, and is not a file of the repository");
                 out.add(

@@ -19,7 +19,8 @@ pub fn concerns_build(name: &str) -> bool {
 
 /// Nothing while the settings that decide it cannot be read.
 fn known_plan<'a>(cx: &Context<'a>) -> Option<&'a Plan> {
-    (cx.knows_config() && (cx.plugins.is_none() || cx.known_plugins().is_some())).then(|| cx.analysis.plan())
+    ((cx.knows_config() || cx.inputs.config.is_none()) && (cx.plugins.is_none() || cx.known_plugins().is_some()))
+        .then(|| cx.analysis.plan())
 }
 
 fn start_of(cx: &Context<'_>, name: &str) -> Span {

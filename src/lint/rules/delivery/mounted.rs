@@ -1,16 +1,13 @@
 //! Differences between what was checked and what Prow loads from the mounted maps.
 
-use std::collections::BTreeMap;
-use std::mem::discriminant;
-
-use super::{known_plan, start_of};
-use crate::analysis::delivery::{Cause, Missing, Plan, Stray};
+use super::known_plan;
+use crate::analysis::delivery::{Cause, Missing, Plan, Sender, Stray};
 use crate::base::finding::Severity;
 use crate::base::paths::is_within;
 use crate::base::source::Span;
-use crate::base::words::some_of;
+use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::load::Role;
+use crate::project::load::{InputFile, Role};
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
@@ -54,7 +51,8 @@ static UNDELIVERED_JOB_FILE: Rule = Rule {
     name: "undelivered-job-file",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A job file matches no glob of the config updater, though others do. It is checked, but never \
+    explanation: "A job file matches no glob of the config updater, or is not listed by a \
+        `configMapGenerator`, though others are. It is checked, but never \
         reaches Prow.",
 };
 
@@ -69,15 +67,12 @@ static EXTRA_FILE_DELIVERED: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(plan) = known_plan(cx) else { return };
-    let mut by_cause: BTreeMap<Option<Span>, Vec<&Missing>> = BTreeMap::new();
-    for missing in &plan.mounted.missing {
-        by_cause.entry(missing.cause.entry().map(Place::key_span)).or_default().push(missing);
-    }
-    let kind = |missing: &Missing| (missing.file.role, discriminant(&missing.cause));
-    for same in by_cause.values().flat_map(|all| all.chunk_by(|a, b| kind(a) == kind(b))) {
-        report_missing(cx, plan, same, out);
-    }
-    plan.mounted.strays.iter().for_each(|stray| report_stray(cx, plan, stray, out));
+    plan.mounted.missing.iter().for_each(|missing| report_missing(cx, plan, missing, out));
+    plan.mounted.strays.iter().for_each(|stray| report_stray(cx, stray, out));
+}
+
+fn start(file: &InputFile) -> Span {
+    file.root.entries().next().map_or_else(|| Span::of_file(&file.name), |(_, first)| first.key_span())
 }
 
 fn words_for(role: Role) -> &'static str {
@@ -90,104 +85,120 @@ fn words_for(role: Role) -> &'static str {
     }
 }
 
-/// `same` are of one role, and have one cause.
-fn report_missing(cx: &Context<'_>, plan: &Plan, same: &[&Missing], out: &mut Findings) {
-    let Missing { file, cause } = same[0];
-    let files = some_of(&Vec::from_iter(same.iter().map(|missing| &missing.file.name)));
-    let mut lost = |at: Span, why: String, help: &str| {
-        out.add(&UNDELIVERED_INPUT, at, format!("{why}, so Prow does not get {files}"))
-            .about(words_for(file.role))
-            .help(help);
-    };
-    match cause {
-        Cause::NoGlob => no_glob(cx, plan, same, &files, out),
-        Cause::NearGlob { at, path } => {
-            let message = format!("this glob matches no file, and no other delivers {files}");
-            let finding = out.add(&UNMATCHED_UPDATER_GLOB, at.key_span(), message).about(words_for(file.role));
-            if matches!(file.role, Role::Config | Role::Plugins) {
-                let written = at.key_span().text().trim_matches(['"', '\'']).to_owned();
-                finding.help(format!("did you mean `{path}`?")).replace(&written, path);
-            } else {
-                finding.help(format!("it should match paths such as `{path}`"));
+/// A finding for each file. Those at one place are joined after silencing.
+fn report_missing(cx: &Context<'_>, plan: &Plan, Missing { file, cause }: &Missing, out: &mut Findings) {
+    let (name, kind) = (&file.name, words_for(file.role));
+    let lost = |why: &str| format!("{why}, so Prow does not get `{name}`");
+    let of_file = if file.role == Role::Jobs { &UNDELIVERED_JOB_FILE } else { &UNDELIVERED_INPUT };
+    let (rule, at, message, help): (_, Span, String, String) = match cause {
+        Cause::NoGlob => {
+            match plan.maps.iter().find(|map| map.sender == Sender::Updater && map.roles.contains(&file.role)) {
+                Some(map) => {
+                    out.add(
+                        of_file,
+                        start(file),
+                        "no glob of the config updater matches this file, so it never reaches Prow",
+                    )
+                    .label(map.at.key_span(), format!("another {kind} matches this"))
+                    .help("rename or move the file, or widen the glob");
+                    return;
+                }
+                None => (
+                    &UNDELIVERED_INPUT,
+                    cx.plugins_at("config_updater.maps").key_span(),
+                    format!("no glob of the config updater delivers `{name}`"),
+                    format!(
+                        "add an entry; or set `{}: off` if Prow gets such files some other way",
+                        UNDELIVERED_INPUT.name
+                    ),
+                ),
             }
         }
-        Cause::OtherRoot { at, root } => {
-            let message = "this glob matches no file, because globs are taken to start at the project's folder";
-            out.add(&UNMATCHED_UPDATER_GLOB, at.key_span(), message)
-                .help(format!("set `root: {root}` in `plimsoll.yaml`"));
+        Cause::NotListed { at } => {
+            out.add(of_file, start(file), "no `configMapGenerator` lists this file, so it never reaches Prow")
+                .label(at.get("files").key_span(), format!("another {kind} is listed here"))
+                .help("add it to `files`, or remove it");
+            return;
         }
-        Cause::Gzipped { at } => {
-            let why = if file.is_gzipped() { "is gzipped twice" } else { "is gzipped" };
-            let setting =
-                Some(at.get("gzip")).filter(Place::exists).unwrap_or_else(|| cx.plugins_at("config_updater.gzip"));
-            out.add(&GZIP_NOT_UNPACKED, setting, format!("Prow cannot load a {} that {why}", words_for(file.role)))
-                .label(at.key_span(), format!("this glob delivers {files}"))
-                .help("set `gzip: false` for that glob");
-        }
-        Cause::OtherRepository { at } => {
-            let list = Some(at.get("allowed_repos")).filter(Place::exists).unwrap_or_else(|| at.get("denied_repos"));
-            let help = "correct the list; or set `repository` in `plimsoll.yaml`, if this repository is not recognised";
-            lost(list.key_span(), "this repository may not update this map".to_owned(), help);
-        }
-        Cause::OtherNamespace { at, namespace } => {
-            let why = format!("this map is not in `{namespace}`, the namespace of the config's map");
-            lost(at.key_span(), why, "send both to the namespace in which Prow runs");
-        }
+        Cause::NearGlob { at, path } => (
+            &UNMATCHED_UPDATER_GLOB,
+            at.key_span(),
+            format!("this glob matches no file, and no other delivers `{name}`"),
+            format!("it should match `{path}`"),
+        ),
+        Cause::OtherRoot { at, root } => (
+            &UNMATCHED_UPDATER_GLOB,
+            at.key_span(),
+            format!("this glob misses `{name}`, because globs are taken to start at the project's folder"),
+            format!("set `root: {root}` in `plimsoll.yaml`"),
+        ),
+        Cause::Gzipped { at } => (
+            &GZIP_NOT_UNPACKED,
+            Some(at.get("gzip")).filter(Place::exists).unwrap_or_else(|| cx.plugins_at("config_updater.gzip")).span(),
+            format!(
+                "this gzips `{name}`{}, and Prow cannot load it like that",
+                if file.is_gzipped() { " a second time" } else { "" }
+            ),
+            format!("set `gzip: false` for the glob {}", quoted([at.key_span().text()])),
+        ),
+        Cause::OtherRepository { at } => (
+            &UNDELIVERED_INPUT,
+            Some(at.get("allowed_repos")).filter(Place::exists).unwrap_or_else(|| at.get("denied_repos")).key_span(),
+            lost("this repository may not update this map"),
+            "correct the list; or set `repository` in `plimsoll.yaml`, if this repository is not recognised".to_owned(),
+        ),
+        Cause::OtherNamespace { at, namespace } => (
+            &UNDELIVERED_INPUT,
+            at.key_span(),
+            lost(&format!("this map is not in `{namespace}`, where the config's map is")),
+            "send both to the cluster and namespace in which Prow runs".to_owned(),
+        ),
         Cause::SkippedKey { at, key } => {
             let ending = match file.role {
                 Role::SupplementalConfig => &cx.inputs.supplemental_config.suffix,
                 Role::SupplementalPlugins => &cx.inputs.supplemental_plugins.suffix,
                 _ => ".yaml",
             };
-            lost(
-                at.get("key").span(),
-                format!("the key `{key}` does not end in `{ending}`"),
-                "remove `key`, or correct it",
-            );
+            let help = format!("give it a key that ends in `{ending}`");
+            (&UNDELIVERED_INPUT, at.get("key").span(), lost(&format!("files named like `{key}` are skipped")), help)
         }
-        Cause::RepeatedKey { at, key } => {
-            let why = format!("another map of job files has the key `{key}` too");
-            lost(at.key_span(), why, "give each file a key of its own, as `use_full_path_as_key: true` does");
-        }
-        Cause::Ignored { at, by } => {
-            let why = format!("this glob puts `{by}` into the map, where it applies to all keys");
-            lost(at.key_span(), why, "narrow the glob to `*.yaml`");
-        }
-    }
-}
-
-fn no_glob(cx: &Context<'_>, plan: &Plan, same: &[&Missing], files: &str, out: &mut Findings) {
-    let role = same[0].file.role;
-    let Some(map) = plan.maps.iter().find(|map| map.roles.contains(&role)) else {
-        let at = cx.plugins_at("config_updater.maps").key_span();
-        out.add(&UNDELIVERED_INPUT, at, format!("no glob of the config updater delivers {files}"))
-            .about(words_for(role))
-            .help(format!(
-                "add an entry; or set `{}: off` if Prow gets such files some other way",
-                UNDELIVERED_INPUT.name
-            ));
-        return;
+        Cause::RepeatedKey { at, key } => (
+            &UNDELIVERED_INPUT,
+            at.key_span(),
+            lost(&format!("another map of job files has the key `{key}` too")),
+            "give each file a key of its own".to_owned(),
+        ),
+        Cause::Ignored { at, by } => (
+            &UNDELIVERED_INPUT,
+            at.key_span(),
+            lost(&format!("this puts `{by}` into the map, where it applies to all keys")),
+            "leave it out, as a glob that ends in `*.yaml` does".to_owned(),
+        ),
     };
-    let rule = if role == Role::Jobs { &UNDELIVERED_JOB_FILE } else { &UNDELIVERED_INPUT };
-    for Missing { file, .. } in same {
-        out.add(
-            rule,
-            start_of(cx, &file.name),
-            "no glob of the config updater matches this file, so it never reaches Prow",
-        )
-        .label(map.at.key_span(), format!("another {} matches this", words_for(role)))
-        .help("rename or move the file, or widen the glob");
+    let group = format!("{kind} {at:?}");
+    let finding =
+        out.add(rule, at, message).help(help).about(name).group(group).label(start(file), format!("the {kind}"));
+    if let (Cause::NearGlob { at, path }, Role::Config | Role::Plugins) = (cause, file.role) {
+        finding.help(format!("did you mean `{path}`?")).replace(at.key_span().text().trim_matches(['"', '\'']), path);
     }
 }
 
-fn report_stray(cx: &Context<'_>, plan: &Plan, Stray { file, map, at }: &Stray, out: &mut Findings) {
+fn report_stray(cx: &Context<'_>, Stray { file, map, sender, at }: &Stray, out: &mut Findings) {
+    let (kind, is_named) = (words_for(file.role), cx.files_of(file.role).any(|other| !other.is_only_in_map));
+    if !is_named {
+        let key = if file.role == Role::Jobs { "jobs" } else { "supplemental" };
+        let message = format!("this delivers the {kind} `{}`, but the project names no such files", file.name);
+        let help = format!("name their folder with `{key}` in `plimsoll.yaml`, or with a path flag");
+        out.add(&EXTRA_FILE_DELIVERED, at.key_span(), message).help(help).about(&file.name).group(format!("{at:?}"));
+        return;
+    }
     let is_in_job_folder = cx.inputs.jobs.as_ref().is_some_and(|folder| is_within(&file.path, folder));
     let is_hidden = file.role == Role::Jobs && is_in_job_folder && !cx.unloaded_files.contains(&file.path);
     let although = if is_hidden { ", although `.prowignore` hides it here" } else { "" };
-    let message = format!("Prow loads this file from the map `{map}` as a {}{although}", words_for(file.role));
-    let start = file.root.entries().next().map_or_else(|| Span::of_file(&file.name), |(_, first)| first.key_span());
-    let finding = out.add(&EXTRA_FILE_DELIVERED, start, message).help("move or rename the file, or narrow the glob");
-    if plan.has_updater {
-        finding.label(at.key_span(), "the glob that delivers it");
+    let message = format!("Prow loads this file from the map `{map}` as a {kind}{although}");
+    let finding =
+        out.add(&EXTRA_FILE_DELIVERED, start(file), message).help("move or rename the file, or keep it out of the map");
+    if *sender != Sender::Usual {
+        finding.label(at.key_span(), "this delivers it");
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::base::files::Gzip;
 use crate::base::finding::Severity;
-use crate::base::paths::relative_path;
+use crate::base::paths::{is_yaml, relative_path};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::load::Role;
 
 pub static FAMILY: Family = Family { rules: &[&UNLOADED_JOB_FILE], checks: &[Check::Project(unloaded_files)] };
 
@@ -19,6 +20,11 @@ static UNLOADED_JOB_FILE: Rule = Rule {
 const JOB_KEYS: [&str; 4] = ["presubmits", "postsubmits", "periodics", "presets"];
 
 fn unloaded_files(cx: &Context<'_>, out: &mut Findings) {
+    let keys = cx.files_of(Role::Jobs).filter_map(|file| file.wrapper.as_ref());
+    for key in keys.filter(|wrapper| !is_yaml(wrapper.key.as_ref())) {
+        let message = "Prow does not load this key from a mounted folder, because it does not end in `.yaml` or `.yml`";
+        out.add(&UNLOADED_JOB_FILE, key.value.key_span(), message).help("rename it");
+    }
     for path in &cx.unloaded_files {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let looks_meant = extension.is_empty()

@@ -108,7 +108,7 @@ pub fn unreadable(project: &Project, path: &Path, message: String) -> Finding {
 fn rule_for(kind: FaultKind) -> &'static Rule {
     match kind {
         FaultKind::Unreadable | FaultKind::BadCopy => &UNREADABLE_FILE,
-        FaultKind::Syntax => &YAML_SYNTAX,
+        FaultKind::Syntax | FaultKind::Unrendered => &YAML_SYNTAX,
         FaultKind::Value => &INVALID_VALUE,
         FaultKind::DuplicateKey => &DUPLICATE_KEY,
         FaultKind::OverriddenByMerge => &OVERRIDDEN_BY_MERGE,
@@ -118,7 +118,7 @@ fn rule_for(kind: FaultKind) -> &'static Rule {
 }
 
 fn faults(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
-    if file.role == Role::SupplementalPlugins && !cx.inputs.merges_plugin_supplements() {
+    if file.role == Role::SupplementalPlugins && !cx.merges_plugin_supplements() {
         return;
     }
     for fault in file.faults.iter().filter(|fault| file.role != Role::Settings || !fault.kind.drops_content()) {
@@ -149,8 +149,9 @@ fn file_names(cx: &Context<'_>, out: &mut Findings) {
         false => Span::of_file(&file.name),
     };
     let mut first_named = FxHashMap::default();
-    // Where a file is only in the map, its key counts and not its name.
-    for file in cx.files_of(Role::Jobs).filter(|file| !file.is_only_in_map) {
+    // Where Prow gets a file under a key that is set elsewhere, its name does not count.
+    let is_generated = cx.has_generated_job_map();
+    for file in cx.files_of(Role::Jobs).filter(|file| !is_generated && !file.is_only_in_map && file.wrapper.is_none()) {
         let first: &InputFile = first_named.entry(file.path.file_name()).or_insert(file);
         if first.path != file.path {
             out.add(&DUPLICATE_FILE_NAME, start(file), format!("this job file has the same name as `{}`", first.name))

@@ -45,8 +45,23 @@ fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
             finding.help("put anchors under `prow_ignored`").severity(Severity::Note);
         } else {
             finding.help = help;
+            if holds_anyway(field) {
+                finding.severity(Severity::Note);
+            }
         }
     }
+}
+
+/// A field of another type of job, with the value that this type always has.
+fn holds_anyway(field: &UnknownField) -> bool {
+    let [Step::Key(section), .., Step::Item] = &field.parent[..] else { return false };
+    let implied: &[&str] = match section.as_str() {
+        "periodics" => &["skip_report", "optional", "always_run"],
+        "postsubmits" => &["optional"],
+        _ => &[],
+    };
+    let is_in_job = field.parent.iter().filter(|step| matches!(step, Step::Item)).count() == 1;
+    is_in_job && implied.contains(&field.name.as_str()) && field.at.to_json() == true
 }
 
 fn stance(cx: &Context<'_>, file: &InputFile, field: &UnknownField) -> Prow {

@@ -60,7 +60,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
 }
 
 fn judged<'a>(cx: &Context<'_>, job: &'a Job) -> Option<&'a DecorationConfig> {
-    job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config())
+    job.decoration.as_deref().filter(|_| !job.containers().is_empty() && cx.knows_config_for(job))
 }
 
 fn at(job: &Job, path: &str) -> Place {

@@ -33,7 +33,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
     let (mut by_name, mut by_context) = (Groups::default(), Groups::default());
     // On Gerrit, in-repo jobs also meet the central jobs whose key has no scheme.
-    let in_repo = cx.inputs.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
+    let in_repo = cx.inputs.others.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
     let other_key = is_gerrit(in_repo).then(|| without_scheme(in_repo).trim_end_matches('/'));
     for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
         out.now_checking(job);

@@ -3,13 +3,15 @@
 use crate::base::finding::Severity;
 use crate::base::paths::relative_path;
 use crate::base::source::Span;
+use crate::lint::rules::delivery::config_maps::UNKNOWN_REPOSITORY;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::load::{Found, InRepoInput};
 use crate::project::resolve::Job;
 use crate::project::resolve::repo::{is_gerrit, without_scheme};
 
 pub static FAMILY: Family = Family {
-    rules: &[&CLUSTER_NOT_ALLOWED, &HIDDEN_PROW_YAML],
-    checks: &[Check::Job(cluster), Check::Project(hidden_file)],
+    rules: &[&CLUSTER_NOT_ALLOWED, &HIDDEN_PROW_YAML, &IN_REPO_CONFIG_DISABLED],
+    checks: &[Check::Job(cluster), Check::Project(repositories)],
 };
 
 static CLUSTER_NOT_ALLOWED: Rule = Rule {
@@ -28,8 +30,16 @@ static HIDDEN_PROW_YAML: Rule = Rule {
         if it is empty.",
 };
 
+static IN_REPO_CONFIG_DISABLED: Rule = Rule {
+    name: "in-repo-config-disabled",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "This repository has jobs in `.prow.yaml` or `.prow/`, but `in_repo_config.enabled` does not cover it, \
+        so they never run. They are checked by themselves, and not against the config.",
+};
+
 fn cluster(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    if !job.in_repo || !cx.knows_config() {
+    if !job.in_repo || !cx.knows_config_for(job) {
         return;
     }
     let (lists, at) = (&cx.config.in_repo_config.allowed_clusters, cx.config_at("in_repo_config.allowed_clusters"));
@@ -60,8 +70,38 @@ fn keys_for(repo: &str) -> Vec<&str> {
     keys
 }
 
-fn hidden_file(cx: &Context<'_>, out: &mut Findings) {
-    let Some(in_repo) = &cx.inputs.in_repo else { return };
+fn repositories(cx: &Context<'_>, out: &mut Findings) {
+    for input in &cx.in_repos {
+        hidden_file(cx, input, out);
+        if let (Found::Here(name), true) = (&input.found, input.repo.is_empty() && cx.knows_config()) {
+            unserved(cx, name.as_deref(), out);
+        }
+    }
+}
+
+fn unserved(cx: &Context<'_>, name: Option<&str>, out: &mut Findings) {
+    let Some(job) = cx.all_jobs().find(|job| job.in_repo && job.repo.is_empty()) else { return };
+    let at = cx
+        .files
+        .iter()
+        .find(|file| file.name == job.file())
+        .map(|file| file.root.get(&format!("{}s", job.kind)).key_span());
+    let at = at.unwrap_or_default();
+    if name.is_none() && cx.config.in_repo_config.is_enabled_anywhere() {
+        let message = "these jobs are not checked against the config, because this repository's name is not known";
+        out.add(&UNKNOWN_REPOSITORY, at, message).help("set `repository: ORG/REPO` in `plimsoll.yaml`");
+    } else {
+        let name = name.map_or("this repository".to_owned(), |name| format!("`{name}`"));
+        out.add(
+            &IN_REPO_CONFIG_DISABLED,
+            at,
+            format!("Prow does not read these jobs, because in-repo config is not enabled for {name}"),
+        )
+        .help("enable it in `in_repo_config.enabled`; if another Prow instance runs them, turn this rule off");
+    }
+}
+
+fn hidden_file(cx: &Context<'_>, in_repo: &InRepoInput, out: &mut Findings) {
     let file = in_repo.folder.join(".prow.yaml");
     if cx.tree.exists(&file) && cx.tree.is_folder(&in_repo.folder.join(".prow")) {
         let at = Span::of_file(relative_path(&cx.inputs.root, &file));

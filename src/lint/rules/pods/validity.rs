@@ -56,12 +56,30 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
             out.add(rule, blame.span.clone(), format!("the API server {verdict} the pod: {}", violation.message));
         finding
             .lacks(blame.lacking_field.or((violation.fault == ViolationKind::NoImage).then_some("image")))
+            .lacks(ONE_OF_SEVERAL)
             .labels
             .clone_from(&blame.labels);
         finding.help.clone_from(&blame.help);
         reported.push(blame);
     }
 }
+
+/// A map that needs one of these is refused as a whole when that one is misspelt.
+const ONE_OF_SEVERAL: [&str; 13] = [
+    "secretKeyRef",
+    "configMapKeyRef",
+    "fieldRef",
+    "resourceFieldRef",
+    "fileKeyRef",
+    "secretRef",
+    "configMapRef",
+    "exec",
+    "httpGet",
+    "tcpSocket",
+    "grpc",
+    "sleep",
+    "key",
+];
 
 /// A file that could not be read may hold the preset or default that adds a volume.
 fn is_settled(cx: &Context<'_>, violation: &Violation) -> bool {

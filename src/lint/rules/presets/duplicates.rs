@@ -17,7 +17,7 @@ static DUPLICATE_PRESET: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     // Prow looks for these while it merges job files, and so not without any.
-    if cx.inputs.jobs.is_none() {
+    if !cx.has_job_path() {
         return;
     }
     let mut seen = FxHashMap::default();

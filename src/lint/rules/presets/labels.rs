@@ -43,18 +43,34 @@ static UNUSED_PRESET: Rule = Rule {
 type ByKey<'a> = FxHashMap<&'a str, Vec<&'a Preset>>;
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
+    // A preset that a job tried to select is not reported as unused as well.
+    let mut meant = FxHashSet::default();
+    let mut by_repo: BTreeMap<Option<&str>, Vec<&Job>> = BTreeMap::new();
+    for job in cx.jobs.iter().filter(|job| job.spec.is_some()) {
+        by_repo.entry(job.in_repo.then_some(&job.repo)).or_default().push(job);
+    }
+    by_repo.iter().for_each(|(repo, jobs)| check_labels(cx, *repo, jobs, &mut meant, out));
+    unused(cx, &meant, out);
+}
+
+/// For the in-repo jobs of one repository, or for the central ones.
+fn check_labels<'a>(
+    cx: &'a Context<'_>,
+    repo: Option<&str>,
+    jobs: &[&'a Job],
+    meant: &mut FxHashSet<&'a str>,
+    out: &mut Findings,
+) {
     let mut by_key = ByKey::default();
-    for preset in &cx.presets {
+    for preset in cx.presets_of(repo) {
         preset.labels.keys().for_each(|key| by_key.entry(key).or_default().push(preset));
     }
     let mut near_keys = FxHashMap::default();
-    // A preset that a job tried to select is not reported as unused as well.
-    let mut meant = FxHashSet::default();
     let mut undefined: FxHashMap<&str, Vec<&Job>> = FxHashMap::default();
-    for job in cx.jobs.iter().filter(|job| job.spec.is_some()) {
+    for &job in jobs {
         out.now_checking(job);
         meant.extend(in_annotations(job, &by_key, out));
-        if !cx.knows_presets() || (job.in_repo && cx.inputs.jobs.is_none()) {
+        if !cx.knows_presets() || (job.in_repo && (!cx.has_job_path() || !cx.knows_config_for(job))) {
             continue;
         }
         for (key, value) in job.idle_labels().filter(|(_, value)| *value != "false") {
@@ -76,7 +92,6 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         }
     }
     undefined.iter().for_each(|(key, jobs)| missing_preset(key, jobs, out));
-    unused(cx, &meant, out);
 }
 
 fn no_preset(key: &str) -> String {

@@ -4,3 +4,4 @@ pub mod comments;
 pub mod job_templates;
 pub mod policies;
 pub mod settings;
+pub mod unfinished;

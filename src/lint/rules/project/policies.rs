@@ -80,12 +80,13 @@ fn enforce(cx: &Context<'_>) -> Findings {
     // With a misspelt `when` or `except`, a policy would blame jobs that it is not meant for.
     let unknown = || cx.files_of(Role::Settings).flat_map(|file| &file.unknown_fields);
     compiled.retain(|it| !unknown().any(|field| it.policy.at.extent().contains(&field.at.key_span())));
-    // Without the defaults, no row is what Prow would run.
-    if !cx.knows_config() {
+    // While the defaults cannot be read, no row is what its author means. A project of only jobs has none to read.
+    let has_config = cx.inputs.config.is_some();
+    if has_config && !cx.knows_config() {
         return out;
     }
     let may_lack_preset =
-        |job: &Job| !cx.knows_presets() && job.idle_labels().any(|(key, _)| key.starts_with("preset-"));
+        |job: &Job| has_config && !cx.knows_presets() && job.idle_labels().any(|(key, _)| key.starts_with("preset-"));
     let jobs = cx.jobs.par_iter().enumerate().filter(|(_, job)| !may_lack_preset(job));
     let by_job: Vec<_> = jobs.map(|(index, job)| judge_job(&engine, &compiled, index, job)).collect();
     let mut by_policy: Vec<Vec<_>> = compiled.iter().map(|_| Vec::new()).collect();

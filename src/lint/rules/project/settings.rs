@@ -17,7 +17,8 @@ pub static NO_CONFIG: Rule = Rule {
     name: "no-config",
     level: Severity::Error,
     prow: Prow::Refuses,
-    explanation: "`plimsoll.yaml` does not name Prow's main configuration file. Set `config`.",
+    explanation: "`plimsoll.yaml` names neither Prow's config nor jobs, and the repository has no `.prow.yaml`. Set \
+        `config` or `jobs`.",
 };
 
 pub static INVALID_PROJECT_SETTING: Rule = Rule {
@@ -31,10 +32,13 @@ pub static INVALID_PROJECT_SETTING: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(file) = cx.files_of(Role::Settings).next() else { return };
-    if cx.inputs.config.is_none() && file.is_whole() {
-        out.add(&NO_CONFIG, file.root.get("config"), "the project file does not name a Prow config")
-            .lacks(["config"])
-            .help("set `config` to the path of Prow's `config.yaml`");
+    let has_inputs = cx.inputs.config.is_some() || cx.inputs.jobs.is_some() || !cx.in_repos.is_empty();
+    if let Some(problem) = &cx.central_problem {
+        out.add(&INVALID_PROJECT_SETTING, cx.settings.at.get("central"), problem);
+    } else if !has_inputs && file.is_whole() {
+        out.add(&NO_CONFIG, file.root.get("config"), "the project has no Prow config and no jobs")
+            .lacks(["config", "jobs"])
+            .help("set `config` to the path of Prow's `config.yaml`, or `jobs` to the folder of job files");
     }
     for fault in file.faults.iter().filter(|fault| fault.kind.drops_content()) {
         let (message, help) = match fault.kind {
@@ -75,6 +79,10 @@ fn check_repository(cx: &Context<'_>, out: &mut Findings) {
             "this is not a folder of the repository that holds the project",
         )
         .help("write the way up to the repository's top, such as `..`");
+    }
+    if settings.checkouts.as_ref().is_some_and(|pattern| !pattern.contains("{repo}")) {
+        out.add(&INVALID_PROJECT_SETTING, settings.at.get("checkouts"), "this pattern has no `{repo}`")
+            .help("write it like `../src/{org}/{repo}`");
     }
     let is_name = |name: &str| name.split('/').count() == 2 && !name.split('/').any(str::is_empty);
     if let Some(name) = settings.repository.as_ref().filter(|name| !is_name(name)) {

@@ -169,7 +169,9 @@ fn concurrency(cx: &Context<'_>, job: &Job, out: &mut Findings) {
 }
 
 fn timeout(cx: &Context<'_>, job: &Job, out: &mut Findings) {
-    let Some(decoration) = job.decoration.as_ref().filter(|_| job.runs_in_pod() && cx.knows_config()) else { return };
+    let Some(decoration) = job.decoration.as_ref().filter(|_| job.runs_in_pod() && cx.knows_config_for(job)) else {
+        return;
+    };
     let limit = decoration.pod_running_timeout.unwrap_or_else(|| cx.config.plank.pod_running_timeout());
     let Some(timeout) = decoration.timeout.map(|timeout| timeout.0).filter(|timeout| *timeout > limit) else { return };
     let at = job.decoration_at("timeout").unwrap_or_else(|| job.name_at());

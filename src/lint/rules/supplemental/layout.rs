@@ -36,7 +36,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     ];
     for (input, role) in inputs {
         // Otherwise what cannot be read is an error already.
-        let is_only_reader = role == Role::SupplementalPlugins && !cx.inputs.merges_plugin_supplements();
+        let is_only_reader = role == Role::SupplementalPlugins && !cx.merges_plugin_supplements();
         spellings(cx, input, is_only_reader, out);
         for folder in &input.folders {
             cx.files_of(role).for_each(|file| place(file, folder, is_only_reader, out));

@@ -44,7 +44,7 @@ fn config(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn plugins(cx: &Context<'_>, out: &mut Findings) {
-    if cx.inputs.merges_plugin_supplements() {
+    if cx.merges_plugin_supplements() {
         check(cx, [Role::Plugins, Role::SupplementalPlugins], Shape::of::<Plugins>, PLUGIN_SECTIONS, out);
     }
 }

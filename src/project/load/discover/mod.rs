@@ -1,0 +1,40 @@
+//! Looking for a Prow configuration in a tree that has no project file.
+
+mod layout;
+mod survey;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+pub use layout::Layout;
+pub use survey::{Survey, job_files_by_content};
+
+use super::inputs::PROJECT_FILE;
+use crate::base::files::{Files, Gzip, Skip};
+use crate::base::paths::{normalized, relative_path};
+use crate::syntax::yaml;
+use survey::{FOREIGN_FOLDERS, is_sample};
+
+/// The project file in a subfolder, for a run from the repository's top, as a hook's is.
+pub fn project_file_below(tree: &dyn Files, folder: &Path) -> Result<Option<PathBuf>> {
+    let mut files = tree.walk(folder, Skip::Uninteresting(FOREIGN_FOLDERS)).files;
+    files.retain(|path| path.ends_with(PROJECT_FILE) && !is_sample(folder, path));
+    // A project of its own in a subfolder does not stand for the one config beside it.
+    if let [Layout { config: Some(found), .. }] =
+        &(!files.is_empty()).then(|| Survey::of(tree, folder).instances()).unwrap_or_default()[..]
+    {
+        files.retain(|path| config_of(tree, path).is_none_or(|config| config == *found));
+    }
+    if let [_, _, ..] = files[..] {
+        let list: String = files.iter().take(20).map(|path| format!("\n  {}", relative_path(folder, path))).collect();
+        bail!("found several projects under {}:{list}\nname the folder of one", folder.display());
+    }
+    Ok(files.pop())
+}
+
+/// Nothing if the project file names no config that exists, which is for the rules to report.
+fn config_of(tree: &dyn Files, project_file: &Path) -> Option<PathBuf> {
+    let root = yaml::parse(tree.read_source(project_file, PROJECT_FILE, Gzip::Refuse).ok()?).root?;
+    Some(normalized(&project_file.with_file_name(root.get("config").text()?))).filter(|config| tree.is_file(config))
+}
