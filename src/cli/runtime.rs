@@ -8,7 +8,7 @@ use super::Status;
 use super::console::Console;
 use super::inputs::PathFlags;
 use crate::analysis::Analysis;
-use crate::analysis::cluster::runtime::{Chain, classes_in_use};
+use crate::analysis::cluster::runtime::{Chain, classes_in_use, node_agent};
 use crate::base::words::quoted;
 use crate::output::{printable, table};
 
@@ -53,7 +53,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     if !cluster.objects.runtime_classes.whole {
         console.say("warning: some manifests of this cluster cannot be read; `plimsoll check` shows which");
     }
-    let chain = Chain::new(&args.cluster, cluster, classes);
+    let chain = Chain::new(&args.cluster, cluster, node_agent(&project, &args.cluster), classes);
     match args.format {
         Format::Text => console.print(text(&chain))?,
         Format::Json => console.print_json(&chain)?,

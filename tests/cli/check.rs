@@ -118,12 +118,12 @@ fn control_characters_never_reach_the_terminal() {
 }
 
 #[test]
-fn where_long_names_are_a_habit_only_those_that_collide_are_warnings() {
+fn long_names_are_notes_where_they_are_a_habit() {
     let padding = "x".repeat(63);
-    let distinct: String = (0..10).map(|n| periodic(&format!("{n}{padding}"), "")).collect();
-    let repo = Repo::with_jobs(&format!("periodics:\n{distinct}"));
+    let colliding: String = (0..4).map(|n| periodic(&format!("{padding}{n}"), "")).collect();
+    let repo = Repo::with_jobs(&format!("periodics:\n{colliding}"));
+    assert_eq!(repo.findings().concat().matches("warning long-job-name").count(), 4);
+    repo.append("jobs/a.yaml", &periodic(&format!("{padding}4"), ""));
     assert_eq!(repo.findings(), [""; 0]);
     repo.run(&["checkconfig", "--strict", "--config-path=config.yaml", "--job-config-path=jobs"]).expect_status(1);
-    repo.write("jobs/b.yaml", format!("periodics:\n{}", periodic(&format!("0{padding}-b"), "")));
-    assert_eq!(repo.findings(), ["jobs/a.yaml:2 warning long-job-name", "jobs/b.yaml:2 warning long-job-name"]);
 }

@@ -28,6 +28,7 @@ mod mount;
 mod patterns;
 mod pods;
 mod policies;
+mod refs;
 mod render;
 mod report;
 mod saved_files;

@@ -137,6 +137,8 @@ fn one_query_can_undo_another() {
     expect(&[
         [&queries(only, &format!("{only}, includedBranches: [main], milestone: v1")), "", "", "warning shadowed-query...milestone"],
         [&queries(&format!("{only}, excludedBranches: [main]"), &format!("{only}, includedBranches: [main], milestone: v1")), "", "", ""],
+        [&queries(only, "repos: [org/repo], labels: [lgtm, bug], includedBranches: [main]"), "", "", ""],
+        [&queries(only, "repos: [org/repo], labels: [lgtm, pick], includedBranches: [v1]"), "", "", "warning shadowed-query...`pick`"],
         [&queries("orgs: [org], labels: ['lgtm,trivial']", only), "", "", "warning shadowed-query...`lgtm`"],
         [&queries("orgs: [org], labels: [lgtm, qa]", only), "", "", ""],
         [&queries(all_but, only), "", "", "warning cancelled-query"],

@@ -2,6 +2,7 @@
 
 pub mod demand;
 pub mod fit;
+pub mod inventory;
 pub mod runtime;
 pub mod size;
 
@@ -40,7 +41,7 @@ impl<'a> Placed<'a> {
 }
 
 /// The cluster that a job's pod goes to. None while the config is in doubt, since it gives namespaces and defaults.
-fn pod_destination<'a>(project: &'a Project, job: &'a Job) -> Option<&'a str> {
+pub fn pod_destination<'a>(project: &'a Project, job: &'a Job) -> Option<&'a str> {
     destination(project, job).filter(|_| job.is_whole && job.runs_in_pod() && project.knows_config())
 }
 

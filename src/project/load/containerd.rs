@@ -33,7 +33,8 @@ pub fn read(tree: &dyn Files, root: &Path, main: &Path, _: &Place) -> Result<Con
             }
             pending.extend(found);
         }
-        config.files.push(describe(name, &table)?);
+        let file = describe(name, &table, config.files.first())?;
+        config.files.push(file);
     }
     Ok(config)
 }
@@ -48,12 +49,13 @@ fn parse(tree: &dyn Files, path: &Path, name: &str) -> Result<Table, Fault> {
     })
 }
 
-fn describe(name: String, table: &Table) -> Result<ContainerdFile, Fault> {
+fn describe(name: String, table: &Table, main: Option<&ContainerdFile>) -> Result<ContainerdFile, Fault> {
     let version = table.get("version").and_then(Value::as_integer);
     let plugin = |key: &str| table.get("plugins")?.get(key);
-    if let Some(version) = version.filter(|version| *version >= 2 && plugin("cri").is_some()) {
-        let cause =
-            format!("containerd does not start with the short name `plugins.cri` in a file of version {version}");
+    // Only containerd 1.x refuses the short name, and it cannot read a version above 2.
+    let is_for_later_release = main.is_some_and(|main| main.version > Some(2));
+    if version == Some(2) && !is_for_later_release && plugin("cri").is_some() {
+        let cause = "containerd 1.x does not start with the short name `plugins.cri` in a file of version 2";
         return Err(Fault::new(FaultKind::Value, Span::of_file(name), cause));
     }
     let handlers = CRI_PLUGINS.iter().filter_map(|(since, key)| Some((*since, handlers(plugin(key)?)))).collect();

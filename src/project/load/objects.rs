@@ -190,8 +190,14 @@ fn secret(fields: &mut Fields<'_>, meta: &mut Metadata) -> Keys {
 fn external_secret(fields: &Fields<'_>, meta: &mut Metadata, spec: &str) -> Keys {
     let target = fields.at(spec).get("target");
     rename(meta, &target.get("name"));
-    if target.get("creationPolicy").text() == Some("Merge") || target.path("template.templateFrom").exists() {
+    let adds_to_another = target.get("creationPolicy").text().is_some_and(|policy| policy.contains("Merge"));
+    if adds_to_another || target.path("template.templateFrom").items().next().is_some() {
         return Keys(None);
+    }
+    // What is fetched only fills in a template's data, unless the two are merged.
+    let templated = fields.keys(&[&format!("{spec}.target.template.data")]);
+    if templated.0.is_some() && target.path("template.mergePolicy").text() != Some("Merge") {
+        return templated;
     }
     fetched_keys(fields, spec, "secretKey", &["target.template.data"])
 }
@@ -234,8 +240,9 @@ fn build_run(fields: &mut Fields<'_>, _: &mut Metadata) -> BuildRun {
 
 fn strategy(fields: &mut Fields<'_>, _: &mut Metadata) -> Strategy {
     let mut parameters: Vec<Parameter> = fields.get("spec.parameters");
-    if fields.version() == Version::Beta {
-        return Strategy { parameters };
+    let version = fields.version();
+    if version == Version::Beta {
+        return Strategy { version, parameters };
     }
     // Conversion declares a parameter for each of these old placeholders that a step uses.
     let at = fields.at("spec.buildSteps");
@@ -249,5 +256,5 @@ fn strategy(fields: &mut Fields<'_>, _: &mut Metadata) -> Strategy {
             parameters.push(Parameter { at: at.clone(), name: name.into(), default, ..Parameter::default() });
         }
     }
-    Strategy { parameters }
+    Strategy { version, parameters }
 }

@@ -68,6 +68,8 @@ pub struct ClusterSettings {
     pub edgecore_config: Option<String>,
     /// KubeEdge's `edgecore.db`.
     pub edgecore_db: Option<String>,
+    /// Whether this KubeEdge is patched so that edged resolves RuntimeClasses. Upstream's does not.
+    pub edged_resolves_runtime_classes: bool,
 }
 
 /// What must be true of some jobs. Its expressions see `kind`, `repo`, `file` and `job`.

@@ -85,6 +85,7 @@ pub struct BuildRun {
 
 #[derive(Default)]
 pub struct Strategy {
+    pub version: Version,
     pub parameters: Vec<Parameter>,
 }
 

@@ -7,6 +7,7 @@ use super::*;
 
 const V2: &str = "plugins.\"io.containerd.grpc.v1.cri\".containerd.runtimes";
 const V3: &str = "plugins.\"io.containerd.cri.v1.runtime\".containerd.runtimes";
+const PATCHED: &str = "    edged_resolves_runtime_classes: true\n";
 const STORE: &str = "node/edge core%?.db";
 
 fn plain_cluster(handler: &str, containerd: &str) -> Repo {
@@ -21,6 +22,7 @@ fn plain_cluster(handler: &str, containerd: &str) -> Repo {
 fn edge_cluster() -> (Repo, Connection) {
     let repo = plain_cluster("runsc", &format!("version = 2\n[{V2}.runsc]\n[{V2}.kata]\n"));
     repo.append("plimsoll.yaml", &format!("    edgecore_config: node/edgecore.yaml\n    edgecore_db: {STORE}\n"));
+    repo.append("plimsoll.yaml", PATCHED);
     repo.write("node/edgecore.yaml", "modules: {edgeHub: {token: hunter2}, edged: {reportEvent: true}}\n");
     let store = Connection::open(repo.path(STORE)).unwrap();
     store.execute_batch("CREATE TABLE meta_v2 (key text PRIMARY KEY, value text)").unwrap();
@@ -57,6 +59,21 @@ fn the_root_cause_is_the_first_link_that_fails() {
     assert_eq!(repo.findings(), NOTHING);
     repo.replace("jobs/a.yaml", "sandboxed", "other");
     assert_eq!(chain(&repo), "pass pass pass pass class");
+}
+
+#[test]
+fn an_edged_that_is_not_patched_breaks_the_bridge() {
+    let (repo, store) = edge_cluster();
+    put(&store, "sandboxed", "runsc");
+    repo.replace("plimsoll.yaml", PATCHED, "");
+    for _ in 0..2 {
+        assert!(chain(&repo).ends_with("fail pass pass bridge"));
+        assert_eq!(repo.findings(), ["jobs/a.yaml:2 warning unpatched-edged"]);
+        // `edgecore.yaml` alone shows that it is KubeEdge.
+        repo.write("plimsoll.yaml", repo.read("plimsoll.yaml").replace("edgecore_db", "# edgecore_db"));
+    }
+    repo.replace("jobs/a.yaml", "runtimeClassName: sandboxed", "");
+    assert_eq!(repo.findings(), NOTHING);
 }
 
 #[test]
@@ -155,6 +172,7 @@ fn a_handler_that_depends_on_containerds_release_is_a_warning() {
             "version = 2\n[plugins.cri.containerd.runtimes.runsc]".to_owned(),
             Some("node/config.toml:1 error unusable-node-file"),
         ),
+        ("runsc", "version = 3\n[plugins.cri.containerd.runtimes.runsc]".to_owned(), doubtful),
         ("runsc", "version = 2\n[plugins".to_owned(), Some("node/config.toml:2 error unusable-node-file")),
     ] {
         let repo = plain_cluster(handler, &config);

@@ -2,9 +2,11 @@ use super::*;
 
 const ALPHA: &str = "shipwright.io/v1alpha1";
 const BETA: &str = "shipwright.io/v1beta1";
+const REQUIRED: &str = "strategy: {kind: ClusterBuildStrategy, name: s}, output: {image: i}";
 
 fn build(version: &str, metadata: &str, spec: &str) -> String {
-    object(version, "Build", metadata, &format!("spec: {{strategy: {{kind: ClusterBuildStrategy, name: s}}, {spec}}}"))
+    let source = if version == ALPHA && !spec.contains("source:") { "source: {}," } else { "" };
+    object(version, "Build", metadata, &format!("spec: {{{REQUIRED}, {source} {spec}}}"))
 }
 
 fn run(metadata: &str, spec: &str) -> String {
@@ -12,7 +14,9 @@ fn run(metadata: &str, spec: &str) -> String {
 }
 
 fn strategy(parameters: &str) -> String {
-    object(BETA, "ClusterBuildStrategy", "s", &format!("spec: {{parameters: [{parameters}]}}"))
+    let parameters = parameters.replace("{name", "{description: d, name");
+    let parts = "steps: [{name: build}], volumes: [{name: cache, overridable: true}, {name: fixed}]";
+    object(BETA, "ClusterBuildStrategy", "s", &format!("spec: {{{parts}, parameters: [{parameters}]}}"))
 }
 
 fn owned_by(name: &str, uid: &str) -> String {
@@ -120,4 +124,49 @@ fn a_run_goes_only_with_the_last_of_its_owners() {
     let build = reported(&repo, "build/b");
     assert_eq!(build["deleted_with_it"], serde_json::json!(["build-run/alone"]));
     assert_eq!(build["left_behind"], serde_json::json!(["build-run/shared"]));
+}
+
+#[test]
+fn the_crd_and_the_controller_each_refuse_some_builds() {
+    let (crd, controller) = ("1 error invalid-build-object", "1 error invalid-build-setting");
+    let (doubtful, overriding) = ("1 warning invalid-build-setting", "1 error invalid-build-override");
+    for (spec, expected) in [
+        ("source: {type: Git, git: {url: u, depth: 1}}, volumes: [{name: cache, emptyDir: {}}]", ""),
+        ("source: {type: Local}, tolerations: [{key: k, operator: Exists}], env: [{name: A, value: a}]", ""),
+        ("trigger: {when: [{name: t, type: Pipeline, objectRef: {name: p, status: [Succeeded]}}]}", ""),
+        ("source: {type: Git, git: {URL: u}}", crd),
+        ("source: {type: Git, git: {url: u, revision: 1.5}}", crd),
+        ("paramValues: [{value: a}]", crd),
+        ("trigger: {when: [{name: t, type: GitHub, github: {events: []}}]}", crd),
+        ("dockerfile: Containerfile", "1 warning unknown-build-field"),
+        ("source: {type: git, git: {url: u}}", controller),
+        ("source: {type: Git}", doubtful),
+        ("env: [{name: LD_PRELOAD}]", doubtful),
+        ("env: [{name: A, value: a, valueFrom: {}}]", controller),
+        ("trigger: {when: [{name: t, type: Image}]}", controller),
+        ("tolerations: [{key: k, value: v}]", controller),
+        ("tolerations: [{key: k, operator: Exists, effect: NoExecute}]", controller),
+        ("nodeSelector: {a: b c}", controller),
+        ("volumes: [{name: fixed}]", overriding),
+    ] {
+        assert_eq!(findings(&[build(BETA, "b", spec), strategy("")]).join(", "), expected, "{spec}");
+    }
+    assert_eq!(findings(&[build(BETA, "Upper", "")]), [crd]);
+}
+
+#[test]
+fn a_required_field_may_be_in_either_copy() {
+    let patch = object(BETA, "Build", "b", "spec: {timeout: 1h}");
+    assert_eq!(findings(&[patch.clone(), build(BETA, "b", "")]), NOTHING);
+    assert_eq!(findings(&[patch]), ["1 error invalid-build-object"; 2]);
+}
+
+#[test]
+fn a_run_overrides_only_what_it_may() {
+    let sized = |step: &str| run("r", &format!("stepResources: [{{name: {step}, resources: {{}}}}]"));
+    assert_eq!(findings(&[sized("build"), build(BETA, "b", ""), strategy("")]), NOTHING);
+    assert_eq!(findings(&[sized("push"), build(BETA, "b", ""), strategy("")]), ["1 error invalid-build-override"]);
+    let embedding = |own| object(BETA, "BuildRun", "r", &format!("spec: {{build: {{spec: {{{REQUIRED}}}}}, {own}}}"));
+    assert_eq!(findings(&[embedding("env: []")]), NOTHING);
+    assert_eq!(findings(&[embedding("timeout: 1h")]), ["1 error invalid-build-override"]);
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Availability, availability, content, handler, lacks_class, manifest_handler, reports_events};
+use super::{Availability, NodeAgent, availability, content, handler, lacks_class, manifest_handler, reports_events};
 use crate::project::model::Cluster;
 use crate::project::model::node_files::NodeFile;
 
@@ -48,7 +48,7 @@ type Outcome = (Verdict, String);
 
 impl<'a> Chain<'a> {
     /// Without `classes`, looks at those in the edge store.
-    pub fn new(alias: &'a str, cluster: &'a Cluster, mut classes: Vec<&'a str>) -> Self {
+    pub fn new(alias: &'a str, cluster: &'a Cluster, agent: NodeAgent, mut classes: Vec<&'a str>) -> Self {
         if classes.is_empty() {
             classes
                 .extend(content(&cluster.edge_store).iter().flat_map(|store| store.classes.keys()).map(String::as_str));
@@ -63,7 +63,17 @@ impl<'a> Chain<'a> {
                 transport(cluster),
                 "no RuntimeClass reaches the node, and KubeEdge does not send them by itself: sync them to the node",
             ),
-            link("bridge", bridge(cluster, &classes), "edged reads only the node's store: sync the class to it"),
+            link(
+                "bridge",
+                bridge(cluster, agent, &classes),
+                match agent {
+                    NodeAgent::Edged => {
+                        "run an edged that is patched to resolve RuntimeClasses from the node's store, \
+                        and set `edged_resolves_runtime_classes: true` for the cluster"
+                    }
+                    _ => "edged reads only the node's store: sync the class to it",
+                },
+            ),
             link(
                 "cri",
                 cri(cluster, &classes),
@@ -80,18 +90,20 @@ impl<'a> Chain<'a> {
         let broken =
             || checks.iter().find(|link| link.status == Verdict::Fail).map(|link| (link.name, link.remedy.to_owned()));
         let (root_cause, remedy) = undefined.or_else(broken).unzip();
-        Self { cluster: alias, classes, checks, root_cause, remedy, unproven: unproven(cluster) }
+        Self { cluster: alias, classes, checks, root_cause, remedy, unproven: unproven(agent) }
     }
 }
 
-fn unproven(cluster: &Cluster) -> Vec<&'static str> {
-    let of_edge = [
-        "that edged resolves a stored class: upstream KubeEdge's does not, and no file shows whether yours is patched",
-        "that MetaServer is up and responding: only its table in the store is checked",
-    ];
-    let is_edge = cluster.edge_store.is_some() || cluster.edge_config.is_some();
+fn unproven(agent: NodeAgent) -> Vec<&'static str> {
+    let patch = "that edged resolves a stored class: only the project file says that it is patched";
+    let server = "that MetaServer is up and responding: only its table in the store is checked";
+    let of_edge: &[&str] = match agent {
+        NodeAgent::Kubelet => &[],
+        NodeAgent::Edged => &[server],
+        NodeAgent::PatchedEdged => &[patch, server],
+    };
     let of_any = ["that the handler's program is installed", "that every node runs with these files as they are now"];
-    of_edge.into_iter().filter(|_| is_edge).chain(of_any).collect()
+    [of_edge, &of_any].concat()
 }
 
 /// A check that cannot have its file ends there.
@@ -118,7 +130,19 @@ fn transport(cluster: &Cluster) -> Result<Outcome, Outcome> {
     ))
 }
 
-fn bridge(cluster: &Cluster, classes: &[&str]) -> Result<Outcome, Outcome> {
+fn bridge(cluster: &Cluster, agent: NodeAgent, classes: &[&str]) -> Result<Outcome, Outcome> {
+    let stored = stored(cluster, classes);
+    if agent != NodeAgent::Edged || classes.is_empty() {
+        return stored;
+    }
+    let gap = "KubeEdge's own edged resolves no RuntimeClass";
+    Ok(match stored {
+        Ok((Verdict::Fail, detail)) => (Verdict::Fail, format!("{detail}, and {gap}")),
+        _ => (Verdict::Fail, format!("{gap}, even a stored one")),
+    })
+}
+
+fn stored(cluster: &Cluster, classes: &[&str]) -> Result<Outcome, Outcome> {
     let (_, store) = need(&cluster.edge_store, "edgecore_db")?;
     let absent = quoted(classes.iter().copied().filter(|class| !store.classes.contains_key(*class)));
     Ok(match classes {

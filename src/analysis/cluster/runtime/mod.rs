@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::analysis::graph::NodeKind;
 use crate::project::model::Cluster;
 use crate::project::model::node_files::{EdgeConfig, NodeFile};
-use crate::project::resolve::Job;
+use crate::project::resolve::{Job, Project};
 
 /// The jobs of a cluster that name each class.
 pub fn classes_in_use<'a>(analysis: &'a Analysis<'a>, alias: &str) -> BTreeMap<&'a str, Vec<&'a Job>> {
@@ -24,6 +24,24 @@ pub fn classes_in_use<'a>(analysis: &'a Analysis<'a>, alias: &str) -> BTreeMap<&
         }
     }
     classes
+}
+
+/// What runs the pods of a cluster.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NodeAgent {
+    Kubelet,
+    /// KubeEdge's own edged, which resolves no RuntimeClass.
+    Edged,
+    PatchedEdged,
+}
+
+pub fn node_agent(project: &Project, alias: &str) -> NodeAgent {
+    match project.settings.clusters.as_ref().and_then(|clusters| clusters.get(alias)) {
+        Some(cluster) if cluster.edgecore_config.is_some() || cluster.edgecore_db.is_some() => {
+            if cluster.edged_resolves_runtime_classes { NodeAgent::PatchedEdged } else { NodeAgent::Edged }
+        }
+        _ => NodeAgent::Kubelet,
+    }
 }
 
 /// A file of the cluster's nodes, if it is named and could be read.

@@ -5,5 +5,6 @@ pub mod files;
 pub mod limits;
 pub mod nodes;
 pub mod objects;
+pub mod opened_keys;
 pub mod quotas;
 pub mod runtime;

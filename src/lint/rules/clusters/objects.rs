@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::cluster::inventory::{Address, Inventory, Presence};
 use crate::analysis::cluster::pod_users;
 use crate::analysis::graph::{EdgeIndex, NodeKind};
 use crate::base::finding::{Finding, Severity};
 use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::model::objects::{Keys, Listed, Objects};
+use crate::project::model::objects::Listed;
 use crate::project::resolve::Job;
+use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
     rules: &[
@@ -34,8 +36,9 @@ static MISSING_CONFIG_MAP: Rule = Rule {
     name: "missing-config-map",
     level: Severity::Warning,
     prow: Prow::Passes,
-    explanation: "A pod needs a ConfigMap that is neither among its cluster's manifests nor written by the \
-        config updater. The pod stays Pending until plank gives up on it.",
+    explanation: "A pod needs a ConfigMap that is neither among its cluster's manifests nor written to its cluster \
+        and namespace by the config updater. The pod stays Pending until plank gives up on it. An entry of the \
+        updater that names no cluster writes only to `prowjob_namespace` in `default`.",
 };
 
 static MISSING_DATA_KEY: Rule = Rule {
@@ -43,7 +46,9 @@ static MISSING_DATA_KEY: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A pod needs a key that its Secret or ConfigMap does not have, so it stays Pending until plank gives \
-        up on it. An object is not checked if its manifest has no keys, or takes them from `dataFrom`.",
+        up on it. An object is not checked if its manifest has no keys, or takes them from `dataFrom`. An \
+        ExternalSecret with `template.data` has only those keys, unless its `mergePolicy` is `Merge`. A map of the \
+        config updater has a key for each file.",
 };
 
 static MISSING_SERVICE_ACCOUNT: Rule = Rule {
@@ -74,81 +79,74 @@ struct Missing<'a> {
 type Uses<'a> = BTreeMap<&'a str, Vec<(&'a Job, EdgeIndex)>>;
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    if cx.infrastructure.clusters.is_empty() {
+    let mut inventory = Inventory::new(cx.analysis);
+    if inventory.is_empty() {
         return;
     }
     let (graph, mut all) = (cx.graph(), BTreeMap::<Missing, Uses>::new());
-    for kind in [NodeKind::Secret, NodeKind::ConfigMap, NodeKind::ServiceAccount, NodeKind::PriorityClass] {
-        for (node, name) in graph.nodes_of(kind).filter(|(_, name)| !needs_no_manifest(cx, kind, name)) {
+    let kinds: &[NodeKind] = match cx.infrastructure.clusters.is_empty() {
+        true => &[NodeKind::ConfigMap],
+        false => &[NodeKind::Secret, NodeKind::ConfigMap, NodeKind::ServiceAccount, NodeKind::PriorityClass],
+    };
+    for &kind in kinds {
+        for (node, name) in graph.nodes_of(kind) {
             for (job, alias, edge) in pod_users(cx.analysis.project, graph, node) {
-                let (Some(cluster), needs) = (cx.infrastructure.clusters.get(alias), graph.edge(edge)) else {
-                    continue;
-                };
+                let needs = graph.edge(edge);
                 let keys = needs.keys.iter().copied().filter(|key| !key.is_empty()).map(Some);
-                let wanted =
-                    std::iter::once(None).chain(keys).map(|key| Missing { kind, namespace: &job.namespace, name, key });
-                for missing in wanted.filter(|wanted| !needs.is_optional && wanted.is_missing_from(&cluster.objects)) {
-                    all.entry(missing).or_default().entry(alias).or_default().push((job, edge));
+                for key in std::iter::once(None).chain(keys).filter(|_| !needs.is_optional) {
+                    let wanted = Missing { kind, namespace: &job.namespace, name, key };
+                    if wanted.is_missing_from(cx, alias, &mut inventory) {
+                        all.entry(wanted).or_default().entry(alias).or_default().push((job, edge));
+                    }
                 }
             }
         }
     }
     for (missing, uses) in &all {
         let clusters = uses.keys().copied().collect();
-        uses.iter().for_each(|(alias, uses)| report(cx, missing, alias, &clusters, uses, out));
+        for (alias, uses) in uses {
+            report(cx, &mut inventory, missing, alias, &clusters, uses, out);
+        }
     }
 }
 
-impl Missing<'_> {
-    fn keyed<'o>(&self, objects: &'o Objects) -> &'o Listed<Keys> {
-        if self.kind == NodeKind::Secret { &objects.secrets } else { &objects.config_maps }
+impl<'a> Missing<'a> {
+    fn address(&self, cluster: &'a str) -> Address<'a> {
+        Address { kind: self.kind, cluster, namespace: self.namespace, name: self.name }
     }
 
     /// A key is not missing from an object that is missing itself.
-    fn is_missing_from(&self, objects: &Objects) -> bool {
-        let (Self { namespace, name, .. }, keyed) = (self, self.keyed(objects));
-        match (self.kind, self.key) {
-            (NodeKind::ServiceAccount, _) => objects.service_accounts.lacks(namespace, name),
-            (NodeKind::PriorityClass, _) => objects.priority_classes.lacks("", name),
-            (_, None) => keyed.lacks(namespace, name),
-            (_, Some(key)) => {
-                let mut copies = keyed.find(namespace, name).peekable();
-                keyed.is_complete()
-                    && copies.peek().is_some()
-                    && copies.all(|object| object.0.as_ref().is_some_and(|keys| !keys.contains(key)))
+    fn is_missing_from(&self, cx: &Context<'_>, alias: &'a str, inventory: &mut Inventory<'a>) -> bool {
+        let objects = cx.infrastructure.clusters.get(alias).map(|cluster| &cluster.objects);
+        match (self.kind, self.name) {
+            // Kubernetes makes these.
+            (NodeKind::ServiceAccount, "default")
+            | (NodeKind::PriorityClass, "system-cluster-critical" | "system-node-critical") => false,
+            (NodeKind::ServiceAccount, name) => {
+                objects.is_some_and(|it| it.service_accounts.lacks(self.namespace, name))
             }
+            (NodeKind::PriorityClass, name) => objects.is_some_and(|it| it.priority_classes.lacks("", name)),
+            _ => match inventory.find(self.address(alias)) {
+                Presence::Unknown => false,
+                Presence::Absent | Presence::DeliveredElsewhere(_) => self.key.is_none(),
+                Presence::Known { keys, .. } => self.key.is_some_and(|key| !keys.contains(key)),
+            },
         }
-    }
-}
-
-/// Kubernetes or the config updater makes these.
-fn needs_no_manifest(cx: &Context<'_>, kind: NodeKind, name: &str) -> bool {
-    let is_from_updater = || match cx.known_plugins() {
-        Some(plugins) => {
-            let mut maps = plugins.config_updater.maps.values();
-            maps.any(|map| map.name == name || map.partitioned_names.iter().any(|partition| partition == name))
-        }
-        None => cx.plugins.is_some(),
-    };
-    match kind {
-        NodeKind::ConfigMap => name == "kube-root-ca.crt" || is_from_updater(),
-        NodeKind::ServiceAccount => name == "default",
-        NodeKind::PriorityClass => matches!(name, "system-cluster-critical" | "system-node-critical"),
-        _ => false,
     }
 }
 
 /// The message names all the `clusters` that lack the object, so that a place which several share is reported once.
-fn report(
+fn report<'a>(
     cx: &Context<'_>,
-    missing: &Missing,
-    alias: &str,
+    inventory: &mut Inventory<'a>,
+    missing: &Missing<'a>,
+    alias: &'a str,
     clusters: &BTreeSet<&str>,
     uses: &[(&Job, EdgeIndex)],
     out: &mut Findings,
 ) {
     let (Missing { kind, namespace, name, key }, graph) = (missing, cx.graph());
-    let objects = &cx.infrastructure.clusters[alias].objects;
+    let address = missing.address(alias);
     let noun = if clusters.len() == 1 { "cluster" } else { "clusters" };
     let clusters = format!("the {noun} {}", quoted(clusters));
     let (pending, refused) = ("and without it the pod stays Pending", "so the API server refuses the pod");
@@ -162,27 +160,43 @@ fn report(
         let places = uses.iter().map(|&(job, edge)| (job, graph.key_place(edge, key)));
         let message = format!("the {noun} `{name}` in {clusters} has no key `{key}`, {effect}");
         let finding = out.add_each(&MISSING_DATA_KEY, &format!("{name}/{key}"), places, message).in_cluster(alias);
-        return advise_on_key(finding, missing.keyed(objects), missing, key);
+        return advise_on_key(finding, inventory, address, key);
     }
     let scope = if *kind == NodeKind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
     let places = uses.iter().map(|&(job, edge)| (job, graph.edge_place(edge)));
+    if *kind == NodeKind::ConfigMap
+        && let Presence::DeliveredElsewhere(entry) = inventory.find(address)
+    {
+        let message = format!("the config updater does not write the ConfigMap `{name}` to {scope}, {effect}");
+        out.add_each(rule, name, places, message)
+            .in_cluster(alias)
+            .label(entry.key_span(), "this entry writes it elsewhere")
+            .help(format!("add the namespace `{namespace}` for `{alias}` to the entry's `clusters` or its group"));
+        return;
+    }
     let message = format!("no manifest defines the {noun} `{name}` in {scope}, {effect}");
     let finding = out.add_each(rule, name, places, message).in_cluster(alias);
     let remark = if *kind == NodeKind::Secret { "; it needs no data there" } else { "" };
     finding.help(format!("correct the name, or add the {noun} to the cluster's manifests{remark}"));
+    let objects = &cx.infrastructure.clusters[alias].objects;
     match kind {
+        NodeKind::Secret => advise_on_name(finding, &objects.secrets, missing),
+        NodeKind::ConfigMap => advise_on_name(finding, &objects.config_maps, missing),
         NodeKind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing),
-        NodeKind::PriorityClass => advise_on_name(finding, &objects.priority_classes, missing),
-        _ => advise_on_name(finding, missing.keyed(objects), missing),
+        _ => advise_on_name(finding, &objects.priority_classes, missing),
     }
 }
 
-fn advise_on_key(finding: &mut Finding, listed: &Listed<Keys>, missing: &Missing, key: &str) {
-    let Some(object) = listed.find(missing.namespace, missing.name).last() else { return };
-    finding
-        .label(object.name_at(), "defined here")
-        .help("correct the key, or add it")
-        .suggest(key, object.0.iter().flatten().map(String::as_str));
+pub(super) fn advise_on_key<'a>(finding: &mut Finding, inventory: &mut Inventory<'a>, address: Address<'a>, key: &str) {
+    let mut copies = inventory.listed(address).into_iter().flat_map(|it| it.find(address.namespace, address.name));
+    let Presence::Known { keys, at } = inventory.find(address) else { return };
+    finding.label(at, "defined here").help("correct the key, or add it");
+    let fetches_it = |spec: Place| spec.get("data").items().any(|item| item.get("secretKey").text() == Some(key));
+    if copies.any(|copy| ["spec", "spec.externalSecretSpec"].iter().any(|spec| fetches_it(copy.at.path(spec)))) {
+        finding.help("the ExternalSecret's template leaves it out: add it there, or set `mergePolicy: Merge`");
+    } else {
+        finding.suggest(key, keys.iter().copied());
+    }
 }
 
 fn advise_on_name<T>(finding: &mut Finding, listed: &Listed<T>, Missing { namespace, name, .. }: &Missing) {

@@ -1,6 +1,6 @@
 //! Breaks on the way from a job's `runtimeClassName` to a handler of containerd.
 
-use crate::analysis::cluster::runtime::{self, Availability, content};
+use crate::analysis::cluster::runtime::{self, Availability, NodeAgent, content};
 use crate::base::finding::{Finding, Severity};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Cluster;
@@ -13,6 +13,7 @@ pub static FAMILY: Family = Family {
         &RUNTIME_CLASS_CONFLICT,
         &MISSING_RUNTIME_HANDLER,
         &CLASS_NOT_ON_EDGE_NODE,
+        &UNPATCHED_EDGED,
         &STALE_EDGE_CLASS,
         &EDGE_EVENTS_OFF,
     ],
@@ -53,6 +54,15 @@ static CLASS_NOT_ON_EDGE_NODE: Rule = Rule {
         whole chain.",
 };
 
+static UNPATCHED_EDGED: Rule = Rule {
+    name: "unpatched-edged",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A job uses a RuntimeClass on a KubeEdge node. KubeEdge's own edged resolves no RuntimeClass, even \
+        one in its store, so the pod does not start in that runtime. If your build is patched, set \
+        `edged_resolves_runtime_classes: true` for the cluster in `plimsoll.yaml`.",
+};
+
 static STALE_EDGE_CLASS: Rule = Rule {
     name: "stale-edge-class",
     level: Severity::Warning,
@@ -73,7 +83,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     for (alias, cluster) in &cx.infrastructure.clusters {
         let classes = runtime::classes_in_use(cx.analysis, alias);
         for (class, jobs) in &classes {
-            check_class(&Usage { alias, cluster, class, jobs }, out);
+            check_class(&Usage { alias, cluster, class, jobs }, runtime::node_agent(cx, alias), out);
         }
         if let Some(config) =
             content(&cluster.edge_config).filter(|it| !classes.is_empty() && !runtime::reports_events(it))
@@ -117,7 +127,7 @@ impl Usage<'_> {
     }
 }
 
-fn check_class(usage: &Usage, out: &mut Findings) {
+fn check_class(usage: &Usage, agent: NodeAgent, out: &mut Findings) {
     let Usage { alias, cluster, class, .. } = *usage;
     let defined = &cluster.objects.runtime_classes;
     if defined.lacks("", class) {
@@ -141,6 +151,12 @@ fn check_class(usage: &Usage, out: &mut Findings) {
             .report(out, &CLASS_NOT_ON_EDGE_NODE, usage.places(), message)
             .label(&file.named_at, "the store")
             .help(format!("sync the class to the node; `plimsoll runtime {alias}` shows the whole chain"));
+    } else if agent == NodeAgent::Edged {
+        let message = format!("KubeEdge's own edged cannot resolve the RuntimeClass `{class}` in `{alias}`");
+        usage.report(out, &UNPATCHED_EDGED, usage.places(), message).help(
+            "if your edged is patched to do so, set `edged_resolves_runtime_classes: true` for the cluster in \
+             plimsoll.yaml",
+        );
     }
     check_handler(usage, out);
 }

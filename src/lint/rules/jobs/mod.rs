@@ -1,6 +1,7 @@
 //! What Prow refuses in a job, or checkconfig warns of.
 
 pub mod agent;
+pub mod clone_paths;
 pub mod containers;
 pub mod decoration;
 pub mod duplicates;

@@ -23,13 +23,13 @@ static LONG_JOB_NAME: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Warns("long-job-names"),
     explanation: "A job's name is longer than the 63 characters that a label can hold. Prow truncates it in the \
-        `prow.k8s.io/job` label, so searches by that label miss the job or find others. In a project with ten or more \
-        such jobs, this is only a note unless another job's name is truncated to the same label.",
+        `prow.k8s.io/job` label, so searches by that label miss the job or find others. Prow itself goes by the full \
+        name, so in a project with five or more such jobs this is only a note.",
 };
 
 const MAX_LABEL_LENGTH: usize = 63;
 /// With this many long names, a project has chosen to live with them.
-const HABIT: usize = 10;
+const HABIT: usize = 5;
 
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     if let Some(problem) = problem(job) {
@@ -60,7 +60,7 @@ fn long_names(cx: &Context<'_>, out: &mut Findings) {
             JobKind::Periodic => "shorten it",
             _ => "shorten it; `context` can keep the long name on GitHub",
         });
-        if collision.is_none() && long.len() >= HABIT {
+        if long.len() >= HABIT {
             finding.severity(Severity::Note);
         }
     }

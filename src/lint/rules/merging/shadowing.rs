@@ -13,7 +13,9 @@ static SHADOWED_QUERY: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A Tide query is stricter than another query that matches all the same pull requests of a repository. \
-        Tide merges whatever any query matches, so the extra requirement never blocks anything.",
+        Tide merges whatever any query matches, so the extra requirement never blocks anything. A query that \
+        is kept as a switch for a code freeze is a note: the other query has the exclusion in a comment, or both \
+        name the repository and the stricter one only adds labels on `main` or `master`.",
 };
 
 static CANCELLED_QUERY: Rule = Rule {
@@ -60,14 +62,33 @@ fn shadowed(queries: &Queries<'_>, strict: &TideQuery, target: &str, out: &mut F
         (true, false) => format!("add `{target}` to the other query's `excludedRepos`"),
         _ => format!("remove `{target}`, or these branches, from the other query"),
     };
-    out.add(
-        &SHADOWED_QUERY,
-        target_at(strict, target),
-        format!("pull requests in `{target}` merge {demand}, through another query"),
-    )
-    .label(at, "only this query requires it")
-    .label(target_at(loose, target), "the other query")
-    .help(help);
+    let message = format!("pull requests in `{target}` merge {demand}, through another query");
+    let finding = out.add(&SHADOWED_QUERY, target_at(strict, target), message);
+    finding.label(at, "only this query requires it").label(target_at(loose, target), "the other query").help(help);
+    if has_exclusion_in_comment(loose, strict, target) || is_lifted_freeze(strict, loose, target) {
+        finding.severity(Severity::Note);
+    }
+}
+
+/// Whether `loose` has a line such as `# - main`, which would make `strict` count if it were not a comment.
+fn has_exclusion_in_comment(loose: &TideQuery, strict: &TideQuery, target: &str) -> bool {
+    let extent = loose.at.extent();
+    let is_comment = |line: &&str| line.trim_start().starts_with('#');
+    let following = extent.source().text[extent.range().end..].lines().skip(1).take_while(is_comment);
+    let comments = extent.text().lines().filter(is_comment).chain(following);
+    comments
+        .map(|line| line.trim_start_matches([' ', '#']))
+        .filter(|text| ["- ", "excludedBranches:", "excludedRepos:"].iter().any(|start| text.starts_with(start)))
+        .flat_map(|text| text.split([' ', ',', '[', ']', '"', '\'']))
+        .any(|word| word == target || strict.included_branches.iter().any(|branch| branch == word))
+}
+
+/// A freeze by labels can serve for the next release as it is. One by milestone is written to take effect now.
+fn is_lifted_freeze(strict: &TideQuery, loose: &TideQuery, target: &str) -> bool {
+    matches!(&strict.included_branches[..], [branch] if branch == "main" || branch == "master")
+        && strict.milestone == loose.milestone
+        && strict.review_approved_required == loose.review_approved_required
+        && loose.repos.iter().any(|repo| repo == target)
 }
 
 /// The entry through which a query covers an org or a repository.

@@ -60,7 +60,7 @@ fn sections<'a>(cx: &Context<'_>, config: &'a Plugins) -> Vec<Section<'a>> {
         placed("welcome", &["welcome"], config.welcome.iter().map(|it| (&*it.repos, it.at.clone())).collect()),
         placed(
             "triggers",
-            &["trigger", "skip", "retitle", "verify-owners"],
+            &["trigger", "skip", "retitle", "verify-owners", "welcome"],
             config.triggers.iter().map(|it| (&*it.repos, it.at.clone())).collect(),
         ),
         in_main_file("blockades", &["blockade"], config.blockades.iter().map(|it| &*it.repos).collect()),

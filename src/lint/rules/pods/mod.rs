@@ -4,6 +4,7 @@ pub mod advice;
 pub mod blame;
 pub mod clashes;
 pub mod commands;
+pub mod images;
 pub mod prowjob;
 pub mod units;
 pub mod validity;

@@ -1,6 +1,6 @@
 //! The values that Builds and BuildRuns give to a strategy's parameters.
 
-use super::{Spec, runs_to_come, specs};
+use super::{Spec, known, runs_to_come, specs};
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::{Object, Objects};
@@ -42,11 +42,6 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     runs_to_come(objects).for_each(|run| check_run(objects, run, out));
 }
 
-/// A copy of a strategy that could not be read may define anything.
-fn known<'a>(objects: &Objects, strategies: Vec<&'a Object<Strategy>>) -> Vec<&'a Object<Strategy>> {
-    if objects.strategies.whole && objects.cluster_strategies.whole { strategies } else { Vec::new() }
-}
-
 /// The parameters that conversion makes of v1alpha1's own fields.
 fn implied(spec: &BuildSpec, version: Version) -> impl Iterator<Item = (&'static str, Place)> {
     let fields = [("dockerfile", spec.at.get("dockerfile")), ("builder-image", spec.at.get("builder"))];
@@ -71,6 +66,10 @@ fn check_defined(name: &str, at: &Place, strategies: &Strategies, out: &mut Find
 
 fn check_value(value: &ParamValue, strategies: &Strategies, out: &mut Findings) {
     let (name, at) = (value.name.as_str(), value.at.get("name"));
+    // That is an `invalid-build-object`.
+    if !at.has_value() {
+        return;
+    }
     if name.starts_with("shp-") || ["BUILDER_IMAGE", "DOCKERFILE", "CONTEXT_DIR"].contains(&name) {
         out.add(
             &INVALID_BUILD_PARAMETER,
