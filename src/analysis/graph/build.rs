@@ -62,6 +62,7 @@ impl<'a> Graph<'a> {
         }
         graph.add_tide_queries();
         graph.add_shipwright();
+        graph.add_testgrid();
         graph
     }
 
@@ -150,7 +151,7 @@ impl<'a> Graph<'a> {
         node
     }
 
-    fn link_all(&mut self, from: NodeIndex, references: &mut References<'a>, written_at: &'a Place) {
+    pub(super) fn link_all(&mut self, from: NodeIndex, references: &mut References<'a>, written_at: &'a Place) {
         for reference in references.0.drain(..) {
             let to = self.named(reference.kind, reference.name.into());
             self.graph.add_edge(from, to, reference.edge);

@@ -26,6 +26,8 @@ pub enum NodeKind {
     BuildRun,
     BuildStrategy,
     ClusterBuildStrategy,
+    Dashboard,
+    DashboardGroup,
     File,
 }
 
@@ -56,6 +58,10 @@ pub enum EdgeKind {
     DecoratedWith,
     /// From a job to its context.
     Reports,
+    /// From a job to a TestGrid dashboard that has a tab for it.
+    ShownOn,
+    /// From a group of dashboards to one of them.
+    Groups,
     /// From a Tide query to a repository.
     Merges,
     /// From a BuildRun to the Build that it names.

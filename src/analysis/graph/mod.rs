@@ -7,6 +7,7 @@ mod kinds;
 mod pointer;
 mod references;
 mod shipwright;
+mod testgrid;
 
 use std::borrow::Cow;
 

@@ -6,6 +6,7 @@ use super::pointer::{Base, Pointer};
 use super::{Edge, EdgeKind, NodeKind};
 use crate::analysis::pod::{Author, DecoratedPod};
 use crate::project::model::Preset;
+use crate::project::model::testgrid::{DASHBOARDS, dashboard_names};
 use crate::project::resolve::Job;
 use crate::syntax::kube::pod::{Container, Origin};
 
@@ -36,6 +37,9 @@ impl<'a> References<'a> {
         }
         if !job.when.skip_report {
             self.add(EdgeKind::Reports, NodeKind::Context, &job.when.context, base.at("context"));
+        }
+        for name in job.annotations.get(DASHBOARDS).into_iter().flat_map(|list| dashboard_names(list)) {
+            self.add(EdgeKind::ShownOn, NodeKind::Dashboard, name, base.at("annotations.testgrid-dashboards"));
         }
     }
 

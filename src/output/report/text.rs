@@ -65,7 +65,8 @@ impl Printer<'_> {
     fn totals(&self) -> String {
         let Report { nodes, overview, .. } = self.report;
         let count = |kind: NodeKind| (self.report.nodes_of(kind).count(), kind);
-        let kinds = [NodeKind::Repo, NodeKind::Preset, NodeKind::Secret, NodeKind::Image, NodeKind::Build];
+        let kinds =
+            [NodeKind::Repo, NodeKind::Preset, NodeKind::Secret, NodeKind::Image, NodeKind::Build, NodeKind::Dashboard];
         let mut lines = vec![listed(kinds.map(count))];
         lines.extend(overview.max_concurrency.map(|limit| format!("plank runs at most {limit} at once")));
         let found = |severity| overview.findings.iter().filter(|finding| finding.severity == severity).count();

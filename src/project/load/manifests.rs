@@ -64,7 +64,8 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
             .map_err(|fault| faults.push(fault))
             .ok()
     });
-    (Infrastructure { manifests, clusters, statuses, faults }, files.into_values().collect())
+    let testgrid = super::testgrid::read(loader, settings);
+    (Infrastructure { manifests, clusters, statuses, testgrid, faults }, files.into_values().collect())
 }
 
 /// The printed names of the files and folders that are read as something else.

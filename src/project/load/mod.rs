@@ -13,6 +13,7 @@ mod objects;
 mod plugins;
 mod prowignore;
 mod reader;
+mod testgrid;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::node_files::{Containerd, EdgeConfig, EdgeStore, NodeFile};
 use super::objects::Objects;
+use super::testgrid::TestGrid;
 use crate::base::fault::Fault;
 use crate::syntax::yaml::Place;
 
@@ -15,6 +16,7 @@ pub struct Infrastructure {
     pub clusters: BTreeMap<String, Cluster>,
     /// Plank's status of each cluster, by alias, if the file is given and could be read.
     pub statuses: Option<BTreeMap<String, Place>>,
+    pub testgrid: TestGrid,
     pub faults: Vec<Fault>,
 }
 

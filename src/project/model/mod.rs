@@ -20,6 +20,7 @@ mod settings;
 pub mod shape;
 pub mod shipwright;
 mod tekton;
+pub mod testgrid;
 mod tide;
 
 pub use components::Component;

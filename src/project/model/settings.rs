@@ -36,6 +36,8 @@ pub struct Settings {
     pub manifests: Vec<String>,
     /// Whether Tide runs as a GitHub App. By default this is read from its Deployment among `manifests`.
     pub tide_github_app: Option<bool>,
+    /// Files or folders of TestGrid's configuration, as its configurator reads them.
+    pub testgrid: Vec<String>,
     /// Every build cluster, by its alias.
     pub clusters: Option<BTreeMap<String, ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.

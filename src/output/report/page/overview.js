@@ -26,7 +26,7 @@ function focusNote() {
 }
 
 function totals() {
-  const kinds = ['job', 'repo', 'preset', 'secret', 'service-account', 'image', 'build', 'file'];
+  const kinds = ['job', 'repo', 'preset', 'secret', 'service-account', 'image', 'build', 'dashboard', 'file'];
   return html('nav', { class: 'totals', 'aria-label': 'Browse by kind' }, kinds.map(kind => {
     const count = itemsByKind.get(kind)?.length ?? 0;
     return count > 0 && html('a', { href: address({ q: '', kind }), 'data-kind': kind },

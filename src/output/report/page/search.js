@@ -43,6 +43,6 @@ function searchView(parameters) {
 /** @param {Item} item */
 function resultRow(item) {
   const about = item.kind === 'job' ? [item.repo, item.branches?.join(', ')].filter(Boolean).join(' · ')
-    : item.kind === 'tide-query' || item.kind.includes('build') ? '' : counted(jobsUsing(item).length, 'job');
+    : ['tide-query', 'dashboard-group'].includes(item.kind) || item.kind.includes('build') ? '' : counted(jobsUsing(item).length, 'job');
   return html('li', {}, itemLink(item, badge(item), html('span', { class: 'name' }, item.name), html('span', { class: 'quiet' }, about), place(item)));
 }
