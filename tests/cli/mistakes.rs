@@ -46,7 +46,8 @@ fn known_annotations() {
         "annotations: {testgrid-alert-email: a@b.example} #! ignored-annotation",
         "annotations: {testgrid-create-test-group: 'false', testgrid-days-of-results: '3'} #! ignored-annotation",
         "labels: {testgrid-dashboards: a} #! ignored-annotation",
-        "annotations: {testgrid-days-of-results: '3', testgrid-owner: a, descriptions: b, fork-per-release: mine}",
+        "annotations: {testgrid-owner: a} #! misspelt-annotation",
+        "annotations: {testgrid-days-of-results: '3', testgrid.io/a: a, descriptions: b, fork-per-release: mine}",
     ]);
     repo.append("plimsoll.yaml", "annotations: {descriptions: true, fork-per-release: {type: string}}\n");
     assert_marks(&repo);

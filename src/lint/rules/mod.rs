@@ -18,6 +18,7 @@ pub mod schedules;
 pub mod selectors;
 pub mod shipwright;
 pub mod supplemental;
+pub mod testgrid;
 
 use super::{Family, Rule};
 use crate::base::finding::Finding;
@@ -47,6 +48,7 @@ pub static FAMILIES: &[&Family] = &[
     &queues::limits::FAMILY,
     &queues::concurrency::FAMILY,
     &patterns::branches::FAMILY,
+    &patterns::siblings::FAMILY,
     &patterns::overlap::FAMILY,
     &patterns::paths::FAMILY,
     &patterns::triggers::FAMILY,
@@ -58,6 +60,10 @@ pub static FAMILIES: &[&Family] = &[
     &pods::advice::FAMILY,
     &annotations::known::FAMILY,
     &annotations::schemas::FAMILY,
+    &testgrid::files::FAMILY,
+    &testgrid::names::FAMILY,
+    &testgrid::references::FAMILY,
+    &testgrid::settings::FAMILY,
     &clusters::files::FAMILY,
     &clusters::aliases::FAMILY,
     &clusters::objects::FAMILY,
@@ -82,6 +88,8 @@ pub static FAMILIES: &[&Family] = &[
     &plugins::enabled::FAMILY,
     &plugins::scopes::FAMILY,
     &plugins::settings::FAMILY,
+    &plugins::events::FAMILY,
+    &plugins::milestones::FAMILY,
     &plugins::boards::FAMILY,
     &plugins::updater::FAMILY,
     &plugins::companions::FAMILY,
@@ -97,6 +105,8 @@ pub static FAMILIES: &[&Family] = &[
     &merging::agreement::FAMILY,
     &merging::shadowing::FAMILY,
     &merging::keys::FAMILY,
+    &merging::repo_names::FAMILY,
+    &merging::reach::FAMILY,
     &go_templates::FAMILY,
     &delivery::config_maps::FAMILY,
     &delivery::mounted::FAMILY,
@@ -115,6 +125,7 @@ static OBSTACLES: &[&Rule] = &[
     &project::job_templates::INVALID_JOB_TEMPLATE,
     &project::job_templates::STALE_OUTPUT,
     &annotations::schemas::INVALID_ANNOTATION_SCHEMA,
+    &testgrid::files::UNUSABLE_TESTGRID_FILE,
     &clusters::files::INVALID_MANIFEST,
     &clusters::files::UNUSABLE_NODE_FILE,
 ];

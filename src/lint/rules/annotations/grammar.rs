@@ -1,14 +1,17 @@
 //! The annotations that TestGrid's configurator and config-forker read, and the values that they take.
 
+pub use crate::project::model::testgrid::DASHBOARDS;
 use crate::syntax::go::cron::Schedule;
 use crate::syntax::go::duration::Duration;
 use crate::syntax::go::template::{Dialect, Template};
 
-pub const DASHBOARDS: &str = "testgrid-dashboards";
 pub const CREATE_GROUP: &str = "testgrid-create-test-group";
 pub const TAB_NAME: &str = "testgrid-tab-name";
 pub const ALERT_EMAIL: &str = "testgrid-alert-email";
 pub const BASE_OPTIONS: &str = "testgrid-base-options";
+pub const DAYS_OF_RESULTS: &str = "testgrid-days-of-results";
+pub const RECENT_COLUMNS: &str = "testgrid-num-columns-recent";
+pub const STALE_HOURS: &str = "testgrid-alert-stale-results-hours";
 pub const FORK_INTERVAL: &str = "fork-per-release-periodic-interval";
 pub const FORK_CRON: &str = "fork-per-release-cron";
 pub const FORK_DELETIONS: &str = "fork-per-release-deletions";
@@ -20,9 +23,9 @@ pub const KEYS: &[(&str, Grammar)] = &[
     (ALERT_EMAIL, Grammar::Addresses),
     (CREATE_GROUP, Grammar::Switch),
     ("testgrid-num-failures-to-alert", Grammar::Integer),
-    ("testgrid-num-columns-recent", Grammar::Integer),
-    ("testgrid-days-of-results", Grammar::Integer),
-    ("testgrid-alert-stale-results-hours", Grammar::Integer),
+    (RECENT_COLUMNS, Grammar::Integer),
+    (DAYS_OF_RESULTS, Grammar::Integer),
+    (STALE_HOURS, Grammar::Integer),
     ("testgrid-disable-prowjob-analysis", Grammar::Boolean),
     ("testgrid-broken-column-threshold", Grammar::Fraction),
     ("testgrid-in-cell-metric", Grammar::Text),
@@ -88,6 +91,17 @@ impl Grammar {
         }
     }
 
+    /// Whether TestGrid's configurator stops at a value with a fault, if it reads it. It lets some faults pass.
+    pub fn stops_configurator(self, value: &str) -> bool {
+        match self {
+            Self::Boolean | Self::Integer | Self::Dashboards => true,
+            // Go also reads hexadecimal fractions.
+            Self::Fraction => value.parse::<f32>().is_err() && !value.contains(['x', 'X']),
+            Self::Addresses => refused_address(value).is_some(),
+            _ => false,
+        }
+    }
+
     pub fn help(self) -> &'static str {
         match self {
             Self::Text => "write any text",
@@ -108,8 +122,13 @@ fn address_fault(address: &str) -> Option<String> {
     if address.is_empty() {
         return Some("an address is empty".to_owned());
     }
+    refused_address(address).map(|_| format!("`{address}` is not a single email address"))
+}
+
+/// The first entry of a list of email addresses that TestGrid does not take for one.
+pub fn refused_address(list: &str) -> Option<&str> {
     let is_one = |(user, host): (&str, &str)| !user.is_empty() && !host.is_empty() && !host.contains('@');
-    (!address.split_once('@').is_some_and(is_one)).then(|| format!("`{address}` is not a single email address"))
+    list.split(',').find(|address| !list.is_empty() && !address.split_once('@').is_some_and(is_one))
 }
 
 fn replacement_fault(entry: &str) -> Option<String> {

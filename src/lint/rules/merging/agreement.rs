@@ -20,6 +20,7 @@ pub static FAMILY: Family = Family {
         &disabled::REVIEWS_WITHOUT_COUNT,
         &required::MISSPELT_CONTEXT,
         &required::UNREPORTED_CONTEXT,
+        &required::CONTEXT_WITHOUT_JOB,
     ],
     checks: &[Check::Project(check)],
 };

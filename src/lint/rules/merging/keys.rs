@@ -33,7 +33,8 @@ pub static MALFORMED_REPO_NAME: Rule = Rule {
     prow: Prow::Passes,
     explanation: "A repository is written in a form that Prow never looks up: with `.git` or GitHub's host, without \
         its org where `org/repo` is expected, or with its org when it is already nested under that org. Its jobs never \
-        start, or its settings never apply.",
+        start, or its settings never apply. Where an org is allowed too, a lone name is reported if the rest of the \
+        configuration knows it only as a repository.",
 };
 
 const LIST_EACH: &str = "write out each name";

@@ -1,10 +1,11 @@
 //! Required contexts that no job will report.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::branches::{Once, VisitedBranch};
 use crate::analysis::merge::{Cause, Need};
 use crate::base::finding::Severity;
+use crate::base::source::Span;
 use crate::base::words::closest;
 use crate::lint::{Prow, Rule};
 use crate::project::model::JobKind;
@@ -28,9 +29,19 @@ pub static UNREPORTED_CONTEXT: Rule = Rule {
         run.",
 };
 
-/// The contexts of one repository that were already compared with its jobs.
+pub static CONTEXT_WITHOUT_JOB: Rule = Rule {
+    name: "context-without-job",
+    level: Severity::Warning,
+    prow: Prow::Passes,
+    explanation: "A required context is named like those of the repository's presubmits, but no job reports it. The \
+        job was usually deleted or renamed, and pull requests wait forever. If another system posts the context, \
+        silence the finding.",
+};
+
+/// The contexts of one repository that were already compared with its jobs. One that is not a typo, but is named like
+/// a job's, has the place of that job's.
 #[derive(Default)]
-pub struct Spelling(FxHashSet<String>);
+pub struct Spelling(FxHashMap<String, Option<Span>>);
 
 pub fn check(visited: &VisitedBranch<'_>, spelling: &mut Spelling, once: &mut Once<'_>) {
     let of_tide =
@@ -49,9 +60,14 @@ pub fn check(visited: &VisitedBranch<'_>, spelling: &mut Spelling, once: &mut On
             if waited_for {
                 reported_elsewhere(visited, cause, job, once);
             }
-        } else if !spelling.0.contains(context) {
-            spelling.0.insert(context.to_owned());
-            misspelt(visited, context, cause, once);
+        } else {
+            if !spelling.0.contains_key(context) {
+                let sibling = if misspelt(visited, context, cause, once) { None } else { sibling(visited, context) };
+                spelling.0.insert(context.to_owned(), sibling);
+            }
+            if let Some(sibling) = spelling.0[context].as_ref().filter(|_| waited_for) {
+                without_job(visited, context, cause, sibling, once);
+            }
         }
     }
 }
@@ -100,20 +116,21 @@ fn reported_elsewhere(visited: &VisitedBranch<'_>, cause: Cause<'_>, job: &Job, 
     }
 }
 
-fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: &mut Once<'_>) {
+/// Whether it is a typo.
+fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: &mut Once<'_>) -> bool {
     let reporting = || visited.repo.presubmits().filter(|job| !job.when.skip_report);
     let typo = || {
         let near = reporting().map(|job| job.when.context.as_str()).filter(|other| is_same_variant(context, other));
         let meant = closest(context, near)?;
         reporting().find(|job| job.when.context == meant)
     };
-    let Some(job) = reporting().find(|job| job.name == context).or_else(typo) else { return };
+    let Some(job) = reporting().find(|job| job.name == context).or_else(typo) else { return false };
     let meant = &job.when.context;
     let both_listed = matches!(cause, Cause::Item(scope, path, _) if scope.field(path).find(meant).exists());
     let for_other_repos = cause.scope().is_some_and(|scope| scope.names().len() < 2)
         && visited.repo.project.jobs.iter().any(|job| job.kind == JobKind::Presubmit && job.when.context == context);
     if both_listed || for_other_repos {
-        return;
+        return false;
     }
     let message = format_args!(
         "no job of `{}` reports `{context}`, so pull requests may wait for it forever",
@@ -123,6 +140,37 @@ fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: 
         finding
             .label(job.field_at("context"), format!("this job reports `{meant}`"))
             .help(format!("did you mean `{meant}`?"));
+    }
+    true
+}
+
+/// Where a presubmit of the repository has a context of the same family. Other CI systems name theirs differently.
+fn sibling(visited: &VisitedBranch<'_>, context: &str) -> Option<Span> {
+    if visited.repo.may_have_unseen_jobs() {
+        return None;
+    }
+    let mut reporting = visited.repo.presubmits().filter(|job| !job.when.skip_report);
+    let job = reporting.find(|job| is_same_family(context, &job.when.context, visited.repo.name))?;
+    Some(job.field_at("context").span())
+}
+
+/// Both start with Prow's customary `pull-` or with the same two words, or carry the repository's name at one end.
+fn is_same_family(a: &str, b: &str, repo: &str) -> bool {
+    const SEPARATORS: [char; 3] = ['-', '_', '/'];
+    let both = |test: &dyn Fn(&str) -> bool| test(a) && test(b);
+    let stem = a.match_indices(SEPARATORS).nth(1).map(|(end, _)| &a[..=end]);
+    both(&|name| name.starts_with("pull-"))
+        || stem.is_some_and(|stem| b.starts_with(stem))
+        || both(&|name| name.strip_prefix(repo).is_some_and(|rest| rest.starts_with(SEPARATORS)))
+        || both(&|name| name.strip_suffix(repo).is_some_and(|rest| rest.ends_with(SEPARATORS)))
+}
+
+fn without_job(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, sibling: &Span, once: &mut Once<'_>) {
+    let message = format_args!("`{context}` is required on {visited}, but no job reports it");
+    if let Some(finding) = once.add(&CONTEXT_WITHOUT_JOB, cause.at(), message) {
+        finding
+            .label(sibling, "a job with a context of the same kind")
+            .help("remove the entry if its job is gone: pull requests wait for it forever");
     }
 }
 

@@ -6,6 +6,8 @@ mod mistakes;
 mod named_branches;
 pub mod overlap;
 pub mod paths;
+pub mod siblings;
+pub mod spelling;
 pub mod syntax;
 mod target;
 pub mod triggers;

@@ -3,6 +3,8 @@
 pub mod boards;
 pub mod companions;
 pub mod enabled;
+pub mod events;
+pub mod milestones;
 pub mod scopes;
 pub mod settings;
 pub mod tide_labels;

@@ -1,5 +1,6 @@
 //! Settings that name the orgs and repositories they are for.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -8,6 +9,7 @@ use super::enabled::settled;
 use super::org_of;
 use crate::base::finding::Severity;
 use crate::base::source::Span;
+use crate::lint::rules::merging::repo_names::RepoNames;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Plugins;
 use crate::syntax::yaml::Place;
@@ -110,16 +112,18 @@ fn not_enabled(cx: &Context<'_>, out: &mut Findings) {
     let entries = config.plugins.0.iter();
     let somewhere_in_org: BTreeSet<(&str, &str)> =
         entries.flat_map(|(scope, entry)| entry.plugins.iter().map(|name| (org_of(scope), name.as_str()))).collect();
+    let names = LazyCell::new(|| RepoNames::new(cx));
     let mut check = |readers: &[&str], scopes: &[String], at: &dyn Fn(&str) -> Span| {
         let runs = |scope: &str| {
             readers.iter().any(|name| {
                 somewhere_in_org.contains(&(scope, *name)) || config.plugins.enabling(name, scope).is_some()
             })
         };
+        let is_misspelt = |scope: &str| names.lacks_org(scope) || names.spellings_of(scope).iter().any(|it| runs(it));
         let idle: Vec<&str> = scopes
             .iter()
             .map(String::as_str)
-            .filter(|scope| !matches!(scope.trim(), "" | "*") && !runs(scope))
+            .filter(|scope| !matches!(scope.trim(), "" | "*") && !runs(scope) && !is_misspelt(scope))
             .collect();
         let (Some(first), Some(plugin)) = (idle.first(), readers.first()) else { return };
         for scope in &idle {
@@ -145,7 +149,8 @@ fn not_enabled(cx: &Context<'_>, out: &mut Findings) {
         ("repo_milestone", &["milestone", "milestonestatus"], config.repo_milestone.keys().collect()),
     ];
     for (section, readers, scopes) in keyed {
-        for scope in scopes {
+        // An org is not a valid key of the other two, which has a finding of its own.
+        for scope in scopes.into_iter().filter(|scope| section == "dco" || scope.contains('/')) {
             check(readers, std::slice::from_ref(scope), &|scope| cx.plugins_at(section).entry(scope).key_span());
         }
     }
