@@ -20,6 +20,7 @@ mod prowignore;
 mod reader;
 pub mod repository;
 mod signs;
+mod testgrid;
 mod wrapped;
 
 use std::collections::BTreeMap;
