@@ -10,6 +10,7 @@ mod cases;
 mod check;
 mod checkconfig;
 mod clusters;
+mod commands;
 mod consequences;
 #[cfg(unix)]
 mod delivery;

@@ -123,21 +123,6 @@ fn preset_labels() {
 }
 
 #[test]
-fn commands() {
-    assert_marks(&containers(&[
-        "command: [make test] #! unsplit-command",
-        "command: [/bin/bash hack/test.sh] #! unsplit-command",
-        "command: [bash, -c make] #! unsplit-command",
-        "command: [runner.sh, bash, -euo, pipefail, make test] #! shell-without-c",
-        "command: [sh, -c, make, test] #! ignored-shell-arguments",
-        "command: [/opt/my tools/run, a b]",
-        "command: [bash, -o, pipefail, -c, make test]",
-        "command: [bash, hack/test.sh, a b]",
-        "command: [sh, -c, 'make \"$@\"', sh, test]",
-    ]));
-}
-
-#[test]
 fn units() {
     assert_marks(&containers(&[
         "resources: {requests: {memory: 2000m}} #! wrong-unit",

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod clusters;
+pub mod commands;
 pub mod components;
 pub mod delivery;
 pub mod files;
@@ -53,9 +54,10 @@ pub static FAMILIES: &[&Family] = &[
     &patterns::syntax::FAMILY,
     &pods::clashes::FAMILY,
     &pods::validity::FAMILY,
-    &pods::commands::FAMILY,
     &pods::units::FAMILY,
     &pods::advice::FAMILY,
+    &commands::arguments::FAMILY,
+    &commands::scripts::FAMILY,
     &annotations::known::FAMILY,
     &annotations::schemas::FAMILY,
     &clusters::files::FAMILY,

@@ -1,5 +1,6 @@
 //! Small languages and validity rules of Kubernetes.
 
+pub mod expansion;
 pub mod names;
 pub mod pod;
 pub mod quantity;

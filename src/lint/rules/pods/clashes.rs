@@ -36,9 +36,9 @@ static UNDEFINED_VOLUME: Rule = Rule {
 };
 
 const JOB_VARIABLES: [&str; 7] = ["CI", "JOB_NAME", "JOB_SPEC", "JOB_TYPE", "PROW_JOB_ID", "BUILD_ID", "BUILD_NUMBER"];
-const REPO_VARIABLES: [&str; 7] =
+pub const REPO_VARIABLES: [&str; 7] =
     ["REPO_OWNER", "REPO_NAME", "SRC_BASE", "SRC_HOST", "PULL_BASE_REF", "PULL_BASE_SHA", "PULL_REFS"];
-const PULL_VARIABLES: [&str; 4] = ["PULL_NUMBER", "PULL_PULL_SHA", "PULL_HEAD_REF", "PULL_TITLE"];
+pub const PULL_VARIABLES: [&str; 4] = ["PULL_NUMBER", "PULL_PULL_SHA", "PULL_HEAD_REF", "PULL_TITLE"];
 pub const UTILITY_MOUNTS: [&str; 3] = ["logs", "code", "tools"];
 pub const UTILITY_PATHS: [&str; 3] = ["/logs", "/home/prow/go", "/tools"];
 const CREDENTIAL_VOLUMES: [&str; 2] = ["gcs-credentials", "s3-credentials"];

@@ -3,7 +3,6 @@
 pub mod advice;
 pub mod blame;
 pub mod clashes;
-pub mod commands;
 pub mod prowjob;
 pub mod units;
 pub mod validity;
@@ -13,7 +12,7 @@ use k8s_openapi::api::core::v1::Container;
 use crate::project::resolve::Job;
 
 /// Each container as written, with the field of the pod that lists it and its index there.
-fn containers(job: &Job) -> impl Iterator<Item = (&'static str, usize, &Container)> {
+pub fn containers(job: &Job) -> impl Iterator<Item = (&'static str, usize, &Container)> {
     let init = job.spec.as_ref().and_then(|spec| spec.init_containers.as_deref()).unwrap_or_default();
     [("containers", job.containers()), ("initContainers", init)].into_iter().flat_map(|(list, containers)| {
         containers.iter().enumerate().map(move |(index, container)| (list, index, container))
