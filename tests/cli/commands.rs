@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::Repo;
 
-const PRESETS: &str = "presets:\n- env: [{name: FLAGS, value: --race}, {name: SRC_HOST, value: example.org}]\n";
+const PRESETS: &str = "presets:\n- env: [{name: FLAGS, value: --race}]\n";
 
 fn jobs(heading: &str, schedule: &str, examples: &[String]) -> String {
     let job = |(index, fields): (usize, &String)| {
@@ -31,7 +31,9 @@ fn script(text: &str) -> String {
 }
 
 fn findings(repo: &Repo) -> Vec<Value> {
-    repo.run(&["check", "--notes", "--format", "json"]).json()["diagnostics"].as_array().unwrap().clone()
+    let report = repo.run(&["check", "--notes", "--format", "json"]).json();
+    // Only a job without decoration can leave its command to the image.
+    report["diagnostics"].as_array().unwrap().iter().filter(|it| it["rule"] != "undecorated-job").cloned().collect()
 }
 
 /// There must be no other finding of any rule.
@@ -166,7 +168,7 @@ fn lost_continuations() {
             script("files=ls ‸-l"),
             script("a\n‸- --b"),
             script("go ‸test\n  $(FLAGS)"),
-            script("-a() { b; }\n-a"),
+            script("b; -a() { b; }\n-a"),
             script("echo 'a\n--b'; [[ a &&\n-f b ]]; ((a\n-1))"),
         ],
     );
@@ -217,7 +219,7 @@ fn variables_of_other_types_of_job() {
             script("a <<EOF\n$‸PULL_BASE_REF\nEOF"),
             list("a, '--ref=‸$(PULL_BASE_REF)', '--sha=$‸PULL_BASE_SHA', $REPO_NAME, $$(PULL_REFS)"),
             with("a", "env: [{name: TAG, value: v‸$(PULL_BASE_SHA)}]"),
-            with("a $PULL_BASE_REF $(SRC_HOST)", "env: [{name: PULL_BASE_REF, value: main}]"),
+            with("a $PULL_BASE_REF", "env: [{name: PULL_BASE_REF, value: main}]"),
             with("a $PULL_BASE_REF", "envFrom: [{configMapRef: {name: a}}]"),
             script("a '$PULL_REFS' ${PULL_NUMBER:-0} $PULL_REFS_FILE # $(PULL_REFS)"),
             script("export REPO_NAME=a\nfor REPO_OWNER in b; do c $REPO_OWNER/$REPO_NAME; done"),

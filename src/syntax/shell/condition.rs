@@ -40,6 +40,8 @@ impl Parser<'_> {
         let next = self.peek();
         let position = if is_unary || self.take(&["<", ">"]).is_some() {
             Position::Argument
+        } else if next.text == "\n" {
+            return Err(self.malformed(words));
         } else if next.kind != Kind::Word || next.text == "]]" {
             return Ok(());
         } else {

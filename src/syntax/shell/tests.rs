@@ -26,6 +26,7 @@ fn what_bash_accepts() {
         "x=$(cat <<A\nit's\nA)",
         "cat <<A $(b\n)\n'\nA",
         "cat <<'' ",
+        "eval a\\\n=(b); echo $[1${]",
         "cat <<A\n'",
         "shopt -s extglob\nrm !(a|b)",
         "source a\nrm !(a|b)",
@@ -55,7 +56,9 @@ fn what_bash_refuses_and_where() {
         ("(a) é", "é", Unexpected(None)),
         ("shopt -s extglob; rm !(a)", "!(", ExtendedPattern),
         ("[[ -f a ]; b", "]", Condition),
+        ("[[ a\n&& b ]]", "[[", Condition),
         ("[[ a =b ]]", "=b", Condition),
+        ("for ((;;); do a; done", "(", Condition),
     ] {
         assert_eq!(error(text), Some((at, problem)), "{text}");
     }

@@ -25,7 +25,7 @@ impl Parser<'_> {
     pub fn word(&mut self, position: Position) -> Parsed<Range<usize>> {
         let start = self.at;
         self.subscript(position)?;
-        let (mut end, mut previous) = (self.at, 0);
+        let (mut end, mut previous, mut has_array) = (self.at, 0, false);
         loop {
             self.at = self.past_continuations(self.at);
             let Some(byte) = self.byte(self.at) else { break };
@@ -39,9 +39,11 @@ impl Parser<'_> {
                 }
                 b'(' if matches!(position, Position::Start | Position::Declaration)
                     && previous == b'='
-                    && is_assignment(&self.text[start..end]) =>
+                    && !has_array
+                    && is_assignment(&self.text[start..end].replace("\\\n", "")) =>
                 {
                     self.nested(Self::array)?;
+                    has_array = true;
                 }
                 _ => match self.process_substitution(self.at) {
                     Some(inside) => self.substitution(self.at..inside)?,
@@ -197,8 +199,8 @@ impl Parser<'_> {
                 match (byte, closer) {
                     (b'(', ")") | (b'[', "]") => open += 1,
                     (b')', ")") | (b']', "]") | (b'}', "}") => open -= 1,
-                    // Within parentheses, bash does not look for the end of a `${`.
-                    (b'$', ")") if matches!(parser.byte(parser.at + 1), Some(b'{' | b'[')) => {
+                    // In an expression, bash does not look for the end of a `${`.
+                    (b'$', ")" | "]") if matches!(parser.byte(parser.at + 1), Some(b'{' | b'[')) => {
                         parser.script.variables.extend(variable(parser.text, parser.at));
                     }
                     (b'\'', _) if in_quotes && parser.options.posix => {}

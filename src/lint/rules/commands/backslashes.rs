@@ -63,6 +63,12 @@ fn ends_line(backslash: &Span) -> bool {
     backslash.text().ends_with('\\') && after.trim_start_matches(BLANKS).starts_with(['\n', '\r'])
 }
 
+/// With the blanks that follow it in the file.
+pub fn with_blanks(span: &Span) -> Span {
+    let (text, range) = (&span.source().text, span.range());
+    Span::new(span.source(), range.start..text.len() - text[range.end..].trim_start_matches(BLANKS).len())
+}
+
 /// Gives the offset of each.
 pub fn in_script(inline: &Inline<'_>, out: &mut Findings) -> Vec<usize> {
     let mut found = Vec::from_iter(strays(inline));
@@ -85,13 +91,12 @@ pub fn in_script(inline: &Inline<'_>, out: &mut Findings) -> Vec<usize> {
             }
         };
         let span = inline.span(at..at + 1);
-        let finding = out.add(&STRAY_BACKSLASH, &span, message).help(help);
-        if stray == Stray::BeforeBlanks && ends_line(&span) {
-            let (source, end) = (span.source(), span.range().end);
-            let blanks = end..source.text.len() - source.text[end..].trim_start_matches(BLANKS).len();
-            finding
-                .edits
-                .extend((!blanks.is_empty()).then(|| Edit { span: Span::new(source, blanks), text: String::new() }));
+        let padded = with_blanks(&span);
+        if stray == Stray::BeforeBlanks && ends_line(&span) && padded != span {
+            let fix = Edit { span: padded.clone(), text: span.text().to_owned() };
+            out.add(&STRAY_BACKSLASH, padded, message).help(help).edits.push(fix);
+        } else {
+            out.add(&STRAY_BACKSLASH, span, message).help(help);
         }
     }
     offsets

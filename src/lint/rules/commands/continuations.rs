@@ -1,6 +1,7 @@
 //! Flags that have come loose from their command.
 
 use super::MAX_FINDINGS_IN_STRING;
+use super::backslashes::with_blanks;
 use super::inline::Inline;
 use crate::base::finding::{Edit, Severity};
 use crate::base::source::Span;
@@ -53,14 +54,14 @@ pub fn check(inline: &Inline<'_>, strays: &[usize], out: &mut Findings) {
 /// `end` is that of the command on the line before `flag`.
 fn missing_backslash(inline: &Inline<'_>, end: usize, flag: Span, out: &mut Findings) {
     let last_word = inline.text()[..end].rfind([' ', '\t', '\n']).map_or(0, |blank| blank + 1);
-    let at = inline.span(last_word..end);
-    let gap = at.range().end..flag.range().start;
-    let finding = out.add(&LOST_CONTINUATION, &at, "this line does not continue on the next, which starts with a flag");
-    finding.label(flag, "the shell runs this as a program").help("end the line with a backslash");
+    let word = inline.span(last_word..end);
+    let at = with_blanks(&word);
     // In a quoted YAML string, the line break is spelt in some other way.
-    let written = at.source().text.get(gap.clone()).unwrap_or_default();
-    if matches!(written.trim_matches([' ', '\t']), "\n" | "\r\n") {
-        let blanks = gap.start..gap.start + written.find(['\r', '\n']).unwrap_or_default();
-        finding.edits.push(Edit { span: Span::new(at.source(), blanks), text: " \\".to_owned() });
-    }
+    let gap = at.source().text.get(at.range().end..flag.range().start).unwrap_or_default();
+    let fix = matches!(gap.trim_end_matches([' ', '\t']), "\n" | "\r\n").then(|| format!("{} \\", word.text()));
+    out.add(&LOST_CONTINUATION, &at, "this line does not continue on the next, which starts with a flag")
+        .label(flag, "the shell runs this as a program")
+        .help("end the line with a backslash")
+        .edits
+        .extend(fix.map(|text| Edit { span: at, text }));
 }

@@ -86,7 +86,9 @@ fn report<'a>(inline: &Inline<'_>, error: &Error, out: &'a mut Findings) -> &'a 
         Problem::Unexpected(_) | Problem::TooComplex => format!("the shell does not expect {token} here"),
     };
     let rule = if error.problem == Problem::Condition { &MALFORMED_CONDITION } else { &SHELL_SYNTAX };
-    let finding = out.add(rule, inline.span(error.at.clone()), message);
+    let doubtful = inline.script.doubtful_quote.filter(|at| *at < error.at.start).map(|at| at..at + 1);
+    let culprit = doubtful.clone().filter(|quote| &text[quote.clone()] == written);
+    let finding = out.add(rule, inline.span(culprit.as_ref().unwrap_or(&error.at).clone()), message);
     let starts_line = text[..error.at.start].trim_end_matches([' ', '\t']).ends_with('\n');
     match &error.problem {
         Problem::Unexpected(_) if starts_line && matches!(written, "&&" | "||" | "|") => {
@@ -106,14 +108,10 @@ fn report<'a>(inline: &Inline<'_>, error: &Error, out: &'a mut Findings) -> &'a 
         }
         _ => {}
     }
-    if let Some(quote) = inline.script.doubtful_quote.filter(|quote| *quote < error.at.start) {
-        let likely = inline.span(quote..quote + 1);
-        if text[quote..].starts_with(written) {
-            let last = finding.move_to(likely);
-            finding.label(last, "the quotes after it pair off wrongly, and this one is left over");
-        } else {
-            finding.label(likely, "perhaps this quote is not closed where it should be");
-        }
+    if culprit.is_some() {
+        finding.label(inline.span(error.at.clone()), "the quotes after it pair off wrongly, and this one is left over");
+    } else if let Some(quote) = doubtful {
+        finding.label(inline.span(quote), "perhaps this quote is not closed where it should be");
     } else if let Some((at, _)) = backslashes::strays(inline).next() {
         finding.label(inline.span(at..at + 1), "this escapes a space, and continues no line");
     }
