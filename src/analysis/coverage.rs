@@ -39,6 +39,7 @@ pub fn files_read(analysis: &Analysis<'_>) -> Vec<(&'static str, Vec<String>)> {
         ("job templates", analysis.generation().sources.iter().map(|source| source.path.clone()).collect()),
         ("manifests", project.manifest_files.iter().map(|file| file.name.clone()).collect()),
         ("node files", project.infrastructure.clusters.values().flat_map(node_files).collect()),
+        ("TestGrid", project.infrastructure.testgrid.files.keys().cloned().collect()),
         ("cluster status", project.settings.cluster_status.iter().map(named).collect()),
     ];
     read.iter_mut().for_each(|(_, files)| files.dedup());
@@ -56,7 +57,7 @@ pub fn gaps(project: &Project) -> Vec<Gap> {
     let (settings, has_config) = (&project.settings, project.inputs.config.is_some());
     let objects = &project.infrastructure.manifests;
     let has_jobs = project.has_job_path() || project.all_jobs().next().is_some();
-    let is_on_elsewhere = project.config.in_repo_config.is_enabled_anywhere() && project.checkouts.is_empty();
+    let has_dashboards = project.jobs.iter().any(|job| job.annotations.contains_key("testgrid-dashboards"));
     let all = [
         (
             !has_config,
@@ -75,7 +76,12 @@ pub fn gaps(project: &Project) -> Vec<Gap> {
             "cluster names, Secrets, service accounts, nodes, quotas",
             "`clusters`",
         ),
-        (is_on_elsewhere, "the in-repo jobs of other repositories", "`checkouts`"),
+        (has_dashboards && settings.testgrid.is_empty(), "the names of dashboards and test groups", "`testgrid`"),
+        (
+            project.checkouts.is_empty() && project.has_job_path(),
+            "branches, watched paths, scripts and in-repo jobs of the repositories under test",
+            "`checkouts`",
+        ),
         (
             project.generators.iter().any(|it| !it.is_certain),
             "files that a generator leaves out, and its map's size",

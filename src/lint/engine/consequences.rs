@@ -8,6 +8,7 @@ use crate::base::source::Span;
 use crate::lint::rules::files::reading::INVALID_VALUE;
 use crate::lint::rules::files::unknown_fields::{self, UNKNOWN_FIELD};
 use crate::lint::rules::merging::keys::{MALFORMED_REPO_NAME, PATTERN_AS_NAME};
+use crate::lint::rules::merging::repo_names::REPO_NAME_CASE;
 use crate::lint::rules::plugins::companions::MISSING_TRIGGER_PLUGIN;
 use crate::lint::rules::project::settings::INVALID_PROJECT_SETTING;
 use crate::project::resolve::Project;
@@ -17,7 +18,7 @@ use crate::syntax::yaml::{Place, UnknownField};
 pub fn remove(project: &Project, levels: &Levels<'_>, found: &mut Vec<Finding>) {
     // A value that could not be decoded was taken as empty; what a rule says of that empty value is noise.
     remove_beside(levels, found, &[INVALID_VALUE.name], |rule| rule != INVALID_VALUE.name);
-    remove_beside(levels, found, &[MALFORMED_REPO_NAME.name, PATTERN_AS_NAME.name], |rule| {
+    remove_beside(levels, found, &[MALFORMED_REPO_NAME.name, PATTERN_AS_NAME.name, REPO_NAME_CASE.name], |rule| {
         rule == MISSING_TRIGGER_PLUGIN.name
     });
     join_misspelt_keys(project, levels, found);

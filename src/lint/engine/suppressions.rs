@@ -43,6 +43,7 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
         .iter()
         .map(|finding| finding.span.source())
         .chain(read)
+        .chain(cx.infrastructure.testgrid.files.values().flatten())
         .chain(&cx.analysis.generation().sources)
         .filter(|source| !source.text.is_empty())
         .map(|source| (source.path.as_str(), source))

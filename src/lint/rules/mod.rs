@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod clusters;
+pub mod commands;
 pub mod components;
 pub mod delivery;
 pub mod deployments;
@@ -59,9 +60,10 @@ pub static FAMILIES: &[&Family] = &[
     &pods::clashes::FAMILY,
     &pods::validity::FAMILY,
     &pods::images::FAMILY,
-    &pods::commands::FAMILY,
     &pods::units::FAMILY,
     &pods::advice::FAMILY,
+    &commands::arguments::FAMILY,
+    &commands::scripts::FAMILY,
     &annotations::known::FAMILY,
     &annotations::schemas::FAMILY,
     &testgrid::files::FAMILY,
@@ -157,14 +159,9 @@ static UNDELIVERABLE: &[&Rule] = &[
 /// Whether a finding stands although its text looks like a placeholder: a shell's variable is none, and a policy or a
 /// check of what is delivered cannot be escaped with one.
 pub fn holds_for_placeholders(name: &str) -> bool {
-    let families = [
-        &pods::commands::FAMILY,
-        &project::policies::FAMILY,
-        &project::comments::FAMILY,
-        &delivery::leaks::FAMILY,
-        &clusters::files::FAMILY,
-    ];
-    families.iter().flat_map(|family| family.rules).any(|rule| rule.name == name)
+    let families =
+        [&project::policies::FAMILY, &project::comments::FAMILY, &delivery::leaks::FAMILY, &clusters::files::FAMILY];
+    families.iter().chain(commands::FAMILIES).flat_map(|family| family.rules).any(|rule| rule.name == name)
 }
 
 /// Whether a note says that something was skipped, which a summary must then mention.

@@ -123,7 +123,7 @@ impl Loader<'_> {
     }
 
     /// The path as it is printed.
-    fn name(&self, path: &Path) -> String {
+    pub fn name(&self, path: &Path) -> String {
         relative_path(self.root, path)
     }
 }

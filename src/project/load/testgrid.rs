@@ -13,7 +13,7 @@ use crate::base::paths::is_yaml;
 use crate::base::source::Span;
 use crate::project::model::Settings;
 use crate::project::model::testgrid::{TestGrid, TestGridFile};
-use crate::syntax::yaml::{Coercion, Place};
+use crate::syntax::yaml::{self, Coercion, Place};
 
 pub(super) fn read(loader: &Loader<'_>, settings: &Settings) -> TestGrid {
     let mut all = TestGrid::default();
@@ -68,7 +68,7 @@ fn read_file(loader: &Loader<'_>, path: &Path, name: String) -> TestGrid {
     if let Some(fault) = source.text.contains("Secret").then(|| manifests::parse(&source).1).flatten() {
         return TestGrid { faults: vec![fault], ..read };
     }
-    let mut reader = Reader::new(source);
+    let mut reader = Reader::new(yaml::parse(source));
     let mut file: TestGridFile = reader.decode_root(Coercion::On);
     let root;
     (root, read.faults, read.unknown_fields) = reader.finish();

@@ -36,7 +36,11 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             FaultKind::DuplicateKey => ("this is set twice, so TestGrid drops one of the values", "merge the two"),
             FaultKind::OverriddenByMerge => ("a later `<<` overrides this value", "put `<<` first"),
             FaultKind::Coerced => ("TestGrid reads this unquoted value as different text", "put it in quotes"),
-            FaultKind::Unreadable | FaultKind::BadCopy | FaultKind::Syntax | FaultKind::Value => {
+            FaultKind::Unreadable
+            | FaultKind::BadCopy
+            | FaultKind::Syntax
+            | FaultKind::Unrendered
+            | FaultKind::Value => {
                 out.add_fault(&UNUSABLE_TESTGRID_FILE, fault);
                 continue;
             }
