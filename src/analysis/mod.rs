@@ -1,5 +1,6 @@
 //! What follows from a project.
 
+pub mod clones;
 pub mod cluster;
 pub mod coverage;
 pub mod delivery;
@@ -13,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::project::resolve::Project;
 use crate::project::templates::Generation;
+use clones::Clones;
 use delivery::Plan;
 use deployment::Deployment;
 use graph::Graph;
@@ -24,6 +26,7 @@ use pod::Pods;
 /// another rule that asks for the same result.
 pub struct Analysis<'a> {
     pub project: &'a Project,
+    pub clones: Clones<'a>,
     pods: OnceLock<Pods<'a>>,
     graph: OnceLock<Graph<'a>>,
     plan: OnceLock<Arc<Plan>>,
@@ -35,6 +38,7 @@ impl<'a> Analysis<'a> {
     pub fn new(project: &'a Project) -> Self {
         Self {
             project,
+            clones: Clones::new(project),
             pods: OnceLock::new(),
             graph: OnceLock::new(),
             plan: OnceLock::new(),

@@ -83,7 +83,7 @@ enum Format {
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let options = args.warnings.options(Scope::Everything)?;
     let (start, only) = args.start_and_only()?;
-    let checkouts = args.checkouts.as_ref().map(|pattern| std::path::absolute(pattern)).transpose()?;
+    let checkouts = args.checkouts.as_ref().map(std::path::absolute).transpose()?;
     ensure!(
         args.checkouts.as_ref().is_none_or(|pattern| pattern.contains("{repo}")),
         "--checkouts needs a pattern such as `../src/{{org}}/{{repo}}`"

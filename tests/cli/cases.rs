@@ -213,6 +213,7 @@ macro_rules! areas {
 areas! {
     annotations,
     branch_protection,
+    checkouts,
     decoration,
     delivery,
     deployment,

@@ -63,8 +63,10 @@ fn explain_and_completions_answer() {
 
 #[test]
 fn the_prow_job_in_the_ci_examples_is_clean() {
-    let job = fs::read_to_string(project_path("examples/ci/prow-presubmit.yaml")).unwrap();
-    assert_eq!(Repo::with_jobs(&job).findings(), [""; 0]);
+    for name in ["prow-presubmit", "dead-jobs"] {
+        let job = fs::read_to_string(project_path(&format!("examples/ci/{name}.yaml"))).unwrap();
+        assert_eq!(Repo::with_jobs(&job).findings(), [""; 0]);
+    }
 }
 
 /// `UPDATE=1 cargo test` rewrites them.

@@ -45,8 +45,7 @@ fn paths() {
         ("run_if_changed: '^pkg/*/types.go'", "warning glob-as-regex", "`pkg/name/types.go`"),
         (r"run_if_changed: '\.{yaml,yml}$'", "warning glob-as-regex", "braces"),
         ("skip_if_only_changed: '^(docs/|)'", "warning catch-all-pattern", "stray `|`"),
-        ("run_if_changed: '/staging/src/'", "note leading-slash", "`staging/src/name`"),
-        ("run_if_changed: '/staging/src/'; run_if_changed: '^(api|staging)/'", "warning leading-slash", "`^staging/`"),
+        ("run_if_changed: '/staging/src/'", "warning leading-slash", "`staging/src/name`"),
         (r"run_if_changed: '^docs/*|/(a|b)/|\.ya*ml$|^My Files/|/OWNERS$|^a{1,2}/'", "", ""),
         ("run_if_changed: '^$'; run_if_changed: '.*'; run_if_changed: '^(|.*/)OWNERS$'", "", ""),
     ]);

@@ -1,6 +1,7 @@
 //! The table of rules, in one folder for each subject. `check` and `checkconfig` are two selections from it.
 
 pub mod annotations;
+pub mod checkouts;
 pub mod clusters;
 pub mod commands;
 pub mod components;
@@ -64,6 +65,8 @@ pub static FAMILIES: &[&Family] = &[
     &pods::advice::FAMILY,
     &commands::arguments::FAMILY,
     &commands::scripts::FAMILY,
+    &checkouts::branches::FAMILY,
+    &checkouts::files::FAMILY,
     &annotations::known::FAMILY,
     &annotations::schemas::FAMILY,
     &testgrid::files::FAMILY,
@@ -166,9 +169,13 @@ pub fn holds_for_placeholders(name: &str) -> bool {
 
 /// Whether a note says that something was skipped, which a summary must then mention.
 pub fn says_unchecked(name: &str) -> bool {
-    [&project::unfinished::UNFILLED_PLACEHOLDER, &clusters::files::SKIPPED_TEMPLATE]
-        .iter()
-        .any(|rule| rule.name == name)
+    [
+        &project::unfinished::UNFILLED_PLACEHOLDER,
+        &clusters::files::SKIPPED_TEMPLATE,
+        &checkouts::branches::UNUSABLE_CHECKOUT,
+    ]
+    .iter()
+    .any(|rule| rule.name == name)
 }
 
 pub fn leaves_things_unchecked(finding: &Finding) -> bool {

@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use checkouts::is_bare;
 pub use definitions::{Definition, RepoKey};
 pub use discover::{Layout, Survey, project_file_below};
 pub use in_repo::has_in_repo_jobs;

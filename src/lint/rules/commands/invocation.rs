@@ -10,7 +10,7 @@ use crate::syntax::yaml::Place;
 const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ash", "ksh"];
 
 /// These run their arguments as they are. The first four are in the CI images of Kubernetes, Istio and others.
-const WRAPPERS: [&str; 12] = [
+pub const WRAPPERS: [&str; 12] = [
     "runner.sh",
     "runner",
     "wrapper.sh",

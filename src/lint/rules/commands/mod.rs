@@ -5,11 +5,14 @@ mod agreement;
 pub mod arguments;
 mod backslashes;
 mod continuations;
+mod first;
 mod inline;
 mod invocation;
 pub mod scripts;
 mod syntax;
 mod variables;
+
+pub use first::first_command;
 
 use crate::lint::Family;
 

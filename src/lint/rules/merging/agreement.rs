@@ -69,7 +69,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut once = Once::new(out);
     for repo in repos(&Merging::new(cx)) {
         let mut spelling = required::Spelling::default();
-        each_branch(&repo, |visited| {
+        each_branch(cx, &repo, |visited| {
             disabled::check(visited, &mut once);
             if cx.knows_jobs() {
                 required::check(visited, &mut spelling, &mut once);

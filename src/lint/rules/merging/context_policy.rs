@@ -51,7 +51,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut sightings = Sightings::new();
     for repo in repos(&Merging::new(cx)).filter(may_have_faults) {
         for text in probes(&repo) {
-            let visited = VisitedBranch { branch: repo.branch_with(text, |job| !job.in_repo), is_named: true };
+            let visited =
+                VisitedBranch { branch: repo.branch_with(text, |job| !job.in_repo), is_named: true, is_real: false };
             visited
                 .contexts
                 .faults()
@@ -59,7 +60,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 .for_each(|fault| record(cx, &visited, fault, Weight::Probed, &mut sightings));
         }
         if cx.options.scope == Scope::Everything {
-            each_branch(&repo, |visited| {
+            each_branch(cx, &repo, |visited| {
                 let weight = if visited.is_merged_by_tide() { Weight::StopsMerges } else { Weight::WithoutQuery };
                 for fault in visited.contexts.faults().iter().filter(|fault| !is_theory(cx, visited, fault)) {
                     record(cx, visited, fault, weight, &mut sightings);
@@ -118,6 +119,7 @@ fn is_theory(cx: &Context<'_>, visited: &VisitedBranch<'_>, fault: &PolicyFlaw<'
     let PolicyFlaw::Contradiction(strong, weak) = fault else { return false };
     let (Some(a), Some(b)) = (strong.cause.job(), weak.cause.job()) else { return false };
     !visited.is_named
+        && !visited.is_real
         && !takes_all_of(a, b, visited.name, &cx.regexes)
         && !takes_all_of(b, a, visited.name, &cx.regexes)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::alternative::{Alternative, Sample};
 use super::mistakes::{self, CATCH_ALL_PATTERN, DEAD_PATTERN, GLOB_AS_REGEX, Mistake};
@@ -22,8 +22,7 @@ static LEADING_SLASH: Rule = Rule {
     level: Severity::Warning,
     prow: Prow::Passes,
     explanation: "A path pattern starts with `/folder/`, so it misses that folder at the top of the repository: \
-        changed paths have no leading slash. It is a warning when another pattern of the repository shows the \
-        folder to be at the top, and otherwise a note. Write `^folder/`, or `(^|/)folder/` for any depth.",
+        changed paths have no leading slash. Write `^folder/`, or `(^|/)folder/` for any depth.",
 };
 
 #[derive(Default)]
@@ -42,7 +41,6 @@ fn patterns(job: &Job) -> impl Iterator<Item = (&'static str, &str)> {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut verdicts: FxHashMap<&str, Verdict> = FxHashMap::default();
-    let mut top_folders = FxHashMap::default();
     for job in &cx.jobs {
         out.now_checking(job);
         for (field, pattern) in patterns(job) {
@@ -51,11 +49,10 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             verdict.mistakes.iter().for_each(|mistake| mistake.report(&job.at.get(field), out));
             for (range, missed) in &verdict.slashed {
                 let folder = first_folder(missed).unwrap_or_default();
-                let at_top = top_folders.entry(&job.repo).or_insert_with(|| folders_at_top(cx, &job.repo));
+
                 let message = format!("this does not match `{missed}`: changed paths do not start with `/`");
                 out.add(&LEADING_SLASH, job.at.get(field).span_within(range.clone()), message)
-                    .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"))
-                    .severity(if at_top.contains(folder) { Severity::Warning } else { Severity::Note });
+                    .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"));
             }
         }
     }
@@ -76,15 +73,6 @@ fn judge(regex: &Regex) -> Verdict {
 
 fn first_folder(path: &str) -> Option<&str> {
     path.split_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty())
-}
-
-/// The folders that patterns of a repository anchor at its top.
-fn folders_at_top(cx: &Context<'_>, repo: &str) -> FxHashSet<String> {
-    let jobs = cx.jobs.iter().filter(|job| job.repo == repo);
-    let distinct: FxHashSet<_> = jobs.flat_map(patterns).map(|(_, pattern)| pattern).collect();
-    let regexes = distinct.into_iter().filter_map(|pattern| cx.regexes.get(pattern).ok());
-    let anchored = regexes.flat_map(|regex| Alternative::samples(&regex)).filter(|sample| sample.at_start);
-    anchored.filter_map(|sample| first_folder(&sample.text).map(String::from)).collect()
 }
 
 fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> {

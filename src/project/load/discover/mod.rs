@@ -21,8 +21,8 @@ pub fn project_file_below(tree: &dyn Files, folder: &Path) -> Result<Option<Path
     let mut files = tree.walk(folder, Skip::Uninteresting(FOREIGN_FOLDERS)).files;
     files.retain(|path| path.ends_with(PROJECT_FILE) && !is_sample(folder, path));
     // A project of its own in a subfolder does not stand for the one config beside it.
-    if let [Layout { config: Some(found), .. }] =
-        &(!files.is_empty()).then(|| Survey::of(tree, folder).instances()).unwrap_or_default()[..]
+    if !files.is_empty()
+        && let [Layout { config: Some(found), .. }] = &Survey::of(tree, folder).instances()[..]
     {
         files.retain(|path| config_of(tree, path).is_none_or(|config| config == *found));
     }
