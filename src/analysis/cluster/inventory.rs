@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Analysis;
+use crate::analysis::delivery::destinations;
 use crate::analysis::graph::NodeKind;
 use crate::project::model::objects::{Keys, Listed, Object};
 use crate::project::model::plugins::ConfigMapSpec;
@@ -121,14 +122,8 @@ impl<'a> Inventory<'a> {
 
     fn is_sent_to(&self, spec: &ConfigMapSpec, Address { cluster, namespace, .. }: Address<'_>) -> bool {
         let project = self.analysis.project;
-        let is_default = namespace == project.config.prowjob_namespace();
-        let has_it =
-            |namespaces: &Vec<String>| namespaces.iter().any(|it| it == namespace || (it.is_empty() && is_default));
-        let group = |name: &String| project.plugins.as_ref()?.config_updater.cluster_groups.get(name);
-        let mut groups = spec.cluster_groups.iter().filter_map(group);
-        spec.clusters.get(cluster).is_some_and(has_it)
-            || groups.any(|group| group.clusters.iter().any(|it| it == cluster) && has_it(&group.namespaces))
-            || (spec.clusters.is_empty() && spec.cluster_groups.is_empty() && cluster == "default" && is_default)
+        let sent = |updater| destinations(updater, spec, project.config.prowjob_namespace());
+        project.plugins.as_ref().is_some_and(|plugins| sent(&plugins.config_updater).contains(&(cluster, namespace)))
     }
 }
 

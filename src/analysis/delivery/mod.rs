@@ -18,6 +18,7 @@ pub use leaks::Leak;
 pub use mounting::{Cause, Missing, Mounted, Stray, matters};
 use payload::Content;
 pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
+pub use routing::destinations;
 
 use crate::project::load::{InputFile, Role};
 use crate::project::resolve::Project;

@@ -70,7 +70,7 @@ pub fn follow(project: &Project, updater: &ConfigUpdater, matcher: &mut Matcher<
     }
 }
 
-fn destinations<'a>(
+pub fn destinations<'a>(
     updater: &'a ConfigUpdater,
     spec: &'a ConfigMapSpec,
     default_namespace: &'a str,

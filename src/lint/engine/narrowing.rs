@@ -72,7 +72,6 @@ impl<'a> Narrowing<'a> {
             // An input may itself be a link, or be reached through one.
             let spellings = [project.tree.destination(&absolute), absolute];
             let holds = |file: &str| spellings.iter().any(|path| narrowing.holds(path, file));
-
             ensure!(
                 read.iter()
                     .flat_map(|(_, files)| files)

@@ -73,7 +73,7 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
     });
     // With a file unread, rules keep quiet that otherwise would not.
     if all_checks_finished && !found.iter().any(rules::leaves_things_unchecked) {
-        let is_on = |rule: &Rule| cx.options.wants(rule.prow);
+        let is_on = |rule: &Rule| cx.options.wants(rule.prow) && !rules::needs_clones(rule);
         for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.name.rule)) {
             out.add(
                 &UNUSED_SUPPRESSION,

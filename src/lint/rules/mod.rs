@@ -159,6 +159,13 @@ static UNDELIVERABLE: &[&Rule] = &[
     &delivery::leaks::SECRET_IN_CONFIG_MAP,
 ];
 
+/// What these find depends on the clones that a machine has, and on their age.
+static NEEDING_CLONES: &[&Family] = &[&checkouts::branches::FAMILY, &checkouts::files::FAMILY];
+
+pub fn needs_clones(rule: &Rule) -> bool {
+    NEEDING_CLONES.iter().flat_map(|family| family.rules).any(|known| known.name == rule.name)
+}
+
 /// Whether a finding stands although its text looks like a placeholder: a shell's variable is none, and a policy or a
 /// check of what is delivered cannot be escaped with one.
 pub fn holds_for_placeholders(name: &str) -> bool {

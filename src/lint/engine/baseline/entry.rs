@@ -26,7 +26,7 @@ pub struct Entry {
     pub level: Severity,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     /// The job's type, its repository if it has one, and its name.
     #[serde(default, skip_serializing_if = "is_unset")]
@@ -43,6 +43,14 @@ pub struct Identity {
     path: String,
     /// The first line of what the finding points at. Empty in a file that holds a Secret.
     text: String,
+}
+
+impl Identity {
+    /// For a job's finding about a name, such as a missing preset's: the job, and the rest without it.
+    pub fn apart_from_job(&self) -> Option<(&str, Self)> {
+        let job = self.job.as_deref().filter(|_| self.name.is_some() && self.policy.is_none())?;
+        Some((job, Self { job: None, ..self.clone() }))
+    }
 }
 
 pub struct Describer<'a> {
@@ -71,14 +79,17 @@ impl<'a> Describer<'a> {
             is_named |= name.is_some();
             path += &key.map_or_else(|| format!("[{}]", name.unwrap_or_default()), |key| format!(".{key}"));
         }
-        // The name of the project's own repository may come from git, and differ from clone to clone.
-        let is_own = |job: &JobSubject| self.own_files.contains(job.heading.path());
-        let words = |job: &JobSubject| [job.kind, if is_own(job) { "" } else { &job.repo }, &job.name].join(" ");
-        let job = subject.job.map(|job| words(&job).replacen("  ", " ", 1));
+        let job = subject.job.map(|job| self.job(&job));
         let text = if span.source().is_confidential() { String::new() } else { first_line(span) };
         let (rule, policy, name, cluster) = (finding.rule.to_owned(), subject.policy, subject.name, subject.cluster);
         let identity = Identity { job, rule, policy, name, cluster, path, text };
         (Entry { file: span.path().to_owned(), identity, level: finding.own_severity }, is_named)
+    }
+
+    pub fn job(&self, job: &JobSubject) -> String {
+        // The name of the project's own repository may come from git, and differ from clone to clone.
+        let repo = if self.own_files.contains(job.heading.path()) { "" } else { &job.repo };
+        [job.kind, repo, &job.name].join(" ").replacen("  ", " ", 1)
     }
 }
 

@@ -4,6 +4,7 @@
 //! numbers change with every edit, and messages with releases, so neither is kept.
 
 mod entry;
+mod renames;
 mod version_1;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use crate::base::transaction::Transaction;
 use crate::lint::rules::can_be_accepted;
 use crate::project::resolve::Project;
 use entry::{Describer, Entry, Identity};
+use renames::Orphans;
 
 const VERSION: u32 = 2;
 
@@ -123,6 +125,13 @@ fn accepted(entries: &[Entry], project: &Project, findings: &[Finding]) -> Vec<b
                 false => files.get_mut(entry.file.as_str()).is_some_and(take),
                 true => *can_move && files.values_mut().any(take),
             };
+        }
+    }
+    if accepted.contains(&false) {
+        let jobs = project.jobs.iter().map(|job| describer.job(&job.subject(None))).collect();
+        let mut orphans = Orphans::new(unused.into_values().flat_map(BTreeMap::into_values).flatten(), &jobs);
+        for (found, accepted) in found.iter().zip(&mut accepted).filter(|(_, accepted)| !**accepted) {
+            *accepted = found.as_ref().is_some_and(|(entry, _)| orphans.take(entry).is_some());
         }
     }
     accepted

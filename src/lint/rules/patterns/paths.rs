@@ -49,7 +49,6 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             verdict.mistakes.iter().for_each(|mistake| mistake.report(&job.at.get(field), out));
             for (range, missed) in &verdict.slashed {
                 let folder = first_folder(missed).unwrap_or_default();
-
                 let message = format!("this does not match `{missed}`: changed paths do not start with `/`");
                 out.add(&LEADING_SLASH, job.at.get(field).span_within(range.clone()), message)
                     .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"));

@@ -33,7 +33,7 @@ static PRESET_IN_ANNOTATIONS: Rule = Rule {
 
 static UNUSED_PRESET: Rule = Rule {
     name: "unused-preset",
-    level: Severity::Warning,
+    level: Severity::Note,
     prow: Prow::Passes,
     explanation: "No job has a preset's labels. Remove it, unless ProwJobs or jobs from elsewhere need it. Not \
         reported while in-repo config is enabled, since any repository could use it.",
