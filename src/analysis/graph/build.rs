@@ -21,7 +21,7 @@ impl<'a> Graph<'a> {
         let mut graph = Self {
             project,
             pods,
-            graph: DiGraph::with_capacity(2 * jobs, 14 * jobs),
+            graph: DiGraph::with_capacity(2 * jobs, 24 * jobs),
             by_name: FxHashMap::with_capacity_and_hasher(2 * jobs, Default::default()),
         };
         let mut name_counts = FxHashMap::default();

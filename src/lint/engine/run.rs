@@ -151,6 +151,8 @@ fn sort_and_dedup(findings: &mut Vec<Finding>) {
 const ITEMS_PER_TASK: usize = 32;
 
 enum Task<'a> {
+    /// Works out what several checks of the project will ask for.
+    Prepare(for<'c> fn(&'c Analysis<'c>)),
     Project(&'static Family, fn(&Context<'_>, &mut Findings)),
     Files(&'a [Arc<InputFile>]),
     Jobs(&'a [Job]),
@@ -163,12 +165,19 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
         Check::Project(run) => Some(Task::Project(family, *run)),
         _ => None,
     });
-    let jobs = [&cx.jobs, &cx.broken_jobs].into_iter().flat_map(|jobs| jobs.chunks(ITEMS_PER_TASK));
-    let tasks = once.chain(cx.files.chunks(ITEMS_PER_TASK).map(Task::Files)).chain(jobs.map(Task::Jobs));
-    // The bridge hands tasks out in order, so the long ones, which come first, overlap with the short ones.
+    let prepare = [Task::Prepare(|it| _ = it.graph()), Task::Prepare(|it| _ = it.plan())];
+    let prepare = prepare.into_iter().filter(|_| cx.options.scope == Scope::Everything);
+    let (early, late) = cx.jobs.split_at(cx.jobs.len() / 3);
+    let [early, late, broken] = [early, late, &cx.broken_jobs].map(|jobs| jobs.chunks(ITEMS_PER_TASK).map(Task::Jobs));
+    // The bridge hands tasks out in order. Some jobs come before the project's checks, which would only wait for what is
+    // being prepared, and the rest after them, to overlap with the long ones.
+    let files = cx.files.chunks(ITEMS_PER_TASK).map(Task::Files);
+    let tasks = prepare.chain(files).chain(early).chain(once).chain(late).chain(broken);
     let results = tasks.par_bridge().map(|task| {
         let mut worker = Worker { cx, checks: &checks, out: Findings::default(), failed: Vec::new() };
         match task {
+            // A check that needs the result meets the same bug, and is named for it.
+            Task::Prepare(run) => _ = catch_unwind(AssertUnwindSafe(|| run(cx.analysis))),
             Task::Project(family, run) => worker.guarded(family, |out| run(cx, out)),
             Task::Files(files) => files.iter().for_each(|file| worker.check_file(file)),
             Task::Jobs(jobs) => jobs.iter().for_each(|job| worker.check_job(job)),

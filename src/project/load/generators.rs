@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{InputFile, Inputs, Role};
 use crate::base::fault::Fault;
 use crate::base::files::{Files, Gzip};
@@ -27,15 +29,16 @@ pub fn read_text(tree: &dyn Files, path: &Path) -> Option<String> {
 /// kustomize reads no file outside a kustomization's folder, so only the folders above the inputs are searched.
 pub fn find(tree: &dyn Files, inputs: &Inputs, files: &[Arc<InputFile>]) -> Vec<Generator> {
     let is_plain = |file: &&Arc<InputFile>| file.role != Role::Settings && file.wrapper.is_none();
-    let paths: BTreeSet<PathBuf> = files.iter().filter(is_plain).map(|file| normalized(&file.path)).collect();
+    let paths: FxHashSet<PathBuf> = files.iter().filter(is_plain).map(|file| normalized(&file.path)).collect();
     // Those of the job folder are among its files, which spares a look into each of its folders.
     let is_listed = |folder: &Path| FILE_NAMES.iter().any(|name| paths.contains(&folder.join(name)));
     let jobs = inputs.jobs.as_deref().map(normalized);
-    let parents: BTreeSet<&Path> = paths.iter().filter_map(|path| path.parent()).collect();
+    let parents: FxHashSet<&Path> = paths.iter().filter_map(|path| path.parent()).collect();
     let above = parents.iter().flat_map(|folder| folder.ancestors()).filter(|folder| folder.starts_with(&inputs.top));
-    let folders = BTreeSet::from_iter(above).into_iter().filter(|folder| {
+    let folders = FxHashSet::from_iter(above).into_iter().filter(|folder| {
         jobs.as_ref().is_none_or(|jobs| *folder == jobs || !folder.starts_with(jobs) || is_listed(folder))
     });
+    let folders = BTreeSet::from_iter(folders).into_iter();
     let all: Vec<Kustomization> =
         folders.filter_map(|folder| read_kustomization(tree, &inputs.root, folder)?.ok()).collect();
 

@@ -51,7 +51,8 @@ impl Prowignore {
     }
 
     pub fn hides(&self, file: &Path) -> bool {
-        !self.patterns.is_empty() && file.ancestors().any(|path| self.verdict(path, path != file) == Some(true))
+        let is_below_one = !self.patterns.is_empty() && file.ancestors().any(|path| self.patterns.contains_key(path));
+        is_below_one && file.ancestors().any(|path| self.verdict(path, path != file) == Some(true))
     }
 
     /// The nearest file that has a matching pattern decides, by the last of them.

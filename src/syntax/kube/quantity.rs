@@ -83,6 +83,11 @@ impl<'a> Written<'a> {
     fn nanos(&self) -> i128 {
         let (factor, tens) = if self.notation == Notation::Binary { (1 << self.power, 0) } else { (1, self.power) };
         let last_place = tens + 9 - self.fraction.len() as i64;
+        // Nearly all amounts are a few digits, which cannot overflow.
+        if self.fraction.is_empty() && self.whole.len() <= 9 && (0..=18).contains(&last_place) && factor <= 1 << 40 {
+            let count = self.digits().fold(0, |count, digit| count * 10 + i64::from(digit));
+            return i128::from(count) * factor * i128::from(10_i64.pow(last_place as u32));
+        }
         let (mut nanos, mut carry, mut inexact) = (0_i128, 0_i128, false);
         let scaled = |value: i128, place: i64| value.saturating_mul(10_i128.saturating_pow(place.min(40) as u32));
         for (place, digit) in (last_place..).zip(self.digits().rev()) {

@@ -69,7 +69,7 @@ impl<'a> TestGroups<'a> {
         let has_jobs = project.inputs.jobs.is_some() || central_jobs(project).next().is_some();
         let mut groups = Self {
             written: config.test_groups.iter().rev().map(|group| (group.name.as_str(), group)).collect(),
-            creators: FxHashMap::default(),
+            creators: FxHashMap::with_capacity_and_hasher(project.jobs.len(), Default::default()),
             shown: config.tabs().map(|(_, tab)| tab.test_group_name.as_str()).collect(),
             undefined: FxHashMap::default(),
             is_complete: config.is_known() && has_jobs && project.knows_config() && project.knows_jobs(),

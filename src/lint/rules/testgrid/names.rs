@@ -81,7 +81,9 @@ impl<'a> Name<'a> {
     }
 
     fn essence(&self) -> String {
-        self.text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+        let mut essence = self.text.to_ascii_lowercase();
+        essence.retain(|c| c.is_ascii_alphanumeric());
+        essence
     }
 
     /// Gives the name that was there first, if there is one.
