@@ -21,7 +21,6 @@ pub const NEARLY_FULL_BYTES: u64 = MAX_CONFIG_MAP_BYTES * 9 / 10;
 const GZIP_FRAME_BYTES: u64 = 18;
 /// Files measured between two looks at the running total.
 const FILES_PER_ROUND: usize = 128;
-const FILES_PER_SECOND_LOOK: usize = 2;
 
 pub enum Fullness {
     Roomy,
@@ -167,7 +166,7 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64
     stored
 }
 
-/// The fastest level gives an upper bound. If that is a little too high, measuring the largest files again settles it.
+/// A faster level gives an upper bound. If the fastest is a little too high, the next settles it on the largest files.
 fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
     let (mut bound, mut sized) = (0, Vec::with_capacity(entries.len()));
     for round in entries.chunks(FILES_PER_ROUND) {
@@ -179,12 +178,12 @@ fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
         sized.extend(sizes.into_iter().zip(round.iter().copied()));
     }
     sized.sort_by_key(|(size, _)| Reverse(*size));
-    for round in sized.chunks(FILES_PER_SECOND_LOOK) {
+    let mut compressor = Compress::new(Compression::new(2), false);
+    for (rough, entry) in sized {
         if bound <= NEARLY_FULL_BYTES {
             break;
         }
-        let (rough, entries): (Vec<u64>, Vec<&Entry>) = round.iter().copied().unzip();
-        bound = bound + stored_size(&entries) - rough.iter().sum::<u64>();
+        bound -= rough.saturating_sub(entry.rough_size(&mut compressor));
     }
     bound <= NEARLY_FULL_BYTES
 }

@@ -57,17 +57,21 @@ impl Utility {
     }
 }
 
-pub fn pod<'a>(
-    job: &'a Job,
-    spec: &'a PodSpec,
-    decoration: Option<(&'a DecorationConfig, &'a Utilities)>,
-) -> DecoratedPod<'a> {
+pub type Decoration<'a> = Option<(&'a DecorationConfig, &'a Utilities)>;
+
+pub fn pod<'a>(job: &'a Job, spec: &'a PodSpec, decoration: Decoration<'a>) -> DecoratedPod<'a> {
+    let DecoratedPod { mut pod, origins, utilities, .. } = outline(job, spec, decoration);
+    let mut assembler = Assembler { job, origins };
+    assembler.add_resources(&mut pod, decoration.map(|(config, _)| config));
+    pod.added_annotation_bytes = labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum();
+    DecoratedPod { job, pod, origins: assembler.origins, utilities }
+}
+
+/// The pod without its requests and limits. Those come last, so the origins of all other parts hold for both.
+pub fn outline<'a>(job: &'a Job, spec: &'a PodSpec, decoration: Decoration<'a>) -> DecoratedPod<'a> {
     let mut assembler = Assembler { job, origins: Origins::new() };
     let mut pod = assembler.undecorated(spec);
     if let Some((config, utilities)) = decoration {
-        for container in &mut pod.containers {
-            assembler.default_memory(container, config);
-        }
         assembler.default_settings(&mut pod, config);
         assembler.add_utilities(&mut pod, config, utilities);
     }
@@ -99,7 +103,7 @@ impl<'a> Assembler<'a> {
         Pod {
             spec: self.origins.whole(spec, root),
             annotations: self.origins.whole(&job.annotations, Root::Job("annotations")),
-            added_annotation_bytes: labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum(),
+            added_annotation_bytes: 0,
             init_containers: self.containers(INIT_CONTAINERS, spec.init_containers.as_deref().unwrap_or_default()),
             containers,
             volumes: self.merged(job.volumes()),
@@ -140,7 +144,6 @@ impl<'a> Assembler<'a> {
         let mut containers = Vec::with_capacity(specs.len() + 3);
         for (index, spec) in specs.iter().enumerate() {
             let root = Root::Container(list, index);
-            let resources = spec.resources.as_ref();
             // Presets add nothing to init containers.
             let (env, mounts) = match list {
                 CONTAINERS => (self.merged(self.job.env(index)), self.merged(self.job.mounts(index))),
@@ -155,12 +158,38 @@ impl<'a> Assembler<'a> {
                 image: self.origins.part(spec.image.as_deref().unwrap_or_default(), root, Inside::Field("image")),
                 env,
                 mounts,
-                requests: self.amounts(root, "resources.requests", resources.and_then(|it| it.requests.as_ref())),
-                limits: self.amounts(root, "resources.limits", resources.and_then(|it| it.limits.as_ref())),
-                resources: resources.map(|it| self.origins.part(it, root, Inside::Field("resources"))),
+                requests: Vec::new(),
+                limits: Vec::new(),
+                resources: None,
             });
         }
         containers
+    }
+
+    fn add_resources(&mut self, pod: &mut Pod<'a>, config: Option<&'a DecorationConfig>) {
+        for (list, containers) in [(CONTAINERS, &mut pod.containers), (INIT_CONTAINERS, &mut pod.init_containers)] {
+            let written = containers.iter_mut().filter(|container| container.spec.origin != PROW);
+            for (index, container) in written.enumerate() {
+                if let Some(resources) = &container.spec.value.resources {
+                    let root = Root::Container(list, index);
+                    container.requests = self.amounts(root, "resources.requests", resources.requests.as_ref());
+                    container.limits = self.amounts(root, "resources.limits", resources.limits.as_ref());
+                    container.resources = Some(self.origins.part(resources, root, Inside::Field("resources")));
+                }
+                if let Some(config) = config.filter(|_| list == CONTAINERS) {
+                    self.default_memory(container, config);
+                }
+            }
+            let Some(all) = config.and_then(|config| config.resources.as_ref()) else { continue };
+            for container in containers.iter_mut().filter(|container| container.spec.origin == PROW) {
+                let utility = Utility::ALL.into_iter().find(|utility| utility.name() == container.name.value);
+                let Some((resources, setting)) = utility.and_then(|utility| utility.resources(all)) else { continue };
+                let root = Root::Decoration(setting);
+                container.requests = self.amounts(root, "requests", resources.requests.as_ref());
+                container.limits = self.amounts(root, "limits", resources.limits.as_ref());
+                container.resources = Some(self.origins.whole(resources, root));
+            }
+        }
     }
 
     fn amounts(
@@ -260,7 +289,7 @@ impl<'a> Assembler<'a> {
     ) -> Container<'a> {
         static BARE: LazyLock<core::Container> = LazyLock::new(core::Container::default);
         let (image, setting) = config.utility_images.as_ref().map_or(("", "utility_images"), |all| utility.image(all));
-        let mut container = Container {
+        Container {
             spec: Part { value: &BARE, origin: PROW },
             name: Part { value: utility.name(), origin: PROW },
             image: self.origins.whole(image, Root::Decoration(setting)),
@@ -269,13 +298,6 @@ impl<'a> Assembler<'a> {
             requests: Vec::new(),
             limits: Vec::new(),
             resources: None,
-        };
-        if let Some((resources, setting)) = config.resources.as_ref().and_then(|all| utility.resources(all)) {
-            let root = Root::Decoration(setting);
-            container.requests = self.amounts(root, "requests", resources.requests.as_ref());
-            container.limits = self.amounts(root, "limits", resources.limits.as_ref());
-            container.resources = Some(self.origins.whole(resources, root));
         }
-        container
     }
 }

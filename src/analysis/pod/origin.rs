@@ -45,7 +45,7 @@ pub enum Author<'a> {
 pub(super) struct Origins<'a>(Vec<(Root<'a>, Inside<'a>)>);
 
 /// That of all the parts that no file has a line for.
-pub(super) const PROW: Origin = Origin(0);
+pub(super) const PROW: Origin = Origin::CONSTANT;
 
 impl<'a> Origins<'a> {
     pub fn new() -> Self {

@@ -161,6 +161,8 @@ enum Task<'a> {
 fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BTreeSet<&'static str>) {
     let families = families.iter().copied().filter(|family| cx.options.may_want(family));
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
+    let for_jobs = checks.iter().filter(|(_, check)| matches!(check, Check::Job(_) | Check::JobAsWritten(_)));
+    let for_jobs: Vec<_> = for_jobs.copied().collect();
     let once = checks.iter().filter_map(|&(family, check)| match check {
         Check::Project(run) => Some(Task::Project(family, *run)),
         _ => None,
@@ -174,7 +176,8 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
     let files = cx.files.chunks(ITEMS_PER_TASK).map(Task::Files);
     let tasks = prepare.chain(files).chain(early).chain(once).chain(late).chain(broken);
     let results = tasks.par_bridge().map(|task| {
-        let mut worker = Worker { cx, checks: &checks, out: Findings::default(), failed: Vec::new() };
+        let checks = if matches!(task, Task::Jobs(_)) { &for_jobs } else { &checks };
+        let mut worker = Worker { cx, checks, out: Findings::default(), failed: Vec::new() };
         match task {
             // A check that needs the result meets the same bug, and is named for it.
             Task::Prepare(run) => _ = catch_unwind(AssertUnwindSafe(|| run(cx.analysis))),

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::narrowing::RuleName;
 use crate::base::finding::Finding;
 use crate::base::source::{Source, Span};
@@ -51,9 +53,10 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
     let mut out = Findings::default();
     let finder = memchr::memmem::Finder::new(PREFIX);
     let is_ours = |source: &&Arc<Source>| cx.foreign.get(&source.path) != Some(&Foreign::Central);
-    let marked = sources.into_values().filter(is_ours).filter(|source| finder.find(source.text.as_bytes()).is_some());
+    let sources: Vec<_> = sources.into_values().filter(is_ours).collect();
+    let marked: Vec<_> = sources.into_par_iter().filter(|it| finder.find(it.text.as_bytes()).is_some()).collect();
     let mut by_file: BTreeMap<String, Vec<Suppression>> =
-        marked.map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
+        marked.into_iter().map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
 
     found.retain(|finding| {
         let job_file =

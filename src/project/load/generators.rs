@@ -1,5 +1,6 @@
 //! The `configMapGenerator`s of kustomize that deliver Prow's files.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,18 +30,26 @@ pub fn read_text(tree: &dyn Files, path: &Path) -> Option<String> {
 /// kustomize reads no file outside a kustomization's folder, so only the folders above the inputs are searched.
 pub fn find(tree: &dyn Files, inputs: &Inputs, files: &[Arc<InputFile>]) -> Vec<Generator> {
     let is_plain = |file: &&Arc<InputFile>| file.role != Role::Settings && file.wrapper.is_none();
-    let paths: FxHashSet<PathBuf> = files.iter().filter(is_plain).map(|file| normalized(&file.path)).collect();
+    let plain = || files.iter().filter(is_plain).map(|file| &file.path);
+    let paths = LazyCell::new(|| plain().map(|path| normalized(path)).collect::<FxHashSet<_>>());
+    let parent = |path: &PathBuf| path.parent().map(normalized);
     // Those of the job folder are among its files, which spares a look into each of its folders.
-    let is_listed = |folder: &Path| FILE_NAMES.iter().any(|name| paths.contains(&folder.join(name)));
+    let is_one = |path: &&PathBuf| path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known));
+    let listed: FxHashSet<PathBuf> = plain().filter(is_one).filter_map(parent).collect();
     let jobs = inputs.jobs.as_deref().map(normalized);
-    let parents: FxHashSet<&Path> = paths.iter().filter_map(|path| path.parent()).collect();
-    let above = parents.iter().flat_map(|folder| folder.ancestors()).filter(|folder| folder.starts_with(&inputs.top));
-    let folders = FxHashSet::from_iter(above).into_iter().filter(|folder| {
-        jobs.as_ref().is_none_or(|jobs| *folder == jobs || !folder.starts_with(jobs) || is_listed(folder))
-    });
-    let folders = BTreeSet::from_iter(folders).into_iter();
+    let is_below_jobs = |folder: &Path| jobs.as_ref().is_some_and(|jobs| folder != jobs && folder.starts_with(jobs));
+    let mut parents: Vec<&Path> = plain().filter_map(|path| path.parent()).collect();
+    parents.dedup_by_key(|folder| folder.as_os_str());
+    let parents: Vec<PathBuf> = parents.into_iter().map(normalized).collect();
+    let mut seen = FxHashSet::default();
+    let mut folders = BTreeSet::new();
+    for parent in &parents {
+        let above = parent.ancestors().take_while(|folder| seen.insert(folder.as_os_str()));
+        let inside = above.filter(|folder| folder.starts_with(&inputs.top));
+        folders.extend(inside.filter(|folder| !is_below_jobs(folder) || listed.contains(*folder)));
+    }
     let all: Vec<Kustomization> =
-        folders.filter_map(|folder| read_kustomization(tree, &inputs.root, folder)?.ok()).collect();
+        folders.into_iter().filter_map(|folder| read_kustomization(tree, &inputs.root, folder)?.ok()).collect();
 
     let mut found = Vec::new();
     for kustomization in &all {

@@ -98,6 +98,10 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let token = |kind, text, end| Token { kind, text, start, end };
         let Some(first) = self.byte(start) else { return token(Kind::End, "", start) };
+        // Most tokens start so that they can only be ordinary words.
+        if first.is_ascii_uppercase() || matches!(first, b'-' | b'"' | b'\'' | b'$' | b'/' | b'.') {
+            return token(Kind::Word, "", start);
+        }
         let after_descriptor = self.after_descriptor();
         if let Some(byte) = self.byte(after_descriptor).filter(|byte| ends_word(*byte))
             && self.process_substitution(after_descriptor).is_none()

@@ -152,7 +152,8 @@ impl<'a> Builder<'a> {
 
     fn with_text(&mut self, mut node: Node, text: &str) -> Node {
         let at = node.start as usize + usize::from(matches!(node.style, Style::SingleQuoted | Style::DoubleQuoted));
-        node.decoded = self.text.get(at..at + text.len()) != Some(text);
+        let written = self.text.get(at..at + text.len());
+        node.decoded = !written.is_some_and(|written| std::ptr::eq(written, text) || written == text);
         node.first = if node.decoded { self.document.strings.len() } else { at } as u32;
         node.len = text.len() as u32;
         if node.decoded {

@@ -41,11 +41,15 @@ pub fn settle(document: &mut Document, written: &[NodeId], faults: &mut Vec<Faul
 }
 
 fn is_simple(document: &Document, written: &[NodeId]) -> bool {
-    let mut keys = [""; SMALL_MAP];
+    // One bit for each length and last byte, so that few keys need to be compared.
+    let mut seen = 0_u128;
     written.len() <= SMALL_MAP
         && written.iter().enumerate().all(|(index, &value)| {
-            keys[index] = document.key(value);
-            keys[index] != "<<" && !keys[..index].contains(&keys[index])
+            let key = document.key(value);
+            let bit = 1 << ((key.len() * 31 + usize::from(key.bytes().last().unwrap_or(0))) % 128);
+            let is_new = seen & bit == 0 || written[..index].iter().all(|&other| document.key(other) != key);
+            seen |= bit;
+            is_new && key != "<<"
         })
 }
 

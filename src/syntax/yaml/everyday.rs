@@ -192,7 +192,29 @@ impl<'a> Reader<'a> {
     fn item(&mut self, parent: usize, in_brackets: bool) -> Option<()> {
         let (style, range) = self.flow_scalar(parent, in_brackets)?;
         self.at = range.end;
+        if style == Style::Plain && !in_brackets && self.continuation(parent).is_some() {
+            return self.folded(range, parent);
+        }
         self.emit(style, range)
+    }
+
+    /// Where an unquoted string that has come to `at` goes on, on the very next line.
+    fn continuation(&self, parent: usize) -> Option<usize> {
+        let line = self.rest().strip_prefix(b"\n")?;
+        let indent = line.iter().position(|byte| *byte != b' ')?;
+        (indent > parent && !matches!(line[indent], b'\n' | b'#')).then_some(self.at + 1 + indent)
+    }
+
+    /// An unquoted string over several lines, as Go's YAML library writes a long one.
+    fn folded(&mut self, first_line: Range<usize>, parent: usize) -> Option<()> {
+        self.decoded.clear();
+        self.decoded.push_str(&self.text[first_line.clone()]);
+        while let Some(start) = self.continuation(parent) {
+            let length = plain_length(&self.text.as_bytes()[start..], false).filter(|length| *length > 0)?;
+            self.at = start + length;
+            self.decoded.extend([" ", &self.text[start..self.at]]);
+        }
+        self.builder.text(&self.decoded, Style::Plain, first_line.start..self.at).ok()
     }
 
     /// The string at `at`. A quoted one is left in `decoded`.
@@ -241,7 +263,7 @@ mod tests {
     use super::super::parse::read_with_full_parser;
     use super::*;
 
-    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\nurl:\n    http://a#b\n<<:\n  a: é\n";
+    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\n  plain: one\n    - two\n   'three\n  items:\n  - one\n    two\nurl:\n    http://a#b\n<<:\n  a: é\n";
     const PIECES: &[&str] = &[
         "", " ", "  ", "\n", "\n  ", "\n    ", "- ", "-", ":", ": ", "#", " #", "'", "\"", "\\", "|", ">", "[", "]",
         ",", "{", "}", "a", "~", "?", "&", "---\n", "...\n", "é",
@@ -271,7 +293,7 @@ mod tests {
     #[test]
     fn takes_everyday_yaml_and_leaves_the_rest() {
         assert!(agrees(SAMPLE));
-        for other in ["a: &b c\n", "a: b\n  c\n", "a: {b: c}\n", "a: b\n---\nc: d\n", "a:\tb\n", "- a\n", "a: b"] {
+        for other in ["a: &b c\n", "a: b\n\n  c\n", "a: {b: c}\n", "a: b\n---\nc: d\n", "a:\tb\n", "- a\n", "a: b"] {
             assert!(!agrees(other), "{other:?}");
         }
     }

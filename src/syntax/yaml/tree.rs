@@ -99,6 +99,7 @@ impl Document {
     }
 
     /// Empty for null and for a collection.
+    #[inline]
     pub fn text(&self, id: NodeId) -> &str {
         let node = self.node(id);
         match node.kind {
@@ -136,6 +137,7 @@ impl Document {
     }
 
     /// The key, as Prow converts it, of a value in a map.
+    #[inline]
     pub fn key(&self, value: NodeId) -> &str {
         self.key_node(value).map_or("", |key| self.text(key))
     }

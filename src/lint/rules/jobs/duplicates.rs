@@ -1,6 +1,6 @@
 //! Jobs that Prow cannot tell apart.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -31,7 +31,8 @@ static DUPLICATE_CONTEXT: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
-    let (mut by_name, mut by_context) = (Groups::default(), Groups::default());
+    let [mut by_name, mut by_context] =
+        [(); 2].map(|()| Groups::with_capacity_and_hasher(cx.jobs.len(), FxBuildHasher));
     // On Gerrit, in-repo jobs also meet the central jobs whose key has no scheme.
     let in_repo = cx.inputs.others.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
     let other_key = is_gerrit(in_repo).then(|| without_scheme(in_repo).trim_end_matches('/'));

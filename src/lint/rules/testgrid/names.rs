@@ -129,6 +129,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         define(cx, Name::written("test group", &group.name, &group.at), &mut test_groups, out);
     }
     let groups = TestGroups::new(cx);
+    test_groups.reserve(cx.jobs.len());
     for job in central_jobs(cx) {
         let dashboards = job.annotations.get(DASHBOARDS);
         if dashboards.is_none() && !config.is_given() {

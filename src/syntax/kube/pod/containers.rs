@@ -3,7 +3,7 @@
 use k8s_openapi::api::core::v1 as core;
 
 use super::report::repeats;
-use super::{At, Container, Pod, Report, ViolationKind, env, mounts, names, probes, resources, security};
+use super::{At, Container, Origin, Pod, Report, ViolationKind, env, mounts, names, probes, resources, security};
 
 pub const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 
@@ -11,10 +11,15 @@ pub fn check(report: &mut Report, pod: &Pod) {
     let volumes = pod.volumes.iter().map(|volume| (volume.value.name.as_str(), volume.value)).collect();
     for container in pod.all_containers() {
         check_identity(report, container);
-        check_policies(report, container.spec.at(), container.spec.value);
-        env::check(report, container);
+        let has_own_spec = container.spec.origin != Origin::CONSTANT;
+        if has_own_spec {
+            check_policies(report, container.spec.at(), container.spec.value);
+            env::check(report, container);
+        }
         mounts::check(report, container, &volumes);
-        probes::check(report, container, pod);
+        if has_own_spec {
+            probes::check(report, container, pod);
+        }
         resources::check_container(report, container, pod);
         security::check_container(report, container, pod);
     }

@@ -4,12 +4,12 @@ use k8s_openapi::api::core::v1::{Volume, VolumeMount};
 use rustc_hash::FxHashMap;
 
 use super::report::repeats;
-use super::{At, Container, Report, ViolationKind, path_below, path_without_parent, text};
+use super::{At, Container, Origin, Report, ViolationKind, path_below, path_without_parent, text};
 
 pub type Volumes<'a> = FxHashMap<&'a str, &'a Volume>;
 
 pub fn check(report: &mut Report, container: &Container, volumes: &Volumes) {
-    for mount in &container.mounts {
+    for mount in container.mounts.iter().filter(|mount| mount.origin != Origin::CONSTANT) {
         let at = mount.at();
         find_volume(report, at.key("name"), &mount.name, volumes, false);
         report.required(at.key("mountPath"), &mount.mount_path);

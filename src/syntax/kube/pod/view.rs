@@ -10,6 +10,11 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin(pub usize);
 
+impl Origin {
+    /// That of constant parts, which are valid in themselves but may clash with others.
+    pub const CONSTANT: Self = Self(0);
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Part<T> {
     pub value: T,

@@ -5,7 +5,8 @@ use k8s_openapi::api::core::v1::{DownwardAPIVolumeFile, KeyToPath, ProjectedVolu
 use super::containers::PULL_POLICIES;
 use super::report::repeats;
 use super::{
-    At, Pod, Report, ViolationKind, env, items, names, path_below, path_without_parent, resources, storage, text,
+    At, Origin, Pod, Report, ViolationKind, env, items, names, path_below, path_without_parent, resources, storage,
+    text,
 };
 
 const HOST_PATH_TYPES: &[&str] =
@@ -14,7 +15,7 @@ const FILE_FIELDS: &[&str] =
     &["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
 
 pub fn check(report: &mut Report, pod: &Pod) {
-    for volume in &pod.volumes {
+    for volume in pod.volumes.iter().filter(|volume| volume.origin != Origin::CONSTANT) {
         let at = volume.at();
         report.valid(at.key("name"), "volume name", &volume.name, names::dns_label);
         // A volume with no source becomes an `emptyDir`.
