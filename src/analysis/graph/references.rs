@@ -1,6 +1,6 @@
 //! What a job, its pod or a preset names. Nothing else extracts references.
 
-use k8s_openapi::api::core::v1::{EnvVar, KeyToPath, Volume};
+use k8s_openapi::api::core::v1::{KeyToPath, Volume};
 
 use super::pointer::{Base, Pointer};
 use super::{Edge, EdgeKind, NodeKind};
@@ -9,6 +9,7 @@ use crate::project::model::Preset;
 use crate::project::model::testgrid::{DASHBOARDS, dashboard_names};
 use crate::project::resolve::Job;
 use crate::syntax::kube::pod::{Container, Origin};
+use crate::syntax::kube::spec::EnvVar;
 
 pub struct Reference<'a> {
     pub kind: NodeKind,

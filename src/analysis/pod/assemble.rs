@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use k8s_openapi::api::core::v1::{self as core, PodSpec, ResourceRequirements, VolumeMount};
+use k8s_openapi::api::core::v1::{ResourceRequirements, VolumeMount};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::origin::{Inside, Origins, PROW, Root};
@@ -12,6 +12,7 @@ use super::{DecoratedPod, labels};
 use crate::project::model::{DecorationConfig, UtilityImages, UtilityResources};
 use crate::project::resolve::{Job, ListItem, Owner};
 use crate::syntax::kube::pod::{Container, Part, Pod, Resource};
+use crate::syntax::kube::spec::{self, PodSpec};
 
 const CONTAINERS: &str = "spec.containers";
 pub const INIT_CONTAINERS: &str = "spec.initContainers";
@@ -108,7 +109,7 @@ impl<'a> Assembler<'a> {
             containers,
             volumes: self.merged(job.volumes()),
             tolerations: self.merged(job.tolerations()),
-            affinity: self.own(spec.affinity.as_ref(), "spec.affinity"),
+            affinity: self.own(spec.affinity.as_deref(), "spec.affinity"),
             service_account: self.own(account, "spec.serviceAccountName"),
             termination_grace_period: self
                 .own(spec.termination_grace_period_seconds, "spec.terminationGracePeriodSeconds"),
@@ -140,7 +141,7 @@ impl<'a> Assembler<'a> {
         numbered.map(|(index, value)| self.origins.part(value, root, Inside::Item(list, index))).collect()
     }
 
-    fn containers(&mut self, list: &'static str, specs: &'a [core::Container]) -> Vec<Container<'a>> {
+    fn containers(&mut self, list: &'static str, specs: &'a [spec::Container]) -> Vec<Container<'a>> {
         let mut containers = Vec::with_capacity(specs.len() + 3);
         for (index, spec) in specs.iter().enumerate() {
             let root = Root::Container(list, index);
@@ -287,7 +288,7 @@ impl<'a> Assembler<'a> {
         config: &'a DecorationConfig,
         attachments: impl Iterator<Item = &'a Attachment>,
     ) -> Container<'a> {
-        static BARE: LazyLock<core::Container> = LazyLock::new(core::Container::default);
+        static BARE: LazyLock<spec::Container> = LazyLock::new(spec::Container::default);
         let (image, setting) = config.utility_images.as_ref().map_or(("", "utility_images"), |all| utility.image(all));
         Container {
             spec: Part { value: &BARE, origin: PROW },

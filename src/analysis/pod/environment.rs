@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::EnvVar;
 use serde::Serialize;
 
 use super::utilities::{self, Attachment, CODE, LOGS, Utilities};
@@ -10,6 +9,7 @@ use super::{Run, run};
 use crate::project::model::{CensoringOptions, DecorationConfig, GcsConfiguration, JobKind, Refs, is_unset};
 use crate::project::resolve::Job;
 use crate::syntax::kube::pod::Container;
+use crate::syntax::kube::spec::EnvVar;
 
 const ARTIFACTS: &str = "/logs/artifacts";
 const CLONE_LOG: &str = "/logs/clone.json";

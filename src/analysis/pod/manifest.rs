@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::{self as core, PodSpec, ResourceRequirements};
+use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
 
@@ -14,6 +14,7 @@ use super::utilities::{TOOLS, Utilities};
 use super::{Author, CREATED_BY_PROW, DecoratedPod, Run, labels};
 use crate::project::model::DecorationConfig;
 use crate::syntax::kube::pod::{Container, Part, Resource};
+use crate::syntax::kube::spec::{self, PodSpec};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +66,7 @@ impl<'a> DecoratedPod<'a> {
         spec.init_containers = non_empty(self.init_containers.iter().map(copy_container).collect());
         spec.volumes = copy_list(&self.volumes);
         spec.tolerations = copy_list(&self.tolerations);
-        spec.affinity = self.affinity.map(|affinity| affinity.value.clone());
+        spec.affinity = self.affinity.map(|affinity| Box::new(affinity.value.clone()));
         spec.termination_grace_period_seconds = self.termination_grace_period.map(|seconds| seconds.value);
         if self.utilities.is_some() {
             let context = spec.security_context.get_or_insert_default();
@@ -114,7 +115,7 @@ impl<'a> DecoratedPod<'a> {
     }
 }
 
-fn copy_container(view: &Container) -> core::Container {
+fn copy_container(view: &Container) -> spec::Container {
     let mut container = view.spec.value.clone();
     container.name = view.name.value.into();
     container.image = Some(view.image.value.to_owned()).filter(|image| !image.is_empty());

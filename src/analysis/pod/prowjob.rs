@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::PodSpec;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -13,6 +12,7 @@ use crate::project::model::{
     TektonPipelineRunSpec, is_unset,
 };
 use crate::project::resolve::Job;
+use crate::syntax::kube::spec::PodSpec;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,10 +98,10 @@ impl<'a> ProwJob<'a> {
             pod_spec: job.pod_spec(),
             jenkins_spec: job.jenkins_spec.as_ref(),
             pipeline_run_spec: job.pipeline_run_spec.as_ref(),
-            tekton_pipeline_run_spec: job.tekton_pipeline_run_spec.as_ref(),
+            tekton_pipeline_run_spec: job.tekton_pipeline_run_spec.as_deref(),
             decoration_config: job.decoration.as_deref(),
-            reporter_config: job.reporter_config.clone().map(with_report_flag),
-            rerun_auth_config: job.rerun_auth_config.as_ref(),
+            reporter_config: job.reporter_config.as_deref().cloned().map(with_report_flag),
+            rerun_auth_config: job.rerun_auth_config.as_deref(),
             hidden: job.hidden,
             prowjob_defaults: Some(&job.prowjob_defaults),
             job_queue_name: &job.job_queue_name,

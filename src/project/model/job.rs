@@ -6,7 +6,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use k8s_openapi::api::core::v1::{EnvVar, PodSpec, Toleration, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Toleration, Volume, VolumeMount};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,6 +16,7 @@ use super::{
     TektonPipelineRunSpec, is_unset,
 };
 use crate::syntax::go::regex::RegexCache;
+use crate::syntax::kube::spec::{EnvVar, PodSpec};
 use crate::syntax::yaml::Place;
 
 pub const KUBERNETES_AGENT: &str = "kubernetes";
@@ -167,13 +168,13 @@ pub struct JobBase {
     #[serde(skip_serializing_if = "is_unset")]
     pub pipeline_run_spec: Option<Value>,
     #[serde(skip_serializing_if = "is_unset")]
-    pub tekton_pipeline_run_spec: Option<TektonPipelineRunSpec>,
+    pub tekton_pipeline_run_spec: Option<Box<TektonPipelineRunSpec>>,
     #[serde(skip_serializing_if = "is_unset")]
-    pub reporter_config: Option<ReporterConfig>,
+    pub reporter_config: Option<Box<ReporterConfig>>,
     #[serde(skip_serializing_if = "is_unset")]
-    pub rerun_auth_config: Option<RerunAuthConfig>,
+    pub rerun_auth_config: Option<Box<RerunAuthConfig>>,
     #[serde(skip_serializing_if = "is_unset")]
-    pub prowjob_defaults: Option<ProwJobDefault>,
+    pub prowjob_defaults: Option<Box<ProwJobDefault>>,
     /// Whether Prow clones the code and uploads logs and artifacts.
     #[serde(skip_serializing_if = "is_unset")]
     pub decorate: Option<bool>,

@@ -47,7 +47,7 @@ pub(super) struct Surroundings<'a> {
 impl Job {
     pub(super) fn new(definition: &Arc<Definition>, surroundings: Surroundings<'_>) -> Self {
         let Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs } = surroundings;
-        let mut prowjob_defaults = definition.prowjob_defaults.clone().unwrap_or_default();
+        let mut prowjob_defaults = definition.prowjob_defaults.as_deref().cloned().unwrap_or_default();
         prowjob_defaults.inherit(&defaults.prowjob);
         if prowjob_defaults.tenant_id.is_empty() {
             prowjob_defaults.tenant_id = DEFAULT_TENANT.to_owned();

@@ -1,9 +1,10 @@
 //! The one place where presets are merged into a job: its lists, as references that know where each item is written.
 
-use k8s_openapi::api::core::v1::{Container, EnvVar, PodSpec, Toleration, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Toleration, Volume, VolumeMount};
 
 use super::Job;
 use crate::project::model::Preset;
+use crate::syntax::kube::spec::{Container, EnvVar, PodSpec};
 use crate::syntax::yaml::Place;
 
 /// An item of one of the lists that presets add to.

@@ -1,11 +1,11 @@
 //! A resolved job under Prow's own field names: what `jobs` prints, policies see and `diff` compares.
 
-use k8s_openapi::api::core::v1::PodSpec;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Job;
 use crate::project::model::{Conditions, DecorationConfig, JenkinsSpec, JobBase, JobKind, Retry, is_unset};
+use crate::syntax::kube::spec::PodSpec;
 
 /// A job after defaults and presets.
 #[derive(Serialize, JsonSchema)]
@@ -58,7 +58,7 @@ impl Job {
             base: JobBase {
                 namespace: self.namespace.clone(),
                 decorate: Some(self.decorate),
-                prowjob_defaults: Some(self.prowjob_defaults.clone()),
+                prowjob_defaults: Some(Box::new(self.prowjob_defaults.clone())),
                 ..self.base.clone()
             },
             when: &self.when,

@@ -1,9 +1,8 @@
 //! What a container runs: its wrappers, its program, and any shell among its words.
 
-use k8s_openapi::api::core::v1::Container;
-
 use crate::lint::rules::pods::containers;
 use crate::project::resolve::Job;
+use crate::syntax::kube::spec::Container;
 use crate::syntax::shell::is_assignment;
 use crate::syntax::yaml::Place;
 

@@ -8,9 +8,8 @@ pub mod prowjob;
 pub mod units;
 pub mod validity;
 
-use k8s_openapi::api::core::v1::Container;
-
 use crate::project::resolve::Job;
+use crate::syntax::kube::spec::Container;
 
 /// Each container as written, with the field of the pod that lists it and its index there.
 pub fn containers(job: &Job) -> impl Iterator<Item = (&'static str, usize, &Container)> {

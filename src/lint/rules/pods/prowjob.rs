@@ -3,12 +3,11 @@
 use std::fmt::{Arguments, Display};
 use std::hash::Hash;
 
-use k8s_openapi::api::core::v1::{Container, PodSpec};
-
 use crate::base::finding::Severity;
 use crate::lint::{Findings, Prow, Rule};
 use crate::project::resolve::Job;
 use crate::syntax::kube::pod::repeats;
+use crate::syntax::kube::spec::{Container, PodSpec};
 
 pub static DUPLICATE_IN_PROWJOB: Rule = Rule {
     name: "duplicate-in-prowjob",

@@ -1,9 +1,8 @@
 //! Each container's own settings, and their names.
 
-use k8s_openapi::api::core::v1 as core;
-
 use super::report::repeats;
 use super::{At, Container, Origin, Pod, Report, ViolationKind, env, mounts, names, probes, resources, security};
+use crate::syntax::kube::spec;
 
 pub const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 
@@ -55,7 +54,7 @@ fn check_identity(report: &mut Report, Container { name, image, .. }: &Container
     }
 }
 
-fn check_policies(report: &mut Report, at: At, container: &core::Container) {
+fn check_policies(report: &mut Report, at: At, container: &spec::Container) {
     report.one_of_or_default(at.key("imagePullPolicy"), &container.image_pull_policy, PULL_POLICIES);
     let messages = &container.termination_message_policy;
     report.one_of_or_default(at.key("terminationMessagePolicy"), messages, &["File", "FallbackToLogsOnError"]);

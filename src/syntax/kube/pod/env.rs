@@ -1,9 +1,10 @@
 //! Environment variables, and the downward API that volumes share with them.
 
-use k8s_openapi::api::core::v1::{EnvFromSource, EnvVar, ObjectFieldSelector, ResourceFieldSelector};
+use k8s_openapi::api::core::v1::{EnvFromSource, ObjectFieldSelector, ResourceFieldSelector};
 
 use super::{At, Container, Report, names, text};
 use crate::syntax::kube::quantity::Quantity;
+use crate::syntax::kube::spec::EnvVar;
 
 const VARIABLE_FIELDS: &[&str] = &[
     "metadata.name",

@@ -3,10 +3,11 @@
 use std::net::Ipv6Addr;
 use std::ops::RangeInclusive;
 
-use k8s_openapi::api::core::v1::{ContainerPort, PodSpec};
+use k8s_openapi::api::core::v1::ContainerPort;
 
 use super::report::repeats;
 use super::{At, Container, Pod, Report, items, names, text};
+use crate::syntax::kube::spec::PodSpec;
 
 pub const PORTS: RangeInclusive<i64> = 1..=65535;
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::api::core::v1::{PodSpec, ResourceRequirements};
+use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity as Written;
 
 use super::{At, Container, Part, Pod, Report, Resource, ViolationKind, items, names, text};
 use crate::syntax::kube::quantity::Quantity;
+use crate::syntax::kube::spec::PodSpec;
 
 const HUGE_PAGES: &str = "hugepages-";
 const BUILT_IN: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];

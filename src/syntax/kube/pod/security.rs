@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use k8s_openapi::api::core::v1::{AppArmorProfile, PodSecurityContext, PodSpec, SeccompProfile};
+use k8s_openapi::api::core::v1::{AppArmorProfile, PodSecurityContext, SeccompProfile};
 
 use super::{At, Container, Pod, Report, items, path_below, text};
+use crate::syntax::kube::spec::PodSpec;
 
 const IDS: RangeInclusive<i64> = 0..=i32::MAX as i64;
 const PROFILE_TYPES: &[&str] = &["RuntimeDefault", "Localhost", "Unconfined"];

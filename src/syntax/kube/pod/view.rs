@@ -6,6 +6,8 @@ use std::ops::Deref;
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
+use crate::syntax::kube::spec;
+
 /// Where a part was written. The number means something only to whoever put the pod together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin(pub usize);
@@ -32,7 +34,7 @@ impl<T> Deref for Part<T> {
 #[derive(Debug)]
 pub struct Pod<'a> {
     /// Holds only for the fields that have no counterpart here.
-    pub spec: Part<&'a core::PodSpec>,
+    pub spec: Part<&'a spec::PodSpec>,
     pub annotations: Part<&'a BTreeMap<String, String>>,
     /// The size of the annotations that the pod has besides those.
     pub added_annotation_bytes: usize,
@@ -51,10 +53,10 @@ pub struct Pod<'a> {
 #[derive(Debug)]
 pub struct Container<'a> {
     /// Holds only for the fields that have no counterpart here.
-    pub spec: Part<&'a core::Container>,
+    pub spec: Part<&'a spec::Container>,
     pub name: Part<&'a str>,
     pub image: Part<&'a str>,
-    pub env: Vec<Part<&'a core::EnvVar>>,
+    pub env: Vec<Part<&'a spec::EnvVar>>,
     pub mounts: Vec<Part<&'a core::VolumeMount>>,
     pub requests: Vec<Part<Resource<'a>>>,
     pub limits: Vec<Part<Resource<'a>>>,
