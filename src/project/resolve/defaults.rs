@@ -67,6 +67,14 @@ impl<'a> DefaultsTable<'a> {
     }
 }
 
+/// Quicker than looking them up, and true of most neighbours.
+pub fn have_same_defaults(a: &Definition, b: &Definition) -> bool {
+    fn scope(job: &Definition) -> impl PartialEq + '_ {
+        (job.kind, &job.repo, &job.cluster, job.extra_refs.first().map(|refs| (&refs.org, &refs.repo)))
+    }
+    scope(a) == scope(b)
+}
+
 fn decoration_layers<'a>(config: &'a Config, plank: &Place) -> Vec<Layer<'a, DecorationConfig>> {
     let mapped = config.plank.default_decoration_configs.iter().filter_map(|(repo, value)| {
         Some(Layer {

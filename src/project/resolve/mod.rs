@@ -26,7 +26,7 @@ use crate::base::source::Span;
 use crate::project::load::{Content, InputFile, Loaded, Role};
 use crate::project::model::{Config, Plugins, Preset};
 use crate::syntax::go::regex::RegexCache;
-use defaults::DefaultsTable;
+use defaults::{DefaultsTable, have_same_defaults};
 use job::Surroundings;
 use presets::PresetIndex;
 
@@ -41,7 +41,11 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
     let mut table = DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default());
     let definitions =
         files.iter().flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
-    let definitions: Vec<_> = definitions.map(|(job, in_repo)| (job, in_repo, table.for_job(job))).collect();
+    let definitions: Vec<_> = definitions.collect();
+    let mut defaults = Vec::with_capacity(definitions.len());
+    for run in definitions.chunk_by(|(a, _), (b, _)| have_same_defaults(a, b)) {
+        defaults.extend(std::iter::repeat_n(table.for_job(run[0].0), run.len()));
+    }
     let central = PresetIndex::new(&presets[..central_presets]);
     let mut of_repos: BTreeMap<&str, Vec<Arc<Preset>>> = BTreeMap::new();
     for file in files.iter().filter(|file| file.role == Role::InRepo && !file.definitions.presets.is_empty()) {
@@ -49,7 +53,7 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
         known.extend_from_slice(&file.definitions.presets);
     }
     let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
-    let jobs = definitions.into_par_iter().map(|(job, in_repo, defaults)| {
+    let jobs = definitions.into_par_iter().zip(defaults).map(|((job, in_repo), defaults)| {
         let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
         let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
         Job::new(

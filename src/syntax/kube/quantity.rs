@@ -58,7 +58,9 @@ impl<'a> Written<'a> {
         let split_digits = |text: &'a str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
         let (whole, rest) = split_digits(text);
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
-        let among = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix).map(|index| index as i64);
+        let among = |suffixes: &[&str]| {
+            suffixes.iter().position(|known| known.bytes().eq(suffix.bytes())).map(|index| index as i64)
+        };
         let (notation, power) = if let Some(index) = among(&DECIMAL_SUFFIXES) {
             (Notation::Decimal, index * 3 - 9)
         } else if let Some(index) = among(&BINARY_SUFFIXES) {

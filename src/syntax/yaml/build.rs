@@ -133,7 +133,25 @@ impl<'a> Builder<'a> {
 
     /// A scalar without anchor or tag. An empty plain one is a value that is left out.
     pub fn text(&mut self, value: &str, style: Style, range: Range<usize>) -> Result<(), Problem> {
-        self.scalar(value, style, None, 0, range)
+        let is_ordinary = self.expansion.total.nodes < limits::NODES && style == Style::Plain && value != "<<";
+        match self.open.last_mut() {
+            // Nearly every scalar is an unquoted string in a block, written as it reads, and needs none of the checks.
+            Some(open) if is_ordinary && !open.is_flow && is_written_string(self.text, value, &range) => {
+                let (id, is_key) = (self.document.nodes.len() as NodeId, open.kind == Kind::Map && !open.has_key);
+                let (first, len) = (range.start as u32, value.len() as u32);
+                self.cursor = range.end;
+                let node =
+                    Node { parent: open.node, keyed: open.has_key, first, len, ..Node::new(Kind::String, range) };
+                self.document.nodes.push(node);
+                self.expansion.count_node(value.len());
+                open.has_key = is_key;
+                if !is_key {
+                    self.pending.push(id);
+                }
+                Ok(())
+            }
+            _ => self.scalar(value, style, None, 0, range),
+        }
     }
 
     fn wants_key(&self) -> bool {
@@ -152,8 +170,7 @@ impl<'a> Builder<'a> {
 
     fn with_text(&mut self, mut node: Node, text: &str) -> Node {
         let at = node.start as usize + usize::from(matches!(node.style, Style::SingleQuoted | Style::DoubleQuoted));
-        let written = self.text.get(at..at + text.len());
-        node.decoded = !written.is_some_and(|written| std::ptr::eq(written, text) || written == text);
+        node.decoded = self.text.get(at..at + text.len()) != Some(text);
         node.first = if node.decoded { self.document.strings.len() } else { at } as u32;
         node.len = text.len() as u32;
         if node.decoded {
@@ -334,6 +351,11 @@ impl<'a> Builder<'a> {
         self.push(node);
         Ok(())
     }
+}
+
+fn is_written_string(text: &str, value: &str, range: &Range<usize>) -> bool {
+    text.get(range.clone()).is_some_and(|it| std::ptr::eq(it, value))
+        && matches!(scalar::resolve(value), Scalar::String)
 }
 
 fn properties(anchor: usize, tag: Option<&Tag>) -> usize {
