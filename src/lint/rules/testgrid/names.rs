@@ -177,7 +177,7 @@ fn validate(cx: &Context<'_>, name: &Name<'_>, essence: &str, out: &mut Findings
     } else if let Some(prefix) = RESERVED_PREFIXES.iter().find(|prefix| essence.starts_with(**prefix)) {
         (format!("TestGrid refuses the {noun} `{text}`: a name must not start with `{prefix}`"), "add a prefix")
     } else {
-        if let Some(odd) = text.chars().find(|c| !c.is_ascii_alphanumeric() && !PUNCTUATION.contains(*c)) {
+        if let Some(odd) = text.chars().find(|c| !c.is_ascii_alphanumeric() && PUNCTUATION.chars().all(|it| it != *c)) {
             let message = format!("newer versions of TestGrid refuse `{}` in a name", odd.escape_debug());
             out.add(&INVALID_TESTGRID_NAME, name.at(), message).severity(Severity::Note).help("remove it");
         }

@@ -38,7 +38,7 @@ pub fn check(report: &mut Report, pod: &Pod) {
 fn check_identity(report: &mut Report, Container { name, image, .. }: &Container) {
     if name.is_empty() {
         report.refuse(name.at(), "the container has no `name`").fault(ViolationKind::NoContainerName);
-    } else {
+    } else if name.origin != Origin::CONSTANT {
         report.valid(name.at(), "container name", name.value, names::dns_label);
     }
     if image.is_empty() {

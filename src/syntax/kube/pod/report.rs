@@ -247,9 +247,16 @@ impl Report {
 
 /// Each entry whose key an earlier one has, after the first of those.
 pub fn repeats<T: Copy, K: Hash + Eq>(entries: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(T, T)> {
-    let mut found = Vec::new();
-    let most = entries.size_hint().1;
-    if most.is_some_and(|most| most < 2) {
+    /// Up to here, comparing each with each is quicker than hashing.
+    const FEW: usize = 8;
+    let (mut found, most) = (Vec::new(), entries.size_hint().1);
+    if most.is_some_and(|most| most <= FEW) {
+        let mut seen = [None; FEW];
+        for (index, entry) in entries.enumerate() {
+            let first = seen[..index].iter().flatten().find(|first| key(first) == key(&entry));
+            found.extend(first.map(|first| (*first, entry)));
+            seen[index] = Some(entry);
+        }
         return found;
     }
     let mut seen = FxHashMap::with_capacity_and_hasher(most.unwrap_or(0), Default::default());
