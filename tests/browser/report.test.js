@@ -93,7 +93,7 @@ test('search, open a node, follow an edge, and go back', async () => {
   await page.locator('.wires g').first().waitFor();
   assert.equal(await page.locator('.wires g').count(), await page.locator('.box').count());
   const secret = page.locator('.far.dependencies li a');
-  assert.match(await secret.textContent(), /jobs\/presets\.yaml:5$/);
+  assert.match(await secret.textContent(), /jobs\/presets\.yaml:7$/);
 
   await secret.click();
   await heading('registry-login');
