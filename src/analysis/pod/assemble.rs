@@ -58,18 +58,20 @@ impl Utility {
     }
 }
 
-pub type Decoration<'a> = Option<(&'a DecorationConfig, &'a Utilities)>;
-
-pub fn pod<'a>(job: &'a Job, spec: &'a PodSpec, decoration: Decoration<'a>) -> DecoratedPod<'a> {
-    let DecoratedPod { mut pod, origins, utilities, .. } = outline(job, spec, decoration);
+/// Adds what an outline leaves out.
+pub fn completed(DecoratedPod { job, mut pod, origins, utilities }: DecoratedPod<'_>) -> DecoratedPod<'_> {
     let mut assembler = Assembler { job, origins };
-    assembler.add_resources(&mut pod, decoration.map(|(config, _)| config));
+    assembler.add_resources(&mut pod, job.decoration.as_deref());
     pod.added_annotation_bytes = labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum();
     DecoratedPod { job, pod, origins: assembler.origins, utilities }
 }
 
-/// The pod without its requests and limits. Those come last, so the origins of all other parts hold for both.
-pub fn outline<'a>(job: &'a Job, spec: &'a PodSpec, decoration: Decoration<'a>) -> DecoratedPod<'a> {
+/// The pod without its resources and the size of Prow's annotations. Its origins hold for the completed pod too.
+pub fn outline<'a>(
+    job: &'a Job,
+    spec: &'a PodSpec,
+    decoration: Option<(&'a DecorationConfig, &'a Utilities)>,
+) -> DecoratedPod<'a> {
     let mut assembler = Assembler { job, origins: Origins::new() };
     let mut pod = assembler.undecorated(spec);
     if let Some((config, utilities)) = decoration {

@@ -66,16 +66,16 @@ impl<'a> Pods<'a> {
 
     /// Also for a job that some other controller than plank is to start.
     pub fn of_any_agent(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
-        Some(assemble::pod(job, job.spec.as_deref()?, self.decoration(job)?))
+        self.outline(job).map(assemble::completed)
     }
 
     /// That pod without its resources, which is enough to tell what it names.
     pub fn outline(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
-        Some(assemble::outline(job, job.spec.as_deref()?, self.decoration(job)?))
-    }
-
-    fn decoration(&self, job: &'a Job) -> Option<assemble::Decoration<'_>> {
-        let Some(config) = job.decoration.as_deref() else { return Some(None) };
-        Some(Some((config, self.utilities.get(&SecretNames::of(config))?)))
+        let spec = job.spec.as_deref()?;
+        let decoration = match job.decoration.as_deref() {
+            Some(config) => Some((config, self.utilities.get(&SecretNames::of(config))?)),
+            None => None,
+        };
+        Some(assemble::outline(job, spec, decoration))
     }
 }

@@ -26,7 +26,7 @@ use crate::base::source::Span;
 use crate::project::load::{Content, InputFile, Loaded, Role};
 use crate::project::model::{Config, Plugins, Preset};
 use crate::syntax::go::regex::RegexCache;
-use defaults::{DefaultsTable, have_same_defaults};
+use defaults::DefaultsTable;
 use job::Surroundings;
 use presets::PresetIndex;
 
@@ -42,10 +42,7 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
     let definitions =
         files.iter().flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
     let definitions: Vec<_> = definitions.collect();
-    let mut defaults = Vec::with_capacity(definitions.len());
-    for run in definitions.chunk_by(|(a, _), (b, _)| have_same_defaults(a, b)) {
-        defaults.extend(std::iter::repeat_n(table.for_job(run[0].0), run.len()));
-    }
+    let defaults = table.for_jobs(definitions.iter().map(|(job, _)| &***job));
     let central = PresetIndex::new(&presets[..central_presets]);
     let mut of_repos: BTreeMap<&str, Vec<Arc<Preset>>> = BTreeMap::new();
     for file in files.iter().filter(|file| file.role == Role::InRepo && !file.definitions.presets.is_empty()) {

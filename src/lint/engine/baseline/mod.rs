@@ -127,12 +127,11 @@ fn accepted(entries: &[Entry], project: &Project, findings: &[Finding]) -> Vec<b
             };
         }
     }
-    if accepted.contains(&false) {
-        let jobs = project.jobs.iter().map(|job| describer.job(&job.subject(None))).collect();
-        let mut orphans = Orphans::new(unused.into_values().flat_map(BTreeMap::into_values).flatten(), &jobs);
-        for (found, accepted) in found.iter().zip(&mut accepted).filter(|(_, accepted)| !**accepted) {
-            *accepted = found.as_ref().is_some_and(|(entry, _)| orphans.take(entry).is_some());
-        }
+    let mut orphans = Orphans::new(unused.into_values().flat_map(BTreeMap::into_values).flatten(), || {
+        project.jobs.iter().map(|job| describer.job(&job.subject(None))).collect()
+    });
+    for (found, accepted) in found.iter().zip(&mut accepted).filter(|(_, accepted)| !**accepted) {
+        *accepted = found.as_ref().is_some_and(|(entry, _)| orphans.take(entry).is_some());
     }
     accepted
 }

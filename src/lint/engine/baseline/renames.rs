@@ -3,6 +3,7 @@
 //! Whoever renames a job has not caused its missing preset or secret, and often cannot add it. Nothing records a
 //! rename, so it is told from the names, and an entry still accepts only one finding.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entry::{Entry, Identity};
@@ -14,7 +15,8 @@ const MIN_SHARED_WORDS: usize = 3;
 pub struct Orphans<'a>(BTreeMap<(&'a str, Identity), Vec<(&'a str, &'a Entry)>>);
 
 impl<'a> Orphans<'a> {
-    pub fn new(unused: impl Iterator<Item = &'a Entry>, jobs: &BTreeSet<String>) -> Self {
+    pub fn new(unused: impl Iterator<Item = &'a Entry>, jobs: impl FnOnce() -> BTreeSet<String>) -> Self {
+        let jobs = LazyCell::new(jobs);
         let mut orphans: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for entry in unused {
             if let Some((job, rest)) = entry.identity.apart_from_job().filter(|(job, _)| !jobs.contains(*job)) {

@@ -19,9 +19,7 @@ pub fn check(report: &mut Report, pod: &Pod) {
         let at = volume.at();
         report.valid(at.key("name"), "volume name", &volume.name, names::dns_label);
         // A volume with no source becomes an `emptyDir`.
-        if sources(volume.value).iter().filter(|(_, is_set)| *is_set).count() > 1 {
-            report.at_most_one(at, &sources(volume.value));
-        }
+        report.at_most_one(at, &sources(volume.value));
         check_local(report, at, volume.value);
         check_generated(report, at, volume.value);
         storage::check(report, at, volume.value);
@@ -35,7 +33,6 @@ pub fn check(report: &mut Report, pod: &Pod) {
     }
 }
 
-#[inline]
 fn sources(volume: &Volume) -> [(&'static str, bool); 30] {
     [
         ("emptyDir", volume.empty_dir.is_some()),

@@ -65,10 +65,7 @@ impl<'r, 'a> Fields<'r, 'a> {
         for slot in run.decoder.slots[slots.clone()].iter_mut().filter(|slot| slot.claim == Claim::Free) {
             let key = run.document.key(slot.value);
             let exact = names.iter().position(|&name| name == key);
-            let found = exact.or_else(|| match key.is_ascii() {
-                true => names.iter().position(|name| key.eq_ignore_ascii_case(name)),
-                false => names.iter().position(|name| names_field(key, name)),
-            });
+            let found = exact.or_else(|| names.iter().position(|name| names_field(key, name)));
             if let Some(index) = found.filter(|_| !is_marker(key)) {
                 slot.claim = Claim::Field(index);
                 has_rivals |= claimed & 1 << (index % 128) != 0;
