@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::finding::Label;
+use super::fix::{Fix, Suggestion};
 use super::source::{Source, Span};
-use super::words::closest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FaultKind {
@@ -50,11 +50,12 @@ pub struct Fault {
     pub message: String,
     pub help: Option<String>,
     pub labels: Vec<Label>,
+    pub fixes: Vec<Fix>,
 }
 
 impl Fault {
     pub fn new(kind: FaultKind, at: impl Into<Span>, message: impl Into<String>) -> Self {
-        Self { kind, span: at.into(), message: message.into(), help: None, labels: Vec::new() }
+        Self { kind, span: at.into(), message: message.into(), help: None, labels: Vec::new(), fixes: Vec::new() }
     }
 
     pub fn unreadable(at: impl Into<Span>, name: &str, cause: impl Display) -> Self {
@@ -70,10 +71,14 @@ impl Fault {
         self
     }
 
-    /// Offers the candidate that `written` is most likely a typo of. Without one, the help stays as it is.
+    pub fn with_fixes(self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        Self { fixes: Vec::from_iter(fixes), ..self }
+    }
+
+    /// Offers the candidates that `written` may be a typo of. Without one, the help stays as it is.
     pub fn with_suggestion<'a>(self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match closest(written, candidates) {
-            Some(name) => self.with_help(format!("did you mean `{name}`?")),
+        match Suggestion::new(written, candidates) {
+            Some(meant) => Self { help: Some(meant.help()), fixes: meant.fixes(&self.span), ..self },
             None => self,
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::fix::{Fix, Suggestion};
 use crate::base::source::Span;
-use crate::base::words::closest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -61,13 +61,6 @@ pub struct JobSubject {
     pub name: String,
 }
 
-/// Text to put in the place of a span.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
-}
-
 /// Where a finding was before it was traced to its job template.
 #[derive(Clone, Debug)]
 pub struct Generated {
@@ -92,8 +85,8 @@ pub struct Finding {
     pub other_subjects: Vec<Subject>,
     /// Shared by the findings of a rule that have one cause. Without it, equal messages tell that.
     pub group: Option<String>,
-    /// A suggested fix.
-    pub edits: Vec<Edit>,
+    /// Alternatives, of which at most one is certain.
+    pub fixes: Vec<Fix>,
     /// Fields that are absent here, of which one would have prevented the finding.
     pub lacking_fields: Vec<String>,
     pub generated: Option<Generated>,
@@ -114,7 +107,7 @@ impl Finding {
             subject: Subject::default(),
             other_subjects: Vec::new(),
             group: None,
-            edits: Vec::new(),
+            fixes: Vec::new(),
             lacking_fields: Vec::new(),
             generated: None,
             refused_by_prow: false,
@@ -159,27 +152,47 @@ impl Finding {
         self
     }
 
-    /// Offers the candidate that `written` is most likely a typo of. Without one, the help stays as it is.
+    /// Offers the candidates that `written` may be a typo of. Without one, the help stays as it is.
     pub fn suggest<'a>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Self {
-        match closest(written, candidates) {
-            Some(name) => self.help(format!("did you mean `{name}`?")).replace(written, name),
-            None => self,
-        }
+        self.with_suggestion(Suggestion::new(written, candidates).as_ref())
     }
 
-    /// Makes `meant` the fix, if the finding points at just `written`, in quotes or not.
-    pub fn replace(&mut self, written: &str, meant: &str) -> &mut Self {
-        let text = self.span.text();
-        let is_written = text.trim_matches(['"', '\'']) == written;
-        let edit = is_written.then(|| Edit { span: self.span.clone(), text: text.replacen(written, meant, 1) });
-        self.edits = Vec::from_iter(edit);
+    pub fn with_suggestion(&mut self, suggestion: Option<&Suggestion>) -> &mut Self {
+        if let Some(suggestion) = suggestion {
+            (self.help, self.fixes) = (Some(suggestion.help()), suggestion.fixes(&self.span));
+        }
         self
     }
 
-    /// Gives the former place. The fix comes along only to the very same text.
+    pub fn fix(&mut self, fixes: impl IntoIterator<Item = Fix>) -> &mut Self {
+        self.fixes.extend(fixes);
+        self
+    }
+
+    /// Adds fixes among which the user has to choose.
+    pub fn offer(&mut self, fixes: impl IntoIterator<Item = Fix>) -> &mut Self {
+        self.fix(fixes.into_iter().map(|fix| fix.certain_if(false)))
+    }
+
+    /// Makes `meant` the fix, if the finding points at just `written`.
+    pub fn replace(&mut self, written: &str, meant: &str) -> &mut Self {
+        self.replace_if(true, written, meant)
+    }
+
+    /// The same, but only as an offer unless it `is_certain`.
+    pub fn replace_if(&mut self, is_certain: bool, written: &str, meant: &str) -> &mut Self {
+        self.fix(Fix::replacing(&self.span, written, meant).map(|fix| fix.certain_if(is_certain)))
+    }
+
+    pub fn certain_fix(&self) -> Option<&Fix> {
+        self.fixes.iter().find(|fix| fix.is_certain)
+    }
+
+    /// Gives the former place. A fix comes along only to the same text.
     pub fn move_to(&mut self, span: Span) -> Span {
-        self.edits.retain(|edit| edit.span == self.span && edit.span.text() == span.text());
-        self.edits.iter_mut().for_each(|edit| edit.span = span.clone());
+        if span != self.span {
+            self.fixes = self.fixes.drain(..).filter_map(|fix| fix.moved(&self.span, &span)).collect();
+        }
         std::mem::replace(&mut self.span, span)
     }
 

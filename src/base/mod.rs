@@ -3,6 +3,7 @@
 pub mod fault;
 pub mod files;
 pub mod finding;
+pub mod fix;
 pub mod git;
 pub mod mark;
 pub mod paths;

@@ -1,16 +1,21 @@
 //! Names and numbers in messages.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// Nobody types a longer one, and a distance takes the square of the length.
 const LONGEST_NAME: usize = 512;
 
-/// The candidate that `written` is most likely a typo of. Case and separators do not count as distance.
+/// The candidate that `written` is most likely a typo of.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    near(written, candidates).first().copied()
+}
+
+/// The candidates that `written` may be a typo of, the likeliest first. Case and separators do not count as distance.
+pub fn near<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     if written.len() > LONGEST_NAME {
-        return None;
+        return Vec::new();
     }
-    let letters = |text: &str| text.to_lowercase().replace(['-', '_'], "");
     let wanted = letters(written);
     let tolerance = match wanted.len() {
         0..=2 => 0,
@@ -18,13 +23,44 @@ pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
         7..=15 => 2,
         _ => 3,
     };
-    candidates
+    let ranked: BTreeSet<_> = candidates
         .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= 8)
         .map(|candidate| (strsim::osa_distance(&wanted, &letters(candidate)), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
+        .collect();
+    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_'], "")
+}
+
+/// Whether `written` can hardly be a name in its own right, as `v1` is beside `v2`, or `eks-build` beside `aks-build`.
+pub fn is_plain_typo(written: &str, meant: &str) -> bool {
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    let words = |name: &str| Vec::from_iter(name.split(['-', '_', '.', '/']).map(str::to_lowercase));
+    let (ours, theirs) = (words(written), words(meant));
+    let is_alike = |(ours, theirs): (&String, &String)| ours == theirs || is_misspelt_word(ours, theirs);
+    // Where the separators differ, the names may have a word more or less, so only one other change is let through.
+    let is_regrouped = || match (letters(written), letters(meant)) {
+        (ours, theirs) if ours == theirs => true,
+        (ours, theirs) => !written.contains(['-', '_']) && strsim::osa_distance(&ours, &theirs) == 1,
+    };
+    digits(written) == digits(meant)
+        && if ours.len() == theirs.len() { ours.iter().zip(&theirs).all(is_alike) } else { is_regrouped() }
+}
+
+/// The shorter a word, the likelier it is that a change gives another word.
+fn is_misspelt_word(written: &str, meant: &str) -> bool {
+    let length = written.len().max(meant.len());
+    match (strsim::osa_distance(written, meant), strsim::levenshtein(written, meant)) {
+        // Two letters are swapped.
+        (1, 2) => true,
+        (1, _) => length >= if written.len() == meant.len() { 5 } else { 4 },
+        (2, _) => length >= 8 && written.get(..2) == meant.get(..2),
+        _ => false,
+    }
 }
 
 /// Each in backticks, with commas between them.
@@ -49,7 +85,18 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::closest;
+    use super::*;
+
+    #[test]
+    fn another_version_or_short_word_is_not_a_plain_typo() {
+        let are_typos = |pairs: &str| {
+            Vec::from_iter(pairs.split(' ').map(|pair| pair.split_once('>').map(|(a, b)| is_plain_typo(a, b))))
+        };
+        let typos = "evn>env maxConcurency>max_concurrency gpus>gpu dashbords>dashboards branch>branches A_b>a-b";
+        assert_eq!(are_typos(typos), [Some(true); 6]);
+        let names = "go-1.25>go-1.26 aks-build>eks-build prod>prow blocking>unblocking cred-a>cred cred-a>cred-b";
+        assert_eq!(are_typos(names), [Some(false); 6]);
+    }
 
     #[test]
     fn closest_finds_typos_and_nothing_else() {

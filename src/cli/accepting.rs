@@ -12,7 +12,7 @@ use crate::base::files::Revision;
 use crate::base::finding::{Finding, Severity};
 use crate::base::words::counted;
 use crate::lint::rules::files::reading::unreadable;
-use crate::lint::{self, Baseline, Options, Outcome};
+use crate::lint::{self, Baseline, Options};
 use crate::output::findings::text;
 use crate::project::resolve::Project;
 
@@ -23,24 +23,23 @@ pub struct Known {
 }
 
 impl Known {
-    /// The named baseline, or else the project's if it has one. One that cannot be read becomes a finding.
+    /// The named baseline, or else the project's if it has one. One that cannot be read is a finding.
     pub fn in_baseline(
         project: &Project,
         named: Option<&Path>,
-        outcome: &mut Outcome,
         console: &Console,
-    ) -> Option<Self> {
+    ) -> Result<Option<Self>, Box<Finding>> {
         let default = project.inputs.root.join(Baseline::DEFAULT_FILE);
-        let path = named.or(project.tree.exists(&default).then_some(&default))?;
+        let Some(path) = named.or(project.tree.exists(&default).then_some(&default)) else { return Ok(None) };
         let read = Baseline::read(&*project.tree, path);
-        let baseline = read.map_err(|error| outcome.add(unreadable(project, path, format!("{error:#}")))).ok()?;
+        let baseline = read.map_err(|error| unreadable(project, path, format!("{error:#}")))?;
         if baseline.is_version_1() {
             console.say(
                 "note: this is a version 1 baseline, which also accepts new jobs that repeat some old mistakes; \
                  rewriting it with `plimsoll check --write-baseline` is stricter",
             );
         }
-        Some(Self { baseline, words: IN_BASELINE.to_owned() })
+        Ok(Some(Self { baseline, words: IN_BASELINE.to_owned() }))
     }
 
     pub fn at_revision(project: &Project, revision: &str, options: &Options) -> Result<Self> {

@@ -102,7 +102,8 @@ fn may_ship(plan: &Plan, console: &Console) -> bool {
 /// Shows the errors, and the warnings about what is built.
 fn may_build(args: &Args, analysis: &Analysis<'_>, mut outcome: Outcome, console: &Console) -> Result<bool> {
     let project = analysis.project;
-    let (mut hidden, baseline) = (Hidden::default(), Known::in_baseline(project, None, &mut outcome, console));
+    let baseline = Known::in_baseline(project, None, console).map_err(|finding| outcome.add(*finding)).ok().flatten();
+    let mut hidden = Hidden::default();
     hidden.remove_known(project, &mut outcome.findings, baseline.as_slice());
     let findings = lint::join_by_place(&outcome.findings);
     let is_shown = |finding: &&Finding| finding.severity == Severity::Error || concerns_build(finding.rule);

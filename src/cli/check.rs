@@ -10,13 +10,16 @@ use anyhow::{Result, bail, ensure};
 use super::Status;
 use super::accepting::{Hidden, IN_BASELINE, Known};
 use super::console::{Console, paths};
+use super::fix;
 use super::inputs::say_left_out;
 use super::locate::{PathFlags, open, project_file_above};
 use super::prow_flags::{WarningFlags, say_skipped};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
 use crate::base::paths::normalized;
+use crate::base::source::Span;
 use crate::base::words::counted;
+use crate::lint::fixing::fix_all;
 use crate::lint::rules::{can_be_accepted, leaves_things_unchecked, says_unchecked};
 use crate::lint::{self, Baseline, Narrowing, Outcome, Scope};
 use crate::output::findings::{github, json, sarif, text};
@@ -42,6 +45,12 @@ pub struct Args {
     /// Where clones of other repositories are, as `checkouts` in plimsoll.yaml
     #[arg(long, value_name = "PATTERN")]
     checkouts: Option<String>,
+    /// Apply the fixes that have exactly one right answer, and report what remains
+    #[arg(long, conflicts_with = "write_baseline")]
+    fix: bool,
+    /// Print those fixes as a patch instead of the findings, and change nothing
+    #[arg(long, conflicts_with_all = ["write_baseline", "format", "statistics"])]
+    diff: bool,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -88,42 +97,51 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         args.checkouts.as_ref().is_none_or(|pattern| pattern.contains("{repo}")),
         "--checkouts needs a pattern such as `../src/{{org}}/{{repo}}`"
     );
-    let project = open(&args.paths.locate(start.as_deref())?.with_checkouts(checkouts));
+    let start = args.paths.locate(start.as_deref())?.with_checkouts(checkouts);
+    let first = open(&start);
     say_skipped(&options, console);
-    let analysis = ManuallyDrop::new(Analysis::new(&project));
+    let analysis = ManuallyDrop::new(Analysis::new(&first));
     let mut outcome = lint::run(&analysis, &options);
     let narrowing = Narrowing::new(&analysis, &only, &args.rule, &outcome.findings)?;
-    let shows_notes = args.notes || !args.rule.is_empty();
-    let (mut hidden, mut is_unwritten) = (Hidden::default(), false);
-    let notes = outcome.findings.extract_if(.., |finding| !shows_notes && finding.severity == Severity::Note);
-    let unchecked = BTreeSet::from_iter(notes.filter(|note| says_unchecked(note.rule)).map(|note| note.span));
-    hidden.add(unchecked.len(), "not checked, which --notes lists");
+    let baseline = match args.no_baseline || args.write_baseline.is_some() {
+        true => Ok(None),
+        false => Known::in_baseline(&first, args.baseline.as_deref(), console),
+    };
+    // Without the baseline, it is not known which findings are to be left as they are.
+    let may_fix = baseline.is_ok();
+    let baseline = baseline.map_err(|finding| outcome.add(*finding)).ok().flatten();
+    let revision = args.since.as_ref().map(|revision| Known::at_revision(&first, revision, &options)).transpose()?;
+    let known = baseline.into_iter().chain(revision).collect();
+    let top = git_top_level(&*first.tree, &first.inputs.top).unwrap_or(&first.inputs.top);
+    let from_top = Paths::from_top(&first.inputs.root, top);
+    let view = View { shows_notes: args.notes || !args.rule.is_empty(), known, narrowing };
 
-    if let Some(path) = &args.write_baseline {
-        is_unwritten = !write_baseline(&project, &mut outcome, path.as_deref(), &mut hidden, console)?;
-    } else {
-        let baseline =
-            (!args.no_baseline).then(|| Known::in_baseline(&project, args.baseline.as_deref(), &mut outcome, console));
-        let revision =
-            args.since.as_ref().map(|revision| Known::at_revision(&project, revision, &options)).transpose()?;
-        hidden.remove_known(
-            &project,
-            &mut outcome.findings,
-            &Vec::from_iter(baseline.flatten().into_iter().chain(revision)),
-        );
-        let others = Vec::from_iter(outcome.findings.extract_if(.., |finding| !narrowing.keeps(finding)));
-        hidden.add(others.len(), "in other files or rules");
-        if let Some(obstacle) = others.iter().find(|finding| leaves_things_unchecked(finding)) {
-            console.say(&format!(
-                "warning: {} cannot be read, so checks that span files may have missed something",
-                obstacle.span
-            ));
+    let mut reopened = None;
+    if may_fix && (args.fix || args.diff) {
+        let fixed = fix_all(&first, &options, &|project, findings| drop(view.apply(project, findings)))?;
+        if args.diff {
+            fix::print_patch(&fixed, &from_top, console)?;
+        } else {
+            fix::write(&fixed)?;
+            outcome = lint::run(&Analysis::new(reopened.insert(open(&start))), &options);
+            fixed.demote_dropped(&mut outcome.findings);
         }
+        console.say(&fix::summary(&fixed, args.diff));
     }
+    let project = reopened.as_ref().unwrap_or(&first);
+
+    let (mut hidden, obstacle) = view.apply(project, &mut outcome.findings);
+    if let Some(obstacle) = obstacle {
+        console
+            .say(&format!("warning: {obstacle} cannot be read, so checks that span files may have missed something"));
+    }
+    let is_unwritten = match &args.write_baseline {
+        Some(path) => !write_baseline(project, &mut outcome, path.as_deref(), &mut hidden, console)?,
+        None => false,
+    };
     let (found, paths) = (&lint::join_by_place(&outcome.findings), paths(&project.inputs.root));
-    let top = git_top_level(&*project.tree, &project.inputs.top).unwrap_or(&project.inputs.top);
-    let from_top = Paths::from_top(&project.inputs.root, top);
     match args.format {
+        _ if args.diff && may_fix => {}
         _ if args.statistics => console.print(statistics(found))?,
         Format::Text => console.print(text::full(found, &paths, console.colors(&io::stdout())))?,
         Format::Short => console.print(text::short(found, &paths))?,
@@ -133,12 +151,37 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     }
     if !matches!(args.format, Format::Json | Format::Sarif) {
         say_left_out(&project.inputs.root, &project.inputs.left_out, console);
-        console.say(&hidden.summary(&project, found));
+        console.say(&hidden.summary(project, found));
+        let fixable = found.iter().filter(|finding| finding.certain_fix().is_some()).count();
+        if fixable > 0 && !args.diff {
+            console.say(&format!("{fixable} can be fixed with --fix; --diff shows how"));
+        }
     }
     outcome.ensure_complete()?;
     Ok(Status::failed_if(
         is_unwritten || outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning)),
     ))
+}
+
+/// Which findings a run shows, judges and fixes.
+struct View<'a> {
+    shows_notes: bool,
+    known: Vec<Known>,
+    narrowing: Narrowing<'a>,
+}
+
+impl View<'_> {
+    /// Takes out the others. Gives their numbers, and the place of one that kept something from being checked.
+    fn apply(&self, project: &Project, findings: &mut Vec<Finding>) -> (Hidden, Option<Span>) {
+        let mut hidden = Hidden::default();
+        let notes = findings.extract_if(.., |finding| !self.shows_notes && finding.severity == Severity::Note);
+        let unchecked = BTreeSet::from_iter(notes.filter(|note| says_unchecked(note.rule)).map(|note| note.span));
+        hidden.add(unchecked.len(), "not checked, which --notes lists");
+        hidden.remove_known(project, findings, &self.known);
+        let others = Vec::from_iter(findings.extract_if(.., |finding| !self.narrowing.keeps(finding)));
+        hidden.add(others.len(), "in other files or rules");
+        (hidden, others.into_iter().find(leaves_things_unchecked).map(|finding| finding.span))
+    }
 }
 
 impl Args {

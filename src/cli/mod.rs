@@ -8,6 +8,7 @@ mod console;
 mod diff;
 mod discovery;
 mod explain;
+mod fix;
 mod generate;
 mod go_syntax;
 mod help;

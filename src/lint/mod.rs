@@ -1,6 +1,7 @@
 //! The rules, and the engine that runs them.
 
 pub mod engine;
+pub mod fixing;
 mod rule;
 pub mod rules;
 

@@ -137,7 +137,7 @@ impl Findings {
     pub fn add_fault(&mut self, rule: &Rule, fault: &Fault) -> &mut Finding {
         let finding = self.add(rule, &fault.span, &fault.message);
         (finding.help, finding.labels) = (fault.help.clone(), fault.labels.clone());
-        finding
+        finding.fix(fault.fixes.iter().cloned())
     }
 
     fn push(&mut self, rule: &Rule, prow: Prow, places: Vec<(Span, Option<JobKey>)>, message: String) -> &mut Finding {

@@ -1,6 +1,7 @@
 //! The one way to read files, wherever they are kept. Paths are absolute.
 
 mod disk;
+mod overlay;
 mod revision;
 mod text;
 
@@ -15,8 +16,9 @@ use super::source::{Source, Span};
 use super::transaction::STAGING_PREFIX;
 
 pub use disk::Disk;
+pub use overlay::Overlay;
 pub use revision::Revision;
-pub use text::{Gzip, decode};
+pub use text::{Gzip, decode, encode_like};
 
 /// The limit on an input's size, before and after gzip.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;

@@ -1,8 +1,9 @@
-//! From the bytes of a file to its text.
+//! From the bytes of a file to its text, and back.
 
 use std::io::Read;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
 
 use super::{MAX_FILE_BYTES, within_limit};
@@ -44,6 +45,19 @@ pub fn decode(name: &str, stored: Vec<u8>, gzip: Gzip) -> Result<Arc<Source>, Fa
         source.mark_confidential();
     }
     Ok(source)
+}
+
+/// New text for a file that is not gzipped, in the encoding that the file has.
+pub fn encode_like(source: &Source, text: &str) -> Vec<u8> {
+    let (encoding, mark) = Encoding::for_bom(source.bytes()).unwrap_or((encoding_rs::UTF_8, 0));
+    let mut bytes = source.bytes()[..mark].to_vec();
+    // encoding_rs has no encoder for UTF-16.
+    match encoding.name() {
+        "UTF-16LE" => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        "UTF-16BE" => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend(text.as_bytes()),
+    }
+    bytes
 }
 
 fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::levels::Levels;
 use crate::base::finding::{Finding, Severity};
+use crate::base::fix::Fix;
 use crate::base::source::Span;
 use crate::lint::rules::files::reading::INVALID_VALUE;
 use crate::lint::rules::files::unknown_fields::{self, UNKNOWN_FIELD};
@@ -55,7 +56,9 @@ fn join_misspelt_keys(project: &Project, levels: &Levels<'_>, found: &mut Vec<Fi
             if lacking != key {
                 error.label(lacking, format!("`{meant}` is missing here"));
             }
-            error.help(format!("`{}` is not a field: did you mean `{meant}`?", field.name)).replace(&field.name, meant);
+            error.help(format!("`{}` is not a field: did you mean `{meant}`?", field.name));
+            // The missing field confirms the guess.
+            error.fixes = Vec::from_iter(Fix::replacing(&key, &field.name, meant));
             joined.insert(key.clone());
         }
     }

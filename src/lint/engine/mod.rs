@@ -12,5 +12,6 @@ mod placeholders;
 pub mod run;
 pub mod selection;
 mod suppressions;
+pub mod vetting;
 
 pub use joining::join_by_place;

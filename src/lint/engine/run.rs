@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::attribution::JobIndex;
 use super::levels::Levels;
-use super::{consequences, placeholders, suppressions};
+use super::{consequences, placeholders, suppressions, vetting};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
@@ -90,6 +90,7 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
         suppressions::apply(cx, &mut findings, failed.is_empty());
         levels.apply(&mut findings);
     }
+    vetting::vet_fixes(cx, &mut findings);
     sort_and_dedup(&mut findings);
     Outcome { findings, has_unfilled_errors, failed }
 }
@@ -134,7 +135,7 @@ fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Ve
 /// Every field counts, so that the order does not depend on that of threads.
 fn rank(it: &Finding) -> impl Ord + '_ {
     let weight = Reverse((it.severity, it.refused_by_prow));
-    (&it.span, it.cause(), &it.subject, it.span_for_prow(), &it.message, weight, &it.labels, &it.help)
+    (&it.span, it.cause(), &it.subject, it.span_for_prow(), &it.message, weight, &it.labels, &it.help, &it.fixes)
 }
 
 fn is_repeat(a: &Finding, b: &Finding) -> bool {

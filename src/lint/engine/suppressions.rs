@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::narrowing::RuleName;
 use crate::base::finding::Finding;
+use crate::base::fix::Fix;
 use crate::base::source::{Source, Span};
 use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 use crate::lint::{Context, Findings, Rule, rules};
@@ -19,6 +20,7 @@ struct Suppression {
     name: RuleName,
     /// The name in the comment.
     at: Span,
+    comment: Span,
     covers: Span,
     /// Whether that is one or more whole jobs, and not some lines of one.
     covers_jobs: bool,
@@ -35,6 +37,26 @@ impl Suppression {
             _ => covers(&finding.span),
         };
         is_covered && self.name.matches(finding)
+    }
+
+    /// Takes the name out of its list, or else the directive out of the comment, with its reason.
+    fn removal(&self) -> Fix {
+        let (source, name, comment) = (self.at.source(), self.at.range(), self.comment.range());
+        let (before, after) = (&source.text[..name.start], &source.text[name.end..comment.end]);
+        let range = if let Some(rest) = after.trim_start().strip_prefix(',') {
+            name.start..comment.end - rest.trim_start().len()
+        } else if let Some(rest) = before.trim_end().strip_suffix(',') {
+            rest.len()..name.end
+        } else {
+            let (start, number) = (before.rfind('#').unwrap_or(comment.start), self.at.position().line);
+            // Another tool's directive may follow, but the `#12` of a reason is none.
+            match (after.find(" # "), before[..start].trim_end_matches([' ', '\t']).len()) {
+                (Some(next), _) => start..name.end + next + 1,
+                (None, end) if end == source.line_range(number).start => end..source.line_range(number + 1).start,
+                (None, end) => end..comment.end,
+            }
+        };
+        Fix::write(Span::new(source, range), "").titled("Remove the unused suppression")
     }
 }
 
@@ -83,7 +105,8 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
                 &unused.at,
                 format!("there is no `{}` finding here to silence", unused.at.text()),
             )
-            .help("remove it");
+            .help("remove it")
+            .fix([unused.removal()]);
         }
     }
     found.extend(out.found.into_iter().map(|reported| reported.finding));
@@ -113,10 +136,18 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
             let start = name.as_ptr().addr() - comment.source().text.as_ptr().addr();
             let at = Span::new(source, start..start + name.len());
             match RuleName::parse(name, &cx.settings) {
-                Ok(name) => {
-                    suppressions.push(Suppression { name, at, covers: covers.clone(), covers_jobs, used: false })
+                Ok(name) => suppressions.push(Suppression {
+                    name,
+                    at,
+                    comment: comment.clone(),
+                    covers: covers.clone(),
+                    covers_jobs,
+                    used: false,
+                }),
+                Err(problem) => {
+                    let finding = out.add(&INVALID_SUPPRESSION, at, problem.message);
+                    finding.suggest(name, rules::all().map(|rule| rule.name)).help = problem.help;
                 }
-                Err(problem) => out.add(&INVALID_SUPPRESSION, at, problem.message).help = problem.help,
             }
         }
     }

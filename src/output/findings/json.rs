@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::finding::{self, Finding, Severity};
+use crate::base::fix::Fix;
 use crate::base::source::Span;
 
 /// The output of `plimsoll check --format json`.
@@ -24,7 +25,15 @@ struct Entry<'a> {
     labels: Vec<Label<'a>>,
     /// What the finding is about. There are several when jobs share the text, or one line is wrong for several names.
     subjects: Vec<Subject<'a>>,
-    /// A suggested fix.
+    /// What `--fix` does about it. Empty unless there is exactly one right answer.
+    edits: Vec<Edit<'a>>,
+    /// Other ways to fix it, among which a person has to choose.
+    choices: Vec<Choice<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Choice<'a> {
+    title: &'a str,
     edits: Vec<Edit<'a>>,
 }
 
@@ -68,11 +77,12 @@ struct Edit<'a> {
     text: &'a str,
 }
 
-impl<'a> From<&'a finding::Edit> for Edit<'a> {
-    fn from(finding::Edit { span, text }: &'a finding::Edit) -> Self {
-        let end = span.source().position(span.range().end);
-        Self { location: span.into(), end_line: end.line, end_column: end.column, text }
-    }
+fn edits(fix: &Fix) -> Vec<Edit<'_>> {
+    let edits = fix.edits.iter().map(|edit| {
+        let end = edit.span.source().position(edit.span.range().end);
+        Edit { location: (&edit.span).into(), end_line: end.line, end_column: end.column, text: &edit.text }
+    });
+    edits.collect()
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -111,7 +121,10 @@ impl<'a> Findings<'a> {
                 .map(|label| Label { location: (&label.span).into(), message: &label.message })
                 .collect(),
             subjects: std::iter::once(&finding.subject).chain(&finding.other_subjects).map(Subject::from).collect(),
-            edits: finding.edits.iter().map(Edit::from).collect(),
+            edits: finding.certain_fix().map(edits).unwrap_or_default(),
+            choices: (finding.fixes.iter().filter(|fix| !fix.is_certain))
+                .map(|fix| Choice { title: &fix.title, edits: edits(fix) })
+                .collect(),
         };
         Self { diagnostics: findings.iter().map(entry).collect() }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::base::finding::Finding;
+use crate::base::fix::{Edit, Fix};
 use crate::base::source::Span;
 use crate::lint::{Rule, rules};
 use crate::output::Paths;
@@ -17,14 +18,18 @@ pub fn log(findings: &[Finding], paths: &Paths) -> Value {
             json!({"id": id, "physicalLocation": location(&label.span, paths), "message": message(&label.message)})
         });
         let help = finding.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-        json!({
-            "ruleId": finding.rule,
+        let mut result = json!({
+        "ruleId": finding.rule,
             "ruleIndex": rules.iter().position(|rule| rule.name == finding.rule).map_or(-1, |index| index as i64),
             "level": finding.severity,
             "message": message(&format!("{}{help}", finding.message)),
             "locations": [{"physicalLocation": location(&finding.span, paths)}],
             "relatedLocations": related.collect::<Vec<_>>(),
-        })
+        });
+        if let Some(certain) = finding.certain_fix() {
+            result["fixes"] = json!([fix(certain, &finding.span, paths)]);
+        }
+        result
     };
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -57,12 +62,27 @@ fn message(text: &str) -> Value {
     json!({"text": text})
 }
 
-fn location(span: &Span, paths: &Paths) -> Value {
-    let (start, end) = (span.position(), span.source().position(span.range().end));
+fn fix(fix: &Fix, at: &Span, paths: &Paths) -> Value {
+    let replacement =
+        |edit: &Edit| json!({"deletedRegion": region(&edit.span), "insertedContent": {"text": edit.text}});
+    let replacements = Vec::from_iter(fix.edits.iter().map(replacement));
     json!({
-        "artifactLocation": {"uri": percent_encoding::utf8_percent_encode(&paths.show(span.path()), NOT_IN_PATH).to_string()},
-        "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
+        "description": message(&fix.title),
+        "artifactChanges": [{"artifactLocation": artifact(at, paths), "replacements": replacements}],
     })
+}
+
+fn location(span: &Span, paths: &Paths) -> Value {
+    json!({"artifactLocation": artifact(span, paths), "region": region(span)})
+}
+
+fn artifact(span: &Span, paths: &Paths) -> Value {
+    json!({"uri": percent_encoding::utf8_percent_encode(&paths.show(span.path()), NOT_IN_PATH).to_string()})
+}
+
+fn region(span: &Span) -> Value {
+    let (start, end) = (span.position(), span.source().position(span.range().end));
+    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
 }
 
 const NOT_IN_PATH: &percent_encoding::AsciiSet =

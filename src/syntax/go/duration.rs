@@ -44,6 +44,26 @@ impl Duration {
         let signed = if text.starts_with('-') { -total } else { total };
         i64::try_from(signed).map(Self).map_err(|_| "it is longer than 292 years, the most that Go can hold".into())
     }
+
+    /// The duration that `2d`, `1H` or `1 hour 30 min` means, as Go takes it. `1M` may be a month, and has no answer.
+    pub fn meant_by(text: &str) -> Option<String> {
+        let (mut rest, mut meant) = (text.trim(), String::new());
+        while !rest.is_empty() {
+            let (number, tail) = split_number(rest);
+            let (unit, tail) = tail.split_at(tail.find(starts_number).unwrap_or(tail.len()));
+            let in_hours = |hours: f64| Some(format!("{}h", number.parse::<f64>().ok()? * hours));
+            meant += &match unit.trim().to_lowercase().as_str() {
+                "w" | "week" | "weeks" => in_hours(168.0)?,
+                "d" | "day" | "days" => in_hours(24.0)?,
+                "h" | "hr" | "hrs" | "hour" | "hours" => format!("{number}h"),
+                "m" | "min" | "mins" | "minute" | "minutes" if unit.trim() != "M" => format!("{number}m"),
+                "s" | "sec" | "secs" | "second" | "seconds" => format!("{number}s"),
+                _ => return None,
+            };
+            rest = tail;
+        }
+        Self::parse(&meant).is_ok().then_some(meant)
+    }
 }
 
 fn starts_number(c: char) -> bool {
@@ -134,6 +154,15 @@ mod tests {
         ] {
             assert_eq!(Duration::parse(text).unwrap().to_string(), printed, "{text}");
         }
+    }
+
+    #[test]
+    fn other_units_are_converted_if_they_have_one_meaning() {
+        let meant = ["2d", "1.5 days", "1H 30min", "1M", "3600", "d", "-1d"].map(Duration::meant_by);
+        assert_eq!(
+            meant.each_ref().map(Option::as_deref),
+            [Some("48h"), Some("36h"), Some("1h30m"), None, None, None, None]
+        );
     }
 
     #[test]

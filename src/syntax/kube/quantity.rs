@@ -128,6 +128,19 @@ impl<'a> Written<'a> {
 const NO_NUMBER: &str = "it must be a number with an optional suffix, such as `500m` or `4Gi`";
 
 impl Quantity {
+    /// What an invalid amount such as `4 GiB` may mean. People write `GB` for both `Gi` and `G`.
+    pub fn meant_by(text: &str) -> Vec<String> {
+        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(0));
+        let is_valid = |amount: &String| !number.is_empty() && Self::parse(amount).is_ok();
+        let units = match unit.trim().to_uppercase().trim_end_matches('B') {
+            _ if is_valid(&format!("{number}{}", unit.trim())) => vec![unit.trim().to_owned()],
+            binary @ ("KI" | "MI" | "GI" | "TI") => vec![binary.replace('I', "i")],
+            decimal @ ("K" | "M" | "G" | "T") => vec![format!("{decimal}i"), decimal.replace('K', "k")],
+            _ => Vec::new(),
+        };
+        units.iter().map(|unit| format!("{number}{unit}")).filter(is_valid).collect()
+    }
+
     /// Accepts what Kubernetes accepts in a manifest.
     pub fn parse(text: &str) -> Result<Self, String> {
         // Tabs and line breaks reach Kubernetes as JSON escapes, so they are not trimmed.

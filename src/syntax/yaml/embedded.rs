@@ -15,6 +15,7 @@ pub fn parse_embedded(holder: &Place) -> Parsed {
     let Parsed { root, mut faults } = parse(inner);
     for fault in &mut faults {
         fault.span = offsets.span(&fault.span);
+        fault.fixes.iter_mut().flat_map(|fix| &mut fix.edits).for_each(|edit| edit.span = offsets.span(&edit.span));
         fault.labels.iter_mut().for_each(|label| label.span = offsets.span(&label.span));
     }
     Parsed { root: root.map(|root| Place::new(&Arc::new(offsets.document(root.document())), root.node())), faults }

@@ -8,7 +8,7 @@ use super::build::Builder;
 use super::events::{Input, Stop};
 use super::locate::{first_line, is_space, next_token};
 use super::place::Place;
-use super::{limits, strict, syntax, tabs};
+use super::{limits, quoting, strict, syntax, tabs};
 use crate::base::fault::{Fault, FaultKind, Problem};
 use crate::base::source::{Source, Span};
 
@@ -33,7 +33,7 @@ pub fn parse(source: Arc<Source>) -> Parsed {
 pub(super) fn read_with_full_parser(source: &Arc<Source>) -> (Option<Place>, Vec<Fault>) {
     let Reading { roots, mut faults, refusal, .. } = read(source, Scope::FirstDocument);
     if let Some(refusal) = refusal {
-        return (None, vec![refusal.into_fault(source)]);
+        return (None, vec![syntax_fault(refusal, source)]);
     }
     let root = roots.into_iter().next().unwrap_or_else(|| Builder::new(source).finish().0);
     faults.extend(ignored_content(source, root.extent().range().end));
@@ -45,9 +45,15 @@ pub fn parse_all(source: Arc<Source>) -> (Vec<Place>, Vec<Fault>) {
     let Reading { mut roots, mut faults, refusal, .. } = read(&source, Scope::AllDocuments);
     if let Some(refusal) = refusal {
         roots.retain(|root| root.extent().range().end <= refusal.range.start);
-        faults.push(refusal.into_fault(&source));
+        faults.push(syntax_fault(refusal, &source));
     }
     (roots, faults)
+}
+
+fn syntax_fault(refusal: Problem, source: &Arc<Source>) -> Fault {
+    let fault = refusal.into_fault(source);
+    let fix = quoting::fix(&fault.span);
+    fault.with_fixes(fix)
 }
 
 /// The comments up to the first syntax error, each from its `#` to the end of its line.

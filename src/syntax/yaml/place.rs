@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashSet;
 
 use super::locate;
-use super::tree::{Document, Kind, Node, NodeId, names_field};
+use super::tree::{Document, Kind, Node, NodeId, Style, names_field};
 use crate::base::source::{Source, Span};
 
 static NOWHERE: LazyLock<Document> =
@@ -177,6 +177,19 @@ impl Place {
 
     pub fn is_in_document_with_aliases(&self) -> bool {
         self.document().nodes.iter().any(|node| node.kind == Kind::Alias)
+    }
+
+    /// The text of each value of the document that an alias stands for.
+    pub fn aliased_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let document = self.document();
+        let targets = document.nodes.iter().filter(|node| node.kind == Kind::Alias).map(|alias| alias.first);
+        FxHashSet::from_iter(targets).into_iter().map(|target| document.written(target).range())
+    }
+
+    /// A string under `|`, whose lines are written as they read.
+    pub fn is_literal_block(&self) -> bool {
+        let header = self.extent().text().lines().next().is_some_and(|line| line.contains('|'));
+        header && self.document().written(self.node).style == Style::Block
     }
 
     /// The entries and items that lead from here down to the start of `span`, each with its key if it has one.

@@ -10,7 +10,7 @@ use super::grammar::{
 };
 use super::groups::{TestGroups, makes_group, stray_dashboards};
 use crate::base::finding::Severity;
-use crate::base::words::closest;
+use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -83,7 +83,9 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 Some(meant) if job.annotations.contains_key(meant) => {
                     finding.help(format!("the job has `{meant}`: remove this"))
                 }
-                Some(meant) => finding.help(format!("did you mean `{meant}`?")).replace(key, meant),
+                Some(meant) => {
+                    finding.help(format!("did you mean `{meant}`?")).replace_if(is_plain_typo(key, meant), key, meant)
+                }
                 None => finding.help("remove it, or list it under `annotations` in `plimsoll.yaml` if it is your own"),
             };
             has_mistake |= meant.is_some();
@@ -136,12 +138,10 @@ fn under_labels(job: &Job, reported: Option<&str>, out: &mut Findings) -> bool {
         |key: &&String| *key != "description" && Grammar::of(key).is_some() && !job.annotations.contains_key(*key);
     let mut found = false;
     for key in job.labels.keys().filter(is_annotation).filter(|key| reported != Some(key)) {
-        out.add(
-            &IGNORED_ANNOTATION,
-            job.at.get("labels").entry(key).key_span(),
-            format!("`{key}` has no effect as a label"),
-        )
-        .help("move it under `annotations`");
+        let at = job.at.get("labels").entry(key);
+        out.add(&IGNORED_ANNOTATION, at.key_span(), format!("`{key}` has no effect as a label"))
+            .help("move it under `annotations`")
+            .fix(at.moved_under(&job.at, "annotations"));
         found = true;
     }
     found

@@ -3,7 +3,8 @@
 use super::MAX_FINDINGS_IN_STRING;
 use super::inline::Inline;
 use super::invocation::Invocation;
-use crate::base::finding::{Edit, Severity};
+use crate::base::finding::Severity;
+use crate::base::fix::Fix;
 use crate::base::source::Span;
 use crate::lint::{Findings, Prow, Rule};
 
@@ -93,8 +94,8 @@ pub fn in_script(inline: &Inline<'_>, out: &mut Findings) -> Vec<usize> {
         let span = inline.span(at..at + 1);
         let padded = with_blanks(&span);
         if stray == Stray::BeforeBlanks && ends_line(&span) && padded != span {
-            let fix = Edit { span: padded.clone(), text: span.text().to_owned() };
-            out.add(&STRAY_BACKSLASH, padded, message).help(help).edits.push(fix);
+            let fix = Fix::write(padded.clone(), span.text()).titled("Remove the space");
+            out.add(&STRAY_BACKSLASH, padded, message).help(help).fix([fix]);
         } else {
             out.add(&STRAY_BACKSLASH, span, message).help(help);
         }

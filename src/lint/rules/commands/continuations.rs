@@ -3,7 +3,8 @@
 use super::MAX_FINDINGS_IN_STRING;
 use super::backslashes::with_blanks;
 use super::inline::Inline;
-use crate::base::finding::{Edit, Severity};
+use crate::base::finding::Severity;
+use crate::base::fix::Fix;
 use crate::base::source::Span;
 use crate::lint::{Findings, Prow, Rule};
 use crate::syntax::shell::Command;
@@ -62,6 +63,5 @@ fn missing_backslash(inline: &Inline<'_>, end: usize, flag: Span, out: &mut Find
     out.add(&LOST_CONTINUATION, &at, "this line does not continue on the next, which starts with a flag")
         .label(flag, "the shell runs this as a program")
         .help("end the line with a backslash")
-        .edits
-        .extend(fix.map(|text| Edit { span: at, text }));
+        .fix(fix.map(|text| Fix::write(at, text).titled("End the line with a backslash")));
 }

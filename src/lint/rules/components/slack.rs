@@ -74,9 +74,10 @@ fn unknown(values: &[String], known: &[&str], what: &str, list: &Place, out: &mu
         let finding = out.add(&UNKNOWN_SLACK_FILTER, list.item(index), message);
         let stem = value.get(..4).map(str::to_lowercase);
         let meant = known.iter().find(|known| stem.as_ref().is_some_and(|stem| known.starts_with(stem)));
-        finding.help(
-            meant.map_or_else(|| format!("write one of {}", quoted(known)), |meant| format!("did you mean `{meant}`?")),
-        );
+        match meant {
+            Some(meant) => finding.help(format!("did you mean `{meant}`?")).replace(value, meant),
+            None => finding.help(format!("write one of {}", quoted(known))),
+        };
     }
 }
 

@@ -179,7 +179,11 @@ fn report_missing(cx: &Context<'_>, plan: &Plan, Missing { file, cause }: &Missi
     let finding =
         out.add(rule, at, message).help(help).about(name).group(group).label(start(file), format!("the {kind}"));
     if let (Cause::NearGlob { at, path }, Role::Config | Role::Plugins) = (cause, file.role) {
-        finding.help(format!("did you mean `{path}`?")).replace(at.key_span().text().trim_matches(['"', '\'']), path);
+        finding.help(format!("did you mean `{path}`?")).replace_if(
+            false,
+            at.key_span().text().trim_matches(['"', '\'']),
+            path,
+        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{is_ancient, label_version};
 use crate::base::finding::Severity;
-use crate::base::words::closest;
+use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Component;
 use crate::project::model::components::{Day, Flag, LAST_KNOWN_DAY};
@@ -104,7 +104,11 @@ fn unknown(component: &Component<'_>, flag: &Flag, out: &mut Findings) {
         _ if name.contains(' ') => finding.help("no shell splits this argument: write `--NAME=VALUE`, one to an item"),
         Some(meant) => {
             let written = flag.name_at.text().unwrap_or_default();
-            finding.help(format!("did you mean `--{meant}`?")).replace(written, &written.replacen(name, meant, 1))
+            finding.help(format!("did you mean `--{meant}`?")).replace_if(
+                is_plain_typo(name, meant),
+                written,
+                &written.replacen(name, meant, 1),
+            )
         }
         None => finding.help("remove it"),
     };

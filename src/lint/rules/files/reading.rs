@@ -51,7 +51,7 @@ pub static INVALID_VALUE: Rule = Rule {
         boolean.",
 };
 
-static DUPLICATE_KEY: Rule = Rule {
+pub static DUPLICATE_KEY: Rule = Rule {
     name: "duplicate-key",
     level: Severity::Warning,
     prow: Prow::Passes,

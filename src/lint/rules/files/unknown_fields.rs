@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::retired;
+use super::{homes, retired};
 use crate::base::finding::Severity;
+use crate::base::fix::{Fix, Suggestion};
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::{InputFile, Role};
@@ -44,7 +45,7 @@ fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
         if is_top_level && help.is_none() && holds_anchors(field) {
             finding.help("put anchors under `prow_ignored`").severity(Severity::Note);
         } else {
-            finding.help = help;
+            finding.fix(fixes(file.role, field)).help = help;
             if holds_anyway(field) {
                 finding.severity(Severity::Note);
             }
@@ -119,8 +120,20 @@ pub fn advice(role: Role, field: &UnknownField) -> Option<String> {
         .or_else(|| deeper(1))
         .or(misspelt)
         .or_else(|| above(shape, field))
-        .or_else(|| deeper(2))
-        .or_else(|| deeper(3))
+        .or_else(|| (2..=homes::MOST_LEVELS).find_map(deeper))
+}
+
+/// A typo is certain only if the key as it is written has no home nearby, and the other way round.
+pub fn fixes(role: Role, field: &UnknownField) -> Vec<Fix> {
+    let shape = shape(role);
+    let Some(here) = shape.at(&field.parent).filter(|_| in_other_job_type(shape, field).is_none()) else {
+        return Vec::new();
+    };
+    let typo = Suggestion::new(&field.name, here.fields().map(|(known, _)| known));
+    let (respellings, moves) =
+        (typo.map_or(Vec::new(), |it| it.fixes(&field.at.key_span())), homes::moves(shape, field));
+    let is_clear = respellings.is_empty() || moves.is_empty();
+    respellings.into_iter().chain(moves).map(|fix| fix.certain_if(is_clear)).collect()
 }
 
 fn in_other_job_type(shape: &Shape, field: &UnknownField) -> Option<String> {

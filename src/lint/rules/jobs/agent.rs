@@ -104,6 +104,7 @@ fn unknown_agent(_: &Context<'_>, job: &Job, out: &mut Findings) {
             job.at.get("agent"),
             format!("no Prow controller runs jobs with agent `{}`", job.agent),
         )
-        .help(format!("did you mean `{meant}`?"));
+        .help(format!("did you mean `{meant}`?"))
+        .replace(&job.agent, meant);
     }
 }

@@ -133,7 +133,7 @@ fn lone_name(names: &RepoNames, mention: &Mention, out: &mut Findings) -> bool {
             let finding = out.add(&MALFORMED_REPO_NAME, mention.span(), message);
             match repos.as_slice() {
                 _ if form == Form::Org => finding.help("name its org here, and list it as a repository"),
-                [only] => finding.help(format!("write `{only}`")).replace(name, only),
+                [only] => finding.help(format!("write `{only}`")).replace_if(form == Form::Repo, name, only),
                 _ => finding.help("write `org/repo`"),
             };
         }
@@ -159,7 +159,6 @@ fn other_case(names: &RepoNames, mention: &Mention, out: &mut Findings) {
         .label(other.span(), "the other spelling")
         .help("use the case that GitHub shows, everywhere")
         .about(&written);
-    if of_org.iter().chain(&of_repo).all(|(_, is_ahead)| *is_ahead) {
-        finding.replace(&written, &meant);
-    }
+    // Only GitHub knows which is right.
+    finding.replace_if(false, &written, &meant);
 }

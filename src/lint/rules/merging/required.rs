@@ -6,7 +6,7 @@ use super::branches::{Once, VisitedBranch};
 use crate::analysis::merge::{Cause, Need};
 use crate::base::finding::Severity;
 use crate::base::source::Span;
-use crate::base::words::closest;
+use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -139,7 +139,8 @@ fn misspelt(visited: &VisitedBranch<'_>, context: &str, cause: Cause<'_>, once: 
     if let Some(finding) = once.add(&MISSPELT_CONTEXT, cause.at(), message) {
         finding
             .label(job.field_at("context"), format!("this job reports `{meant}`"))
-            .help(format!("did you mean `{meant}`?"));
+            .help(format!("did you mean `{meant}`?"))
+            .replace_if(is_plain_typo(context, meant), context, meant);
     }
     true
 }

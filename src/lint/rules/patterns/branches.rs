@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::alternative::{Alternative, Sample};
 use super::mistakes::{self, DEAD_PATTERN, Mistake};
+use super::repairs;
 use super::target::BRANCH;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -122,7 +123,8 @@ fn report_never_runs(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     let dead = tops().map(|(index, top)| Some((index, mistakes::dead(&top, &top.sample(), &BRANCH)?)));
     if let Some((index, mistake)) = dead.collect::<Option<Vec<_>>>().and_then(|dead| dead.into_iter().next()) {
         out.add(&JOB_NEVER_RUNS, wanted_at.item(index), format!("the job never runs, because {}", mistake.message))
-            .help(mistake.help);
+            .help(&mistake.help)
+            .fix(mistake.fix(&wanted_at.item(index)));
         return;
     }
     let culprit = skipped.iter().find(|(_, regex)| tops().any(|(_, top)| regex.is_match(&top.sample().text)));
@@ -148,7 +150,13 @@ fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> 
         ),
         None => return None,
     };
-    Some(Mistake { rule: &DEAD_PATTERN, range: alternative.range(), message, help })
+    Some(Mistake {
+        rule: &DEAD_PATTERN,
+        range: alternative.range(),
+        message,
+        help,
+        meant: repairs::cleaned(alternative),
+    })
 }
 
 fn unanchored(cx: &Context<'_>, job: &Job, out: &mut Findings) {
@@ -159,8 +167,9 @@ fn unanchored(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         let example = format!("revert-12-{name}");
         if job.runs_on_branch(&example, &cx.regexes) {
             let message = format!("`{name}` also matches other branches, such as `{example}`");
-            out.add(&UNANCHORED_BRANCH, job.at.get("branches").item(index), message)
-                .help(format!("write `^{}$`", quote_meta(name)));
+            let (at, meant) = (job.at.get("branches").item(index), format!("^{}$", quote_meta(name)));
+            // `release-1` may be meant as the start of a name.
+            out.add(&UNANCHORED_BRANCH, &at, message).help(format!("write `{meant}`")).offer(at.rewritten(&meant));
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::alternative::{Alternative, Obstacle, Sample};
+use super::repairs;
 use super::target::Target;
 use crate::base::finding::Severity;
+use crate::base::fix::Fix;
 use crate::lint::{Findings, Prow, Rule};
 use crate::syntax::go::regex::syntax::{Kind, Node};
 use crate::syntax::go::regex::{Outcome, Regex, search};
@@ -47,12 +49,18 @@ pub struct Mistake {
     pub range: Range<usize>,
     pub message: String,
     pub help: String,
+    /// What to write in the place of the range.
+    pub meant: Option<String>,
 }
 
 impl Mistake {
     pub fn report(&self, at: &Place, out: &mut Findings) {
         let span = if self.range.is_empty() { at.span() } else { at.span_within(self.range.clone()) };
-        out.add(self.rule, span, &self.message).help(&self.help);
+        out.add(self.rule, span, &self.message).help(&self.help).fix(self.fix(at));
+    }
+
+    pub fn fix(&self, at: &Place) -> Option<Fix> {
+        at.spliced(self.range.clone(), self.meant.as_ref()?)
     }
 }
 
@@ -60,6 +68,26 @@ impl Mistake {
 pub type Suspicion = fn(&Alternative<'_>, &Sample) -> Option<Mistake>;
 
 pub fn find(regex: &Regex, target: &Target, suspicion: Suspicion) -> Vec<Mistake> {
+    let mut mistakes = find_with_guesses(regex, target, suspicion);
+    for Mistake { range, meant, .. } in &mut mistakes {
+        let pattern = regex.as_str();
+        meant.take_if(|meant| {
+            let Ok(repaired) = Regex::new(&[&pattern[..range.start], meant, &pattern[range.end..]].concat()) else {
+                return true;
+            };
+            // Another guess there is a step on the way, as from `^/docs/*$`.
+            let is_stuck = |left: &Mistake| {
+                left.meant.is_none()
+                    && left.range.start <= range.start + meant.len()
+                    && (range.start < left.range.end || left.range.is_empty())
+            };
+            find_with_guesses(&repaired, target, suspicion).iter().any(is_stuck)
+        });
+    }
+    mistakes
+}
+
+fn find_with_guesses(regex: &Regex, target: &Target, suspicion: Suspicion) -> Vec<Mistake> {
     if let Some(mistake) = catch_all(regex, target) {
         return vec![mistake];
     }
@@ -98,7 +126,7 @@ fn catch_all(regex: &Regex, target: &Target) -> Option<Mistake> {
         let message = format!("`{pattern}` matches every {noun}, because it also matches the empty string");
         (message, "`*` and `?` make what comes before them optional: for any text, write `.*`")
     };
-    Some(Mistake { rule: &CATCH_ALL_PATTERN, range: 0..0, message, help: help.into() })
+    Some(Mistake { rule: &CATCH_ALL_PATTERN, range: 0..0, message, help: help.into(), meant: None })
 }
 
 pub fn dead(alternative: &Alternative<'_>, sample: &Sample, target: &Target) -> Option<Mistake> {
@@ -113,7 +141,13 @@ pub fn dead(alternative: &Alternative<'_>, sample: &Sample, target: &Target) -> 
         ),
     };
     let message = format!("`{}` matches no {}: {cause}", alternative.text().trim_end_matches('\n'), target.noun);
-    Some(Mistake { rule: &DEAD_PATTERN, range: alternative.range(), message, help: help.into() })
+    Some(Mistake {
+        rule: &DEAD_PATTERN,
+        range: alternative.range(),
+        message,
+        help: help.into(),
+        meant: repairs::cleaned(alternative),
+    })
 }
 
 /// Reads each `*` after a plain character as a glob's, and sees whether the regex matches what that would.
@@ -134,8 +168,9 @@ fn glob(regex: &Regex, target: &Target) -> Option<Mistake> {
             return None;
         }
         let message = format!("this does not match `{example}`: in a regex, `*` only repeats the `{c}` before it");
-        let help = format!("write `{}.*` for any text after it", &before[range.start..]);
-        Some(Mistake { rule: &GLOB_AS_REGEX, range, message, help })
+        let meant = format!("{}.*", &before[range.start..]);
+        let help = format!("write `{meant}` for any text after it");
+        Some(Mistake { rule: &GLOB_AS_REGEX, range, message, help, meant: Some(meant) })
     })
 }
 

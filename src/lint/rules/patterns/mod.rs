@@ -6,6 +6,7 @@ mod mistakes;
 mod named_branches;
 pub mod overlap;
 pub mod paths;
+mod repairs;
 pub mod siblings;
 pub mod spelling;
 pub mod syntax;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::alternative::{Alternative, Sample};
 use super::mistakes::{self, CATCH_ALL_PATTERN, DEAD_PATTERN, GLOB_AS_REGEX, Mistake};
+use super::repairs;
 use super::target::PATH;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -50,8 +51,12 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             for (range, missed) in &verdict.slashed {
                 let folder = first_folder(missed).unwrap_or_default();
                 let message = format!("this does not match `{missed}`: changed paths do not start with `/`");
-                out.add(&LEADING_SLASH, job.at.get(field).span_within(range.clone()), message)
-                    .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"));
+                let (at, rest) = (job.at.get(field), pattern[range.clone()].trim_start_matches(['\\', '/']));
+                out.add(&LEADING_SLASH, at.span_within(range.clone()), message)
+                    .help(format!("write `^{folder}/`, or `(^|/){folder}/` for any depth"))
+                    .offer(
+                        ["^", "(^|/)"].iter().filter_map(|start| at.spliced(range.clone(), &format!("{start}{rest}"))),
+                    );
             }
         }
     }
@@ -91,5 +96,7 @@ fn suspicion(alternative: &Alternative<'_>, sample: &Sample) -> Option<Mistake> 
         } else {
             return None;
         };
-    Some(Mistake { rule, range: alternative.range(), message: format!("`{text}` {problem}"), help: help.into() })
+    let meant =
+        if rule.name == GLOB_AS_REGEX.name { repairs::without_braces(text) } else { repairs::cleaned(alternative) };
+    Some(Mistake { rule, range: alternative.range(), message: format!("`{text}` {problem}"), help: help.into(), meant })
 }

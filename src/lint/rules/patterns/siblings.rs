@@ -241,9 +241,9 @@ fn report<'a>(
             let ((at, written), (sibling_at, _)) = (mention.locate(cx, name), tally[sibling].0.locate(cx, sibling));
             let finding = out.add(&MISSPELT_BRANCH, at, format!("the branch `{name}` is written unlike `{sibling}`"));
             finding.label(sibling_at, "the usual spelling").help(format!("did you mean `{meant}`?")).about(name);
-            if *is_clear {
-                finding.replace(&written, meant);
-            }
+            // A name that is escaped stays so.
+            let meant = if written == name { meant.clone() } else { quote_meta(meant) };
+            finding.replace_if(*is_clear, &written, &meant);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Patterns that Go does not compile.
 
+use super::repairs;
 use crate::base::fault::Problem;
-use crate::base::finding::Severity;
+use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
@@ -18,14 +19,17 @@ static INVALID_REGEX: Rule = Rule {
 };
 
 pub fn report_regex(at: &Place, error: &Problem, out: &mut Findings) {
-    invalid_regex(at.span_within(error.range.clone()), at.text().unwrap_or(""), error, out);
+    let pattern = at.text().unwrap_or("");
+    let fix = repairs::from_glob(pattern).and_then(|meant| at.rewritten(&meant));
+    invalid_regex(at.span_within(error.range.clone()), pattern, error, out).fix(fix);
 }
 
-fn invalid_regex(at: Span, pattern: &str, error: &Problem, out: &mut Findings) {
+fn invalid_regex<'o>(at: Span, pattern: &str, error: &Problem, out: &'o mut Findings) -> &'o mut Finding {
     let finding = out.add(&INVALID_REGEX, at, format!("invalid regex: {}", error.message));
     if pattern.starts_with('*') || pattern.contains("**") {
         finding.help("this is a regex, not a glob: `.*` matches any text, and `\\.` a dot");
     }
+    finding
 }
 
 /// For a pattern that is the key of the entry `at`.

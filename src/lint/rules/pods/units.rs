@@ -23,6 +23,7 @@ static WRONG_UNIT: Rule = Rule {
 /// No container starts in less, and no node has more cores.
 const FEWEST_BYTES: f64 = 100_000.0;
 const MOST_CORES: f64 = 100_000.0;
+const FEWEST_MEBIBYTES: f64 = 32.0;
 
 fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     for (list, index, container) in containers(job) {
@@ -69,10 +70,19 @@ fn amount(resource: &str, text: &str, at: impl Fn() -> Place, out: &mut Findings
     let at = at();
     let written = at.text().unwrap_or(text);
     let number = written.trim_end_matches(char::is_alphabetic);
-    let (meaning, help) = match resource {
-        "cpu" => ("is more cores than any node has", format!("write cores, or millicores as in `{number}m`")),
-        _ if written.ends_with('m') => ("is in thousandths of a byte", format!("write `{number}Mi` for mebibytes")),
-        _ => ("is too few bytes to run anything", format!("write `{number}Mi` or `{number}Gi`")),
+    let (meaning, help, units) = match resource {
+        "cpu" => {
+            let units: &[&str] = if written.contains('M') { &["m"] } else { &["", "m"] };
+            ("is more cores than any node has", format!("write cores, or millicores as in `{number}m`"), units)
+        }
+        _ if written.ends_with('m') => {
+            ("is in thousandths of a byte", format!("write `{number}Mi` for mebibytes"), &["Mi"][..])
+        }
+        _ => ("is too few bytes to run anything", format!("write `{number}Mi` or `{number}Gi`"), &["Mi", "Gi"][..]),
     };
-    out.add(&WRONG_UNIT, &at, format!("`{resource}: {written}` {meaning}")).help(help);
+    let meant = Vec::from_iter(units.iter().map(|unit| format!("{number}{unit}")));
+    // With `4m`, the number is wrong too.
+    let is_plausible = resource == "cpu" || number.parse().is_ok_and(|count: f64| count >= FEWEST_MEBIBYTES);
+    let fixes = at.rewritten_as_one_of(&meant).into_iter().map(|fix| fix.certain_if(is_plausible));
+    out.add(&WRONG_UNIT, &at, format!("`{resource}: {written}` {meaning}")).help(help).fix(fixes);
 }

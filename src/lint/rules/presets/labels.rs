@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::finding::Severity;
-use crate::base::words::closest;
+use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Preset;
 use crate::project::resolve::Job;
@@ -83,7 +83,7 @@ fn check_labels<'a>(
             match near {
                 Some(near) if is_for_presets || selected_by(&by_key, near, value).is_some() => {
                     let at = job.at.get("labels").entry(key).key_span();
-                    out.add(&UNMATCHED_PRESET_LABEL, at, no_preset(key)).suggest(key, [near]);
+                    out.add(&UNMATCHED_PRESET_LABEL, at, no_preset(key)).suggest(key, by_key.keys().copied());
                     meant.insert(near);
                 }
                 None if is_for_presets => undefined.entry(key).or_default().push(job),
@@ -116,10 +116,11 @@ fn in_annotations<'a>(job: &'a Job, by_key: &ByKey<'_>, out: &mut Findings) -> V
     let mut reported = Vec::new();
     for (key, value) in &job.annotations {
         let Some(preset) = selected_by(by_key, key, value).filter(|_| !job.labels.contains_key(key)) else { continue };
-        let at = job.at.get("annotations").entry(key).key_span();
-        out.add(&PRESET_IN_ANNOTATIONS, at, format!("`{key}` selects no preset as an annotation"))
+        let at = job.at.get("annotations").entry(key);
+        out.add(&PRESET_IN_ANNOTATIONS, at.key_span(), format!("`{key}` selects no preset as an annotation"))
             .label(preset.at.get("labels").entry(key).key_span(), "the preset")
-            .help("move it under `labels`");
+            .help("move it under `labels`")
+            .fix(at.moved_under(&job.at, "labels"));
         reported.push(key.as_str());
     }
     reported
@@ -149,8 +150,13 @@ fn wrong_value(job: &Job, key: &str, value: &str, presets: &[&Preset], out: &mut
         return false;
     }
     let choices: Vec<String> = values().map(|known| format!("`\"{known}\"`")).collect();
-    let finding = out.add(&UNMATCHED_PRESET_LABEL, at, format!("no preset has the value `{value}` for `{key}`"));
+    let finding = out.add(&UNMATCHED_PRESET_LABEL, &at, format!("no preset has the value `{value}` for `{key}`"));
     finding.help(format!("write {}", choices.join(" or ")));
+    let is_meant = |known: &&str| is_plain_typo(value, known) || (*known == "true" && ["yes", "on"].contains(&value));
+    match Vec::from_iter(values().filter(is_meant)) {
+        meant if meant.is_empty() => finding.offer(values().filter_map(|known| at.rewritten(known))),
+        meant => finding.fix(at.rewritten_as_one_of(&meant)),
+    };
     if let [preset] = presets {
         finding.label(preset.at.get("labels").entry(key), "the preset's value");
     }

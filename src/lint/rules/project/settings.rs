@@ -55,6 +55,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             field.at.key_span(),
             format!("the project file has no key `{}` here", field.name),
         )
+        .fix(unknown_fields::fixes(file.role, field))
         .help = unknown_fields::advice(file.role, field);
     }
     check_repository(cx, out);

@@ -51,7 +51,12 @@ fn check(_: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     let Ok(schedule) = Schedule::parse(&job.cron) else { return };
     if let Some(Mistake { rule, message, help }) = mistake(&job.cron, &schedule) {
-        out.add(rule, job.at.get("cron"), message).help(help);
+        let at = job.at.get("cron");
+        let is_sound = |meant: &String| {
+            Schedule::parse(meant).is_ok_and(|it| mistake(meant, &it).is_none_or(|left| left.rule.name != rule.name))
+        };
+        let meant = Schedule::meant_by(&job.cron).filter(is_sound);
+        out.add(rule, &at, message).help(help).fix(meant.and_then(|meant| at.rewritten(&meant)));
     }
 }
 

@@ -69,7 +69,8 @@ fn syntax(_: &Context<'_>, job: &Job, out: &mut Findings) {
         && let Err(problem) = Schedule::parse(&job.cron)
     {
         out.add(&INVALID_CRON, job.at.get("cron"), format!("invalid cron schedule: {problem}"))
-            .help("the fields are minute, hour, day of the month, month and day of the week");
+            .help("the fields are minute, hour, day of the month, month and day of the week")
+            .fix(Schedule::meant_by(&job.cron).and_then(|meant| job.at.get("cron").rewritten(&meant)));
     }
     let retry = job.retry.as_ref().map_or("", |retry| &retry.interval);
     let intervals =
@@ -77,7 +78,8 @@ fn syntax(_: &Context<'_>, job: &Job, out: &mut Findings) {
     for (path, text) in intervals.into_iter().filter(|(_, text)| !text.is_empty()) {
         if let Err(problem) = Duration::parse(text) {
             out.add(&INVALID_INTERVAL, job.at.path(path), format!("invalid `{path}`: {problem}"))
-                .help("write it like `45m`, `1h30m` or `168h`");
+                .help("write it like `45m`, `1h30m` or `168h`")
+                .fix(Duration::meant_by(text).and_then(|meant| job.at.path(path).rewritten(&meant)));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The annotations that steer Shipwright.
 
 use crate::base::finding::Severity;
+use crate::base::fix::Fix;
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::Object;
@@ -127,7 +128,11 @@ fn check_on_build(build: &Object<Build>, key: &str, value: &str, at: &Place, out
                 at.key_span(),
                 format!("Shipwright does not read `{key}`, so it does nothing"),
             )
-            .help(replacement(meant, build.version));
+            .help(replacement(meant, build.version))
+            .fix(
+                Fix::replacing(&at.key_span(), key, meant)
+                    .filter(|_| (meant, build.version) != (DELETION_ANNOTATION, Version::Beta)),
+            );
         }
     }
 }

@@ -111,7 +111,9 @@ impl Judge<'_> {
         let finding = self.out.add(&INVALID_BUILD_SETTING, at, message);
         finding.severity(if is_fatal { Severity::Error } else { Severity::Warning });
         match given[..] {
-            [(meant, _)] => finding.help(format!("write `type: {meant}`")).replace(kind, meant),
+            [(meant, _)] => {
+                finding.help(format!("write `type: {meant}`")).replace_if(kind.eq_ignore_ascii_case(meant), kind, meant)
+            }
             _ => finding.help("give exactly one of `git`, `ociArtifact` and `local`, as `type` says"),
         };
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::graph::{EdgeKind, NodeKind};
 use crate::base::finding::Severity;
 use crate::base::source::Span;
-use crate::base::words::closest;
+use crate::base::words::near;
 use crate::lint::rules::annotations::grammar::{CREATE_GROUP, DASHBOARDS};
 use crate::lint::rules::annotations::groups::{TestGroups, central_jobs, stray_dashboards};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -66,7 +66,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 fn undefined_dashboards<'a>(cx: &'a Context<'_>, groups: &TestGroups<'_>, out: &mut Findings) -> FxHashSet<&'a str> {
     let (graph, config, mut all_meant) = (cx.graph(), &cx.infrastructure.testgrid, FxHashSet::default());
     for (node, name) in graph.nodes_of(NodeKind::Dashboard).filter(|(node, _)| !graph.node(*node).is_defined()) {
-        let meant = closest(name, config.dashboards.iter().map(|dashboard| dashboard.name.as_str()));
+        let near = near(name, config.dashboards.iter().map(|dashboard| dashboard.name.as_str()));
         let help = match graph.find(NodeKind::DashboardGroup, name) {
             Some(_) => "this is a group of dashboards: name one of its dashboards",
             None => "define it under `dashboards` in TestGrid's files",
@@ -76,12 +76,12 @@ fn undefined_dashboards<'a>(cx: &'a Context<'_>, groups: &TestGroups<'_>, out: &
         let jobs = graph.users(node).into_iter().filter(|(job, _)| groups.has_group(job) == Some(true));
         let uses: Vec<_> = jobs.map(|(job, edge)| (job, name_in(&graph.edge_place(edge), name))).collect();
         if !uses.is_empty() {
-            out.add_each(&UNDEFINED_DASHBOARD, name, uses, message()).help(help).suggest(name, meant);
-            all_meant.extend(meant);
+            out.add_each(&UNDEFINED_DASHBOARD, name, uses, message()).help(help).suggest(name, near.iter().copied());
+            all_meant.extend(near.first());
         }
         for link in graph.dependents(node).filter(|link| link.kind == EdgeKind::Groups) {
             let finding = out.add(&UNDEFINED_DASHBOARD, graph.edge_place(link.edge), message());
-            finding.about(name).group(name).help(help).suggest(name, meant);
+            finding.about(name).group(name).help(help).suggest(name, near.iter().copied());
         }
     }
     all_meant
@@ -140,7 +140,9 @@ fn test_groups(cx: &Context<'_>, groups: &TestGroups<'_>, out: &mut Findings) {
         let message = "this job is not on a dashboard, so TestGrid's configurator refuses its test group";
         let finding = out.now_checking(job).add(&TEST_GROUP_WITHOUT_TAB, at, message);
         match stray {
-            Some(("labels", ..)) => finding.help("move this under `annotations`"),
+            Some((field @ "labels", key, _)) => finding
+                .help("move this under `annotations`")
+                .fix(job.at.get(field).entry(key).moved_under(&job.at, "annotations")),
             Some((_, key, _)) => finding.suggest(key, [DASHBOARDS]),
             None => finding.help(format!("add the annotation `{DASHBOARDS}`, or `{CREATE_GROUP}: \"false\"`")),
         };

@@ -47,6 +47,17 @@ impl Schedule {
         Ok(Self { time_zone: Some(zone.into()), timing: Timing::parse(rest.trim())? })
     }
 
+    /// The five fields that are left without a stray space, as in `0 6, 18 * * *`, or with Sunday as 0 and not 7.
+    pub fn meant_by(text: &str) -> Option<String> {
+        let mut meant = Vec::from_iter(text.split_whitespace()).join(" ");
+        for sign in [",", "/", "-"] {
+            meant = meant.replace(&format!(" {sign}"), sign).replace(&format!("{sign} "), sign);
+        }
+        meant = meant.strip_suffix(" 7").map(|rest| format!("{rest} 0")).unwrap_or(meant);
+        let is_plain = meant.split(' ').count() == 5 || meant.starts_with('@');
+        (meant != text && is_plain && Self::parse(&meant).is_ok()).then_some(meant)
+    }
+
     /// How many starts fall in each hour (UTC) of an average day. Prow starts a job at most once a minute.
     pub fn starts_by_hour(&self) -> [f64; 24] {
         match &self.timing {

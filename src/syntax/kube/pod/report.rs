@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::{Origin, Part};
-use crate::base::words::closest;
+use crate::base::fix::Suggestion;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -52,6 +52,7 @@ pub struct Violation {
     pub other: Option<Location>,
     pub message: String,
     pub help: Option<String>,
+    pub suggestion: Option<Suggestion>,
 }
 
 impl Violation {
@@ -71,10 +72,9 @@ impl Violation {
     }
 
     pub(super) fn suggest<'a>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Self {
-        match closest(written, candidates) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
-            None => self,
-        }
+        self.suggestion = Suggestion::new(written, candidates);
+        self.help = self.suggestion.as_ref().map(Suggestion::help).or(self.help.take());
+        self
     }
 }
 
@@ -144,6 +144,7 @@ impl Report {
             other: None,
             message,
             help: None,
+            suggestion: None,
         })
     }
 

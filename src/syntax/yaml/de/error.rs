@@ -6,6 +6,7 @@ use serde::de::{self, Expected, Unexpected};
 
 use super::Run;
 use crate::base::fault::{Fault, FaultKind};
+use crate::base::fix::Fix;
 use crate::syntax::yaml::locate;
 use crate::syntax::yaml::scalar::{self, Scalar};
 use crate::syntax::yaml::tree::{Kind, NO_NODE, NodeId};
@@ -73,12 +74,10 @@ impl Run<'_> {
     pub(super) fn report_error(&mut self, node: NodeId, error: &Error) {
         match &error.reason {
             Reason::Wanted(wanted) => self.mismatch(node, wanted),
-            Reason::Other(reason) => self.invalid(node, "is not valid", reason),
+            Reason::Other(reason) => self.invalid(node, "is not valid", reason, &[]),
             Reason::Choices(choices) => {
-                let mut fault = self.wrong_value(node, &error.to_string());
-                let closest = crate::base::words::closest(self.document.text(node), choices.iter().copied());
-                fault.help = closest.map(|choice| format!("did you mean `{choice}`?"));
-                self.report(node, fault);
+                let fault = self.wrong_value(node, &error.to_string());
+                self.report(node, fault.with_suggestion(self.document.text(node), choices.iter().copied()));
             }
         }
     }
@@ -87,17 +86,19 @@ impl Run<'_> {
     pub(super) fn mismatch(&mut self, node: NodeId, wanted: &str) {
         let mut fault = self.wrong_value(node, wanted);
         fault.help = self.remedy(node, wanted);
-        self.report(node, fault);
+        self.report(node, fault.with_fixes(self.conversion(node, wanted)));
     }
 
     /// Reports a value of the right type and the wrong form. The `reason` may quote it.
-    pub(super) fn invalid(&mut self, node: NodeId, verdict: &str, reason: &str) {
+    /// Of the texts that may be `meant`, a single one is certain.
+    pub(super) fn invalid(&mut self, node: NodeId, verdict: &str, reason: &str, meant: &[String]) {
         let mut message = format!("{} {verdict}", self.subject(node));
         if !self.document.source.is_confidential() {
             message = format!("{message}: {reason}");
         }
         let fault = Fault::new(FaultKind::Value, locate::value(self.document, node), message);
-        self.report(node, Fault { help: pasted(self.document.text(node)), ..fault });
+        let fixes = self.start.at(node).rewritten_as_one_of(meant);
+        self.report(node, Fault { help: pasted(self.document.text(node)), fixes, ..fault });
     }
 
     pub(super) fn report_coercion(&mut self, node: NodeId, coerced: &str) {
@@ -105,7 +106,15 @@ impl Run<'_> {
         let message = format!("{} is written `{written}`, but Prow reads it as `{coerced}`", self.subject(node));
         let fault = Fault::new(FaultKind::Coerced, locate::value(self.document, node), message)
             .with_help(format!("to keep it as written, put it in quotes: `\"{written}\"`"));
-        self.report(node, fault);
+        let at = self.start.at(node);
+        // As a label, `yes` may well rely on becoming the `true` that a preset or a selector asks for.
+        let is_label =
+            at.holder().is_some_and(|map| ["labels", "nodeSelector"].contains(&self.document.key(map.node())));
+        let fixes = match is_label && self.document.kind(node) == Kind::Bool {
+            true => at.rewritten_as_one_of(&[coerced, written]),
+            false => Vec::from_iter(at.put_in_quotes()),
+        };
+        self.report(node, fault.with_fixes(fixes));
     }
 
     /// JSON has no infinity, so Prow fails on one even where it would not look at the value.
@@ -159,6 +168,26 @@ impl Run<'_> {
             _ => return None,
         };
         Some(help.into())
+    }
+
+    /// The same value, written as the type that is wanted.
+    fn conversion(&self, node: NodeId, wanted: &str) -> Option<Fix> {
+        let (at, unquoted) = (self.start.at(node), scalar::resolve(self.document.text(node)));
+        match (wanted, self.document.kind(node)) {
+            (STRING, Kind::Bool | Kind::Int | Kind::Float) => at.put_in_quotes(),
+            // `- echo step: one` is a sentence. `- --flag: value` may be meant as `--flag=value`.
+            (STRING, Kind::Map) if !at.is_flow() => {
+                let is_sentence = at.entries().all(|(key, _)| key.contains(' '));
+                Some(at.put_in_quotes()?.certain_if(is_sentence))
+            }
+            (BOOLEAN, Kind::String) if matches!(unquoted, Scalar::Bool(_)) => at.without_quotes(),
+            (INTEGER | NUMBER, Kind::String) if unquoted.whole().is_some() => {
+                // `010` without quotes is 8.
+                at.without_quotes().filter(|_| unquoted.coerced().as_deref() == at.text())
+            }
+            (LIST, Kind::String) => at.put_in_list(),
+            _ => None,
+        }
     }
 
     /// The text of a scalar, if it is fit to quote in a message.

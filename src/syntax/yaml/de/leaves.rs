@@ -68,7 +68,9 @@ impl<'a> Value<'_, 'a> {
             let number = value.scalar().json_text();
             match number.as_deref().or((value.kind() == Kind::String).then_some(trimmed)).map(Quantity::parse) {
                 Some(Ok(quantity)) => return quantity.to_string(),
-                Some(Err(reason)) => value.run.invalid(value.node, "is not a valid quantity", &reason),
+                Some(Err(reason)) => {
+                    value.run.invalid(value.node, "is not a valid quantity", &reason, &Quantity::meant_by(trimmed))
+                }
                 None => value.mismatch("a quantity, such as `500m` or `4Gi`"),
             }
             "0".into()
@@ -91,7 +93,12 @@ impl<'a> Value<'_, 'a> {
     fn duration_from_text(&mut self) -> i64 {
         match (self.kind() == Kind::String).then(|| Duration::parse(self.text())) {
             Some(Ok(duration)) => return duration.0,
-            Some(Err(reason)) => self.run.invalid(self.node, "is not a valid duration", &reason),
+            Some(Err(reason)) => self.run.invalid(
+                self.node,
+                "is not a valid duration",
+                &reason,
+                Duration::meant_by(self.text()).as_slice(),
+            ),
             None if self.mode.is_blank => {}
             None => self.run.mismatch(self.node, DURATION),
         }
