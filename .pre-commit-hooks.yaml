@@ -7,6 +7,14 @@
   pass_filenames: false
   always_run: true
 
+- id: plimsoll-fix
+  name: plimsoll check --fix
+  description: Fix what has one right answer, and check the Prow configuration.
+  entry: plimsoll check --fix
+  language: rust
+  pass_filenames: false
+  always_run: true
+
 - id: plimsoll-generate
   name: plimsoll generate
   description: Expand the job templates.

@@ -10,6 +10,7 @@ use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::fixes;
 use crate::support::{BINARY, Repo, Run, plimsoll, project_path};
 
 const MARK: &str = " #!";
@@ -114,8 +115,11 @@ impl Case {
     }
 
     fn check_problem(&self, repo: &Repo) -> Option<String> {
-        let want = self.get("want")?;
         let run = repo.run(&[&["check", "--notes", "--format", "json"], self.project_flags().as_slice()].concat());
+        // Some flags are checkconfig's alone.
+        if self.get("want").is_none() && run.status == 2 {
+            return None;
+        }
         let report = run.json();
         let findings = report["diagnostics"].as_array().unwrap();
         let of = |severity: &'static str| findings.iter().filter(move |finding| finding["severity"] == severity);
@@ -126,7 +130,9 @@ impl Case {
         let is_at_mark =
             |finding: &Value| is_marked(finding) || finding["labels"].as_array().unwrap().iter().any(is_marked);
         let found = |severity| self.rules().all(|rule| of(severity).any(|it| it["rule"] == rule && is_at_mark(it)));
+        let want = self.get("want").unwrap_or("anything");
         let holds = match want {
+            "anything" => true,
             "error" => run.status == 1 && found("error"),
             "warning" => run.status == 0 && found("warning"),
             "finding" => found("error") || found("warning"),
@@ -135,7 +141,9 @@ impl Case {
             "clean" => run.status == 0 && of("warning").next().is_none(),
             other => panic!("unknown want: {other}"),
         };
-        (!holds).then(|| format!("wanted {want} of {:?} at {:?}\n{}", self.get("rule"), self.marks, run.stdout))
+        (!holds)
+            .then(|| format!("wanted {want} of {:?} at {:?}\n{}", self.get("rule"), self.marks, run.stdout))
+            .or_else(|| fixes::problem(repo, &self.project_flags(), findings, self.get("fix") == Some("dropped")))
     }
 }
 
@@ -218,6 +226,7 @@ areas! {
     delivery,
     deployment,
     files,
+    fixes,
     flags,
     inrepo,
     job_templates,

@@ -50,7 +50,7 @@ fn three_commands_and_then_only_a_new_mistake_fails_the_commit() {
 
 #[test]
 #[ignore = "needs pre-commit, and builds the last commit of plimsoll"]
-fn the_published_hooks_generate_check_and_build() {
+fn the_published_hooks_generate_check_fix_and_build() {
     let work = Workplace::new(std::env::var("PATH").unwrap());
     let head =
         Run::of(Command::new("git").args(["rev-parse", "HEAD"]).current_dir(project_path(""))).expect_status(0).stdout;
@@ -68,4 +68,8 @@ fn the_published_hooks_generate_check_and_build() {
 
     work.repo.replace(JOBS, "job_queue_name: devices", "job_queue_name: device");
     assert!(work.commit().expect_status(1).stderr.contains("did you mean `devices`?"));
+
+    work.repo.replace(".pre-commit-config.yaml", "plimsoll-check", "plimsoll-fix");
+    assert!(work.commit().expect_status(1).stderr.contains("fixed 1 finding"));
+    assert!(work.repo.read(JOBS).contains("job_queue_name: devices"));
 }

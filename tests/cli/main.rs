@@ -15,6 +15,7 @@ mod consequences;
 #[cfg(unix)]
 mod delivery;
 mod diff;
+mod fixes;
 mod formats;
 mod generate;
 mod hooks;

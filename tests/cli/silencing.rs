@@ -234,9 +234,9 @@ fn narrowing_refuses_a_typo_and_keeps_what_stopped_the_check() {
 #[test]
 fn a_suggestion_comes_with_its_edit() {
     let repo = with_jobs(&[("one", "job_queue_name: 'gpus'")]);
-    repo.replace("config.yaml", "plank:\n", "plank:\n  job_queue_capacities: {gpu-s1: 1, gpux: 1}\n");
+    repo.replace("config.yaml", "plank:\n", "plank:\n  job_queue_capacities: {gpu: 1, gpu-s1: 1}\n");
     let report = repo.run(&["check", "--format=json", "--rule=undefined-queue"]).json();
     let edit = &report["diagnostics"][0]["edits"][0];
-    assert_eq!((&edit["line"], &edit["column"], &edit["end_column"]), (&3.into(), &19.into(), &25.into()));
-    assert_eq!(edit["text"], "'gpu-s1'");
+    assert_eq!((&edit["line"], &edit["column"], &edit["end_column"]), (&3.into(), &20.into(), &24.into()));
+    assert_eq!(edit["text"], "gpu");
 }

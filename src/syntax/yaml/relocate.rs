@@ -156,7 +156,7 @@ impl Place {
 
     /// Adds an entry below a key that has no value.
     fn filling(&self, cutting: &Cutting) -> Option<Edit> {
-        let is_bare = !self.is_in_flow() && self.document().written(self.node()).range().is_empty();
+        let is_bare = !self.is_in_flow() && self.extent().text().ends_with(':');
         is_bare.then(|| self.lines_after(self.key_span().range().end, self.lead().len() + 2, cutting))
     }
 

@@ -84,7 +84,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                     finding.help(format!("the job has `{meant}`: remove this"))
                 }
                 Some(meant) => {
-                    finding.help(format!("did you mean `{meant}`?")).replace_if(is_plain_typo(key, meant), key, meant)
+                    let is_certain = is_plain_typo(key, meant) || key.strip_prefix("testgrid-") == Some(meant);
+                    finding.help(format!("did you mean `{meant}`?")).replace_if(is_certain, key, meant)
                 }
                 None => finding.help("remove it, or list it under `annotations` in `plimsoll.yaml` if it is your own"),
             };
