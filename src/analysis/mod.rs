@@ -9,6 +9,7 @@ pub mod graph;
 pub mod merge;
 pub mod pod;
 pub mod policy;
+pub mod test_groups;
 
 use std::sync::{Arc, OnceLock};
 
@@ -19,6 +20,7 @@ use delivery::Plan;
 use deployment::Deployment;
 use graph::Graph;
 use pod::Pods;
+use test_groups::TestGroups;
 
 /// Each result is worked out when it is first asked for, and shared by the rules and the outputs.
 ///
@@ -32,6 +34,7 @@ pub struct Analysis<'a> {
     plan: OnceLock<Arc<Plan>>,
     generation: OnceLock<Generation>,
     deployment: OnceLock<Deployment<'a>>,
+    test_groups: OnceLock<TestGroups<'a>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -44,6 +47,7 @@ impl<'a> Analysis<'a> {
             plan: OnceLock::new(),
             generation: OnceLock::new(),
             deployment: OnceLock::new(),
+            test_groups: OnceLock::new(),
         }
     }
 
@@ -72,6 +76,10 @@ impl<'a> Analysis<'a> {
 
     pub fn deployment(&self) -> &Deployment<'a> {
         self.deployment.get_or_init(|| Deployment::new(self))
+    }
+
+    pub fn test_groups(&self) -> &TestGroups<'a> {
+        self.test_groups.get_or_init(|| TestGroups::new(self.project))
     }
 
     pub fn generation(&self) -> &Generation {

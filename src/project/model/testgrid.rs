@@ -14,7 +14,10 @@ use crate::syntax::yaml::{Place, UnknownField};
 /// The annotation that puts a job on dashboards.
 pub const DASHBOARDS: &str = "testgrid-dashboards";
 
-/// The names in the value of that annotation. They are slices of it.
+/// The annotation that says whether a job gets a test group.
+pub const CREATE_GROUP: &str = "testgrid-create-test-group";
+
+/// The names in the value of `DASHBOARDS`. They are slices of it.
 pub fn dashboard_names(value: &str) -> impl Iterator<Item = &str> {
     value.split(',').map(str::trim).filter(|name| !name.is_empty())
 }

@@ -8,7 +8,7 @@ use super::grammar::{
     ALERT_EMAIL, BASE_OPTIONS, CREATE_GROUP, DASHBOARDS, FORK_CRON, FORK_DELETIONS, FORK_INTERVAL, Grammar, KEYS,
     STALE_HOURS, TAB_NAME,
 };
-use super::groups::{TestGroups, makes_group, stray_dashboards};
+use crate::analysis::test_groups::{TestGroups, makes_group, stray_dashboards};
 use crate::base::finding::Severity;
 use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -50,7 +50,7 @@ static IGNORED_ANNOTATION: Rule = Rule {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut meant_keys = FxHashMap::default();
-    let groups = LazyCell::new(|| TestGroups::new(cx));
+    let groups = LazyCell::new(|| cx.analysis.test_groups());
     let has_config = cx.infrastructure.testgrid.is_given();
     for job in &cx.jobs {
         out.now_checking(job);

@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::level;
+use crate::analysis::test_groups::{TestGroups, central_jobs, insists_on_group};
 use crate::base::finding::Severity;
 use crate::lint::rules::annotations::grammar::{CREATE_GROUP, DASHBOARDS, TAB_NAME};
-use crate::lint::rules::annotations::groups::{TestGroups, central_jobs, insists_on_group};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::testgrid::dashboard_names;
 use crate::project::resolve::Job;
@@ -128,7 +128,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     for group in &config.test_groups {
         define(cx, Name::written("test group", &group.name, &group.at), &mut test_groups, out);
     }
-    let groups = TestGroups::new(cx);
+    let groups = cx.analysis.test_groups();
     test_groups.reserve(cx.jobs.len());
     for job in central_jobs(cx) {
         let dashboards = job.annotations.get(DASHBOARDS);

@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::graph::{EdgeKind, NodeKind};
+use crate::analysis::test_groups::{TestGroups, central_jobs, stray_dashboards};
 use crate::base::finding::Severity;
 use crate::base::source::Span;
 use crate::base::words::near;
 use crate::lint::rules::annotations::grammar::{CREATE_GROUP, DASHBOARDS};
-use crate::lint::rules::annotations::groups::{TestGroups, central_jobs, stray_dashboards};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::testgrid::dashboard_names;
 use crate::syntax::yaml::Place;
@@ -54,11 +54,11 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     if !cx.infrastructure.testgrid.is_known() {
         return;
     }
-    let groups = TestGroups::new(cx);
-    let meant = undefined_dashboards(cx, &groups, out);
+    let groups = cx.analysis.test_groups();
+    let meant = undefined_dashboards(cx, groups, out);
     if groups.is_complete {
-        empty_dashboards(cx, &groups, meant, out);
-        test_groups(cx, &groups, out);
+        empty_dashboards(cx, groups, meant, out);
+        test_groups(cx, groups, out);
     }
 }
 

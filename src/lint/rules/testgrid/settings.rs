@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::test_groups::central_jobs;
 use crate::base::finding::Severity;
 use crate::lint::rules::annotations::grammar::{DAYS_OF_RESULTS, RECENT_COLUMNS, refused_address};
-use crate::lint::rules::annotations::groups::{TestGroups, central_jobs};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::testgrid::{Tab, TestGroup, TestNameConfig};
 use crate::syntax::yaml::Place;
@@ -55,7 +55,7 @@ fn amounts_of_jobs(cx: &Context<'_>, out: &mut Findings) {
     if suspects.is_empty() {
         return;
     }
-    let (groups, mut namesakes) = (TestGroups::new(cx), FxHashMap::<&str, usize>::default());
+    let (groups, mut namesakes) = (cx.analysis.test_groups(), FxHashMap::<&str, usize>::default());
     central_jobs(cx).for_each(|job| *namesakes.entry(&job.name).or_default() += 1);
     for (job, key) in suspects.into_iter().filter(|(job, _)| groups.has_group(job) == Some(true)) {
         let is_certain = namesakes[job.name.as_str()] == 1;

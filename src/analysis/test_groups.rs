@@ -4,10 +4,9 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grammar::{CREATE_GROUP, DASHBOARDS};
 use crate::base::words::closest;
 use crate::project::model::JobKind;
-use crate::project::model::testgrid::TestGroup;
+use crate::project::model::testgrid::{CREATE_GROUP, DASHBOARDS, TestGroup};
 use crate::project::resolve::{Job, Project};
 
 pub struct TestGroups<'a> {
