@@ -154,11 +154,7 @@ impl Finding {
 
     /// Offers the candidates that `written` may be a typo of. Without one, the help stays as it is.
     pub fn suggest<'a>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> &mut Self {
-        self.with_suggestion(Suggestion::new(written, candidates).as_ref())
-    }
-
-    pub fn with_suggestion(&mut self, suggestion: Option<&Suggestion>) -> &mut Self {
-        if let Some(suggestion) = suggestion {
+        if let Some(suggestion) = Suggestion::new(written, candidates) {
             (self.help, self.fixes) = (Some(suggestion.help()), suggestion.fixes(&self.span));
         }
         self

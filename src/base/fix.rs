@@ -41,6 +41,10 @@ impl Fix {
         Self { title: title.into(), ..self }
     }
 
+    pub fn as_help(&self) -> String {
+        self.title.chars().take(1).flat_map(char::to_lowercase).chain(self.title.chars().skip(1)).collect()
+    }
+
     pub fn certain_if(self, is_certain: bool) -> Self {
         Self { is_certain: self.is_certain && is_certain, ..self }
     }

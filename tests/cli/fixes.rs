@@ -122,6 +122,14 @@ fn depths() {
         ("# long\ntimeout: 4h\nSPEC", "SPEC\ndecoration_config:\n  # long\n  timeout: 4h"),
         ("env:\n- name: A\n  value: b\nSPEC", "SPEC\n    env:\n    - name: A\n      value: b"),
         ("SPEC\n    serviceAccountName: robot\n    tty: true", "SPEC\n    tty: true\n  serviceAccountName: robot"),
+        (
+            "description: Tests.\npreset-cache: 'true'\nSPEC",
+            "SPEC\nannotations:\n  description: Tests.\nlabels:\n  preset-cache: 'true'",
+        ),
+        (
+            "SPEC\n    resources:\n      limits:\n        memroy: 1Gi\n      cpu: 1\n      requests: {cpu: 1}",
+            "SPEC\n    resources:\n      limits:\n        memory: 1Gi\n        cpu: 1\n      requests: {cpu: 1}",
+        ),
         ("SPEC\n  always_run: true", "SPEC\nalways_run: true"),
         ("annotations:\n  preset-cache: \"true\"\nSPEC", "SPEC\nlabels:\n  preset-cache: \"true\""),
         ("timeout: 4h\ngrace_period: 1m\nSPEC", "SPEC\ndecoration_config:\n  timeout: 4h\n  grace_period: 1m"),
@@ -167,6 +175,8 @@ fn a_choice_is_offered_and_not_made() {
     for (written, choices) in [
         ("job_queue_name: lab-2", 1),
         ("run_if_changed: /docs/", 2),
+        ("SPEC\n  securityContext:\n    runAsUser: 1\n    resources: {}", 2),
+        ("labels:\n  a: b\n  optional: true", 2),
         ("SPEC\n    resources: {limits: {memory: 4GB}}", 2),
         ("resources: {limits: {cpu: 1}}", 2),
         ("job_queue_name: &name device\ncontext: *name", 1),

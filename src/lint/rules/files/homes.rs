@@ -1,6 +1,8 @@
-//! The maps near a misplaced key that have such a field, as fixes that move it there.
+//! The maps near a misplaced key that take such a key, as fixes that move it there.
 
 use crate::base::fix::Fix;
+use crate::base::source::Span;
+use crate::lint::rules::annotations::grammar::Grammar;
 use crate::project::model::shape::{Layout, Shape};
 use crate::syntax::yaml::{Place, Step, UnknownField};
 
@@ -18,16 +20,17 @@ struct Home {
 /// One move is certain if it is the only one.
 pub fn moves(shape: &'static Shape, field: &UnknownField) -> Vec<Fix> {
     let (Some(holder), Some(layout)) = (field.at.holder(), shape.at(&field.parent)) else { return Vec::new() };
-    let mut homes = above(shape, field, &holder);
-    below(layout, &holder, &field.name, "", MOST_LEVELS, &mut homes);
+    let outer = above(shape, &field.parent, &field.name, &holder, usize::MAX);
+    // What a pod takes, its container may take too.
+    let (top, top_layout) =
+        outer.as_ref().map_or((holder.clone(), layout), |(home, layout)| (home.map.clone(), *layout));
+    let mut homes = Vec::from_iter(outer.map(|(home, _)| home));
+    below(top_layout, &top, &field.name, "", MOST_LEVELS, &mut homes);
     if homes.is_empty() {
-        let missing =
-            layout.fields().filter(|(key, inner)| !holder.get(key).has_value() && inner.field(&field.name).is_some());
-        homes.extend(missing.map(|(key, _)| Home {
-            map: holder.clone(),
-            under: Some(key),
-            title: format!("Move it under `{key}`"),
-        }));
+        let is_home =
+            |&(key, inner): &(&str, Layout<'_>)| !holder.get(key).has_value() && takes(key, inner, &field.name);
+        let home = |(key, _)| Home { map: holder.clone(), under: Some(key), title: format!("Move it under `{key}`") };
+        homes.extend(layout.fields().filter(is_home).map(home));
     }
     let is_certain = homes.len() == 1;
     let fixes =
@@ -35,14 +38,34 @@ pub fn moves(shape: &'static Shape, field: &UnknownField) -> Vec<Fix> {
     fixes.map(|fix| fix.certain_if(is_certain)).collect()
 }
 
-fn above(shape: &Shape, field: &UnknownField, holder: &Place) -> Vec<Home> {
+/// For the value at `span`, if it may be a field that slipped into a map of any keys: `decorate` under `labels`.
+pub fn out_of_free_map(shape: &Shape, root: &Place, span: &Span) -> Option<Fix> {
+    let mut way = Vec::from_iter(root.way_to(span));
+    let (Some(name), entry) = way.pop()? else { return None };
+    let path = Vec::from_iter(way.iter().map(|(key, _)| key.map_or(Step::Item, |key| Step::Key(key.to_owned()))));
+    shape.at(&path)?.values()?;
+    let (home, _) = above(shape, &path, name, &entry.holder()?, 1)?;
+    entry.moved_to(&home.map, None, home.title)
+}
+
+/// Whether the map under `key` has a field of this name, or is where such a key has its meaning.
+fn takes(key: &str, layout: Layout<'_>, name: &str) -> bool {
+    match key {
+        "annotations" => Grammar::of(name).is_some(),
+        "labels" => name.starts_with("preset-"),
+        "requests" | "limits" => matches!(name, "cpu" | "memory" | "ephemeral-storage"),
+        _ => layout.field(name).is_some(),
+    }
+}
+
+/// The nearest. `path` leads to `holder`.
+fn above<'a>(shape: &'a Shape, path: &[Step], name: &str, holder: &Place, levels: usize) -> Option<(Home, Layout<'a>)> {
     let outer = std::iter::successors(holder.holder(), Place::holder);
-    let home = |(map, depth): (Place, usize)| {
-        shape.at(&field.parent[..depth])?.field(&field.name)?;
-        let Step::Key(neighbour) = &field.parent[depth] else { return None };
-        Some(Home { map, under: None, title: format!("Move it next to `{neighbour}`") })
-    };
-    outer.zip((0..field.parent.len()).rev()).filter_map(home).collect()
+    outer.zip((0..path.len()).rev()).take(levels).find_map(|(map, depth)| {
+        let layout = shape.at(&path[..depth]).filter(|layout| layout.field(name).is_some())?;
+        let Step::Key(neighbour) = &path[depth] else { return None };
+        Some((Home { map, under: None, title: format!("Move it next to `{neighbour}`") }, layout))
+    })
 }
 
 /// Only the maps that are written.
@@ -52,7 +75,9 @@ fn below(layout: Layout<'_>, map: &Place, name: &str, path: &str, levels: usize,
         let items = value.items().enumerate().map(|(index, item)| (format!("{path}{key}[{index}]"), item));
         let inner = inner.items().unwrap_or(inner);
         for (path, map) in items.chain([(format!("{path}{key}"), value.clone())]).filter(|(_, it)| it.is_map()) {
-            if inner.field(name).is_some() {
+            // Of `requests` and `limits`, it is the one that lacks the key.
+            let is_settled = inner.values().is_some() && map.entry(name).exists();
+            if takes(key, inner, name) && !is_settled {
                 homes.push(Home { map: map.clone(), under: None, title: format!("Move it under `{path}`") });
             }
             below(inner, &map, name, &format!("{path}."), levels - 1, homes);

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::homes;
+use super::unknown_fields::shape;
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::finding::{Finding, Severity};
 use crate::base::paths::relative_path;
@@ -123,10 +125,14 @@ fn faults(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
     }
     for fault in file.faults.iter().filter(|fault| file.role != Role::Settings || !fault.kind.drops_content()) {
         let named_at = (fault.kind == FaultKind::Unreadable).then(|| where_named(cx, file)).flatten();
-        out.add_fault(
-            rule_for(fault.kind),
-            &Fault { span: named_at.unwrap_or_else(|| fault.span.clone()), ..fault.clone() },
-        );
+        let mut fault = Fault { span: named_at.unwrap_or_else(|| fault.span.clone()), ..fault.clone() };
+        // Quotes would turn a misplaced field into a harmless label, and so hide the mistake.
+        if !fault.fixes.is_empty()
+            && let Some(moved) = homes::out_of_free_map(shape(file.role), &file.root, &fault.span)
+        {
+            fault.fixes = [moved].into_iter().chain(fault.fixes).map(|fix| fix.certain_if(false)).collect();
+        }
+        out.add_fault(rule_for(fault.kind), &fault);
     }
 }
 

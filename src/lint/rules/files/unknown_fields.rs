@@ -45,7 +45,8 @@ fn check(cx: &Context<'_>, file: &InputFile, out: &mut Findings) {
         if is_top_level && help.is_none() && holds_anchors(field) {
             finding.help("put anchors under `prow_ignored`").severity(Severity::Note);
         } else {
-            finding.fix(fixes(file.role, field)).help = help;
+            finding.fix(fixes(file.role, field));
+            finding.help = help.or_else(|| finding.certain_fix().map(Fix::as_help));
             if holds_anyway(field) {
                 finding.severity(Severity::Note);
             }
@@ -84,7 +85,7 @@ fn holds_anchors(field: &UnknownField) -> bool {
     anchors.any(|name| !name.is_empty() && file[extent.range().end..].contains(&format!("*{name}")))
 }
 
-fn shape(role: Role) -> &'static Shape {
+pub fn shape(role: Role) -> &'static Shape {
     static MAIN: LazyLock<Shape> = LazyLock::new(Shape::of::<ConfigFile>);
     static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
     static JOBS: LazyLock<Shape> = LazyLock::new(Shape::of::<JobFile>);

@@ -1,7 +1,10 @@
 //! Which line to edit for a violation, when a job, its presets and decoration all had a hand in the pod.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::pod::{Author, DecoratedPod};
 use crate::base::finding::Label;
+use crate::base::fix::{Fix, Suggestion};
 use crate::base::source::Span;
 use crate::syntax::kube::pod::{Location, Step, Violation};
 
@@ -9,6 +12,7 @@ pub struct Blame<'a> {
     pub span: Span,
     pub labels: Vec<Label>,
     pub help: Option<String>,
+    pub fixes: Vec<Fix>,
     /// The field that the violation is about, if that is not written.
     pub lacking_field: Option<&'a str>,
     message: &'a str,
@@ -22,12 +26,18 @@ impl<'a> Blame<'a> {
             Some(other) if distance(pod, other) < distance(pod, &violation.at) => (other, Some(&violation.at)),
             other => (&violation.at, other.as_ref()),
         };
+        let at = pod.locate(edit);
+        // What is misspelt is the value, or its key.
+        let respell = |meant: &Suggestion| {
+            BTreeSet::from([at.span(), at.key_span()]).iter().flat_map(|it| meant.fixes(it)).collect()
+        };
         let mut blame = Self {
-            span: pod.locate(edit).into(),
+            span: at.span(),
+            fixes: violation.suggestion.as_ref().map(respell).unwrap_or_default(),
             labels: Vec::new(),
             help: violation.help.clone(),
             lacking_field: match edit.path.last() {
-                Some(Step::Key(field)) if !pod.locate(edit).exists() => Some(field),
+                Some(Step::Key(field)) if !at.exists() => Some(field),
                 _ => None,
             },
             message: &violation.message,

@@ -57,7 +57,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         finding
             .lacks(blame.lacking_field.or((violation.fault == ViolationKind::NoImage).then_some("image")))
             .lacks(ONE_OF_SEVERAL)
-            .with_suggestion(violation.suggestion.as_ref())
+            .fix(blame.fixes.iter().cloned())
             .labels
             .clone_from(&blame.labels);
         finding.help.clone_from(&blame.help);

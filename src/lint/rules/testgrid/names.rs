@@ -141,7 +141,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             let name = Name { noun: "test group", text: &job.name, origin: Origin::JobName(job) };
             is_name_refused = !define(cx, name, &mut test_groups, out);
         } else if insists_on_group(job) {
-            existing_group(cx, job, &groups, out);
+            existing_group(cx, job, groups, out);
         }
         // Without TestGrid's files, a job on a dashboard is taken to have its group there.
         let has_tabs = groups.has_group(job).unwrap_or(!config.is_given());
