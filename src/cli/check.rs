@@ -139,15 +139,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Some(path) => !write_baseline(project, &mut outcome, path.as_deref(), &mut hidden, console)?,
         None => false,
     };
-    let (found, paths) = (&lint::join_by_place(&outcome.findings), paths(&project.inputs.root));
-    match args.format {
-        _ if args.diff && may_fix => {}
-        _ if args.statistics => console.print(statistics(found))?,
-        Format::Text => console.print(text::full(found, &paths, console.colors(&io::stdout())))?,
-        Format::Short => console.print(text::short(found, &paths))?,
-        Format::Json => console.print_json(&json::Findings::new(found))?,
-        Format::Sarif => console.print_json(&sarif::log(found, &from_top))?,
-        Format::Github => console.print(github::annotations(found, &from_top))?,
+    let found = &lint::join_by_place(&outcome.findings);
+    if !(args.diff && may_fix) {
+        args.print(found, &paths(&project.inputs.root), &from_top, console)?;
     }
     if !matches!(args.format, Format::Json | Format::Sarif) {
         say_left_out(&project.inputs.root, &project.inputs.left_out, console);
@@ -185,6 +179,17 @@ impl View<'_> {
 }
 
 impl Args {
+    fn print(&self, found: &[Finding], paths: &Paths, from_top: &Paths, console: &Console) -> Result<()> {
+        match self.format {
+            _ if self.statistics => console.print(statistics(found)),
+            Format::Text => console.print(text::full(found, paths, console.colors(&io::stdout()))),
+            Format::Short => console.print(text::short(found, paths)),
+            Format::Json => console.print_json(&json::Findings::new(found)),
+            Format::Sarif => console.print_json(&sarif::log(found, from_top)),
+            Format::Github => console.print(github::annotations(found, from_top)),
+        }
+    }
+
     /// Where to look for the project, and the paths to narrow to.
     fn start_and_only(&self) -> Result<(Option<PathBuf>, Vec<PathBuf>)> {
         let is_one_project_file = matches!(&self.targets[..], [only] if only.ends_with(PROJECT_FILE));

@@ -208,6 +208,7 @@ fn a_fix_that_does_harm_is_dropped_and_the_others_are_made() {
     };
     let (negative, twice) = ("max_concurency: -1", "clustr: a\nclutser: b");
     let repo = Repo::with_jobs(&jobs([&format!("hiden: true\n{negative}"), negative, twice, "hiden: true"]));
+    repo.append("plimsoll.yaml", "rules: {duplicate-key: off}\n");
     let run = repo.run(&["check", "--fix"]).expect_status(0);
     let wanted = jobs([&format!("hidden: true\n{negative}"), negative, "cluster: a\nclutser: b", "hidden: true"]);
     assert_eq!(repo.read(JOBS), wanted);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::{Fixed, FixedFile};
 use crate::analysis::Analysis;
+use crate::base::fault::FaultKind;
 use crate::base::files::{Overlay, encode_like};
 use crate::base::finding::{Finding, Severity};
 use crate::base::fix::{Edit, edited};
@@ -123,5 +124,10 @@ fn is_harm(finding: &Finding) -> bool {
 fn check(project: &Project, options: &Options) -> Result<Vec<Finding>> {
     let outcome = lint::run(&Analysis::new(project), options);
     outcome.ensure_complete()?;
-    Ok(outcome.findings)
+    // Even where the project silences the rule, no fix may repeat a key.
+    let faults = project.files.iter().flat_map(|file| &file.faults);
+    let repeats = faults.filter(|fault| fault.kind == FaultKind::DuplicateKey);
+    let repeats =
+        repeats.map(|fault| Finding::new(DUPLICATE_KEY.name, Severity::Note, fault.span.clone(), String::new()));
+    Ok(outcome.findings.into_iter().chain(repeats).collect())
 }
