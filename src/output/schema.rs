@@ -169,6 +169,59 @@ mod tests {
         assert!(!jobs.is_valid(&json!({"periodics": [{"decoration_config": {"timeout": "1d"}}]})));
     }
 
+    /// The properties at or below `path` that have no description, apart from Kubernetes' own.
+    fn undescribed(schema: &Value, path: &str) -> Vec<String> {
+        if path.starts_with("/definitions/io.k8s.") || path == "/definitions/Preset/properties/env/items" {
+            return Vec::new();
+        }
+        let properties = schema["properties"].as_object().into_iter().flatten();
+        let own = properties.filter(|(_, property)| property["description"].as_str().is_none_or(str::is_empty));
+        let keys = schema.as_object().into_iter().flatten().map(|(key, inner)| (format!("{path}/{key}"), inner));
+        let items = schema.as_array().into_iter().flatten().map(|inner| (path.to_owned(), inner));
+        let below = keys.chain(items).flat_map(|(path, inner)| undescribed(inner, &path));
+        own.map(|(name, _)| format!("{path}/{name}")).chain(below).collect()
+    }
+
+    #[test]
+    fn every_field_that_users_write_is_described() {
+        let sample =
+            json!({"anyOf": [{"properties": {"a": {"description": "A."}, "b": {"description": ""}, "c": true}}]});
+        assert_eq!(undescribed(&sample, ""), ["/anyOf/b", "/anyOf/c"]);
+        for name in [Name::Jobs, Name::Config, Name::Plugins, Name::ProwYaml, Name::Template] {
+            assert_eq!(undescribed(name.generate().as_value(), ""), [""; 0], "each needs a doc comment");
+        }
+    }
+
+    #[test]
+    fn choices_are_listed_where_the_string_is() {
+        let org = "Tide/properties/merge_method/additionalProperties/anyOf/0";
+        let branch = "Tide/properties/merge_method/additionalProperties/anyOf/1/additionalProperties/anyOf/1/\
+            additionalProperties";
+        let offers = [
+            (Name::Jobs, "Periodic/properties/agent", "jenkins"),
+            (Name::Jobs, "SlackReporterConfig/properties/job_states_to_report/items", "failure"),
+            (Name::Config, org, "squash"),
+            (Name::Config, branch, "squash"),
+            (Name::Plugins, "OrgPlugins/properties/plugins/items", "lgtm"),
+            (Name::Plugins, "EnabledPlugins/anyOf/1/additionalProperties/items", "lgtm"),
+            (Name::Template, "TemplateJob/properties/types/items", "periodic"),
+        ];
+        for (name, path, value) in offers {
+            let schema = name.generate();
+            let listed = schema.pointer(&format!("/definitions/{path}/examples")).and_then(Value::as_array);
+            assert!(listed.is_some_and(|values| values.contains(&value.into())), "{path}");
+        }
+    }
+
+    #[test]
+    fn only_closed_choices_refuse_other_values() {
+        let config = jsonschema::validator_for(Name::Config.generate().as_value()).unwrap();
+        let policy = |policy: &str| json!({"tide": {"github_merge_blocks_policy": {"*": policy}}});
+        assert!(config.is_valid(&policy("block")));
+        assert!(!config.is_valid(&policy("blocked")));
+        assert!(config.is_valid(&json!({"log_level": "INFO", "periodics": [{"agent": "our-own"}]})));
+    }
+
     #[test]
     #[ignore = "needs PLIMSOLL_CORPORA, a folder of real Prow repositories"]
     #[expect(clippy::disallowed_methods, reason = "it lists the corpora")]

@@ -11,6 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::choices::{AGENTS, usually};
 use super::{
     Config, DecorationConfig, JenkinsSpec, ProwJobDefault, Refs, ReporterConfig, RerunAuthConfig,
     TektonPipelineRunSpec, is_unset,
@@ -20,6 +21,7 @@ use crate::syntax::kube::spec::{EnvVar, PodSpec};
 use crate::syntax::yaml::Place;
 
 pub const KUBERNETES_AGENT: &str = "kubernetes";
+pub const TEKTON_AGENT: &str = "tekton-pipeline";
 
 /// Prow's main configuration file.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -55,8 +57,11 @@ pub struct JobFile {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct InRepoFile {
+    /// Additions to the pods of this repository's own jobs, chosen by label.
     pub presets: Vec<Deferred<Preset>>,
+    /// Jobs that test this repository's pull requests.
     pub presubmits: Vec<Deferred<Presubmit>>,
+    /// Jobs that run after a push to this repository.
     pub postsubmits: Vec<Deferred<Postsubmit>>,
     /// A place for YAML anchors. Prow does not look inside.
     pub prow_ignored: Option<Value>,
@@ -114,10 +119,14 @@ pub struct Preset {
     pub at: Place,
     /// The preset applies to jobs that have all of these labels; if there are none, to every job.
     pub labels: BTreeMap<String, String>,
+    /// Variables that each container of a matching job gets. A name that the job already has is an error.
     pub env: Vec<EnvVar>,
+    /// Volumes that a matching job's pod gets. A name that the pod already has is an error.
     pub volumes: Vec<Volume>,
+    /// Mounts that each container of a matching job gets.
     #[serde(rename = "volumeMounts")]
     pub volume_mounts: Vec<VolumeMount>,
+    /// Tolerations that a matching job's pod gets, so that it may run on tainted nodes.
     pub tolerations: Vec<Toleration>,
 }
 
@@ -141,54 +150,72 @@ impl Preset {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct JobBase {
+    /// What Deck, `/test` and the storage path call the job. Use letters, digits, `-`, `_` and `.`.
     pub name: String,
     /// Labels of the ProwJob and its pod. They also select presets.
     #[serde(skip_serializing_if = "is_unset")]
     pub labels: BTreeMap<String, String>,
+    /// Annotations of the ProwJob and its pod. Other tools, such as TestGrid, take their settings from them.
     #[serde(skip_serializing_if = "is_unset")]
     pub annotations: BTreeMap<String, String>,
     /// The maximum number of concurrent runs of this job; 0 means no limit.
     #[serde(skip_serializing_if = "is_unset")]
     pub max_concurrency: i64,
-    /// A key of `plank.job_queue_capacities`.
+    /// A key of `plank.job_queue_capacities`. Jobs in one queue share its limit on concurrent runs.
     #[serde(skip_serializing_if = "is_unset")]
     pub job_queue_name: String,
-    /// `kubernetes` (the default), `jenkins` or `tekton-pipeline`.
+    /// What runs the job: `kubernetes` (the default), `jenkins` or `tekton-pipeline`.
+    #[schemars(transform = usually(&AGENTS))]
     pub agent: String,
-    /// The alias of the build cluster.
+    /// The alias of the build cluster; `default` if omitted.
     pub cluster: String,
+    /// Where the job runs; by default `pod_namespace`. Only a Tekton job may choose another.
     pub namespace: String,
+    /// Ends the run with an error if its pod is evicted. By default plank starts it again in a new pod.
     #[serde(skip_serializing_if = "is_unset")]
     pub error_on_eviction: bool,
+    /// Keeps the job's runs off Deck, unless that Deck is started with `--show-hidden` or `--hidden-only`.
     #[serde(skip_serializing_if = "is_unset")]
     pub hidden: bool,
     /// The pod, before presets and decoration.
     #[serde(skip_serializing)]
     pub spec: Option<Arc<PodSpec>>,
+    /// What a `tekton-pipeline` job runs, written as the `spec` of a Tekton PipelineRun.
     #[serde(skip_serializing_if = "is_unset")]
     pub pipeline_run_spec: Option<Value>,
+    /// Another place for the pipeline of a `tekton-pipeline` job. It wins over `pipeline_run_spec`.
     #[serde(skip_serializing_if = "is_unset")]
     pub tekton_pipeline_run_spec: Option<Box<TektonPipelineRunSpec>>,
+    /// Where this job's results are announced, overriding `slack_reporter_configs`.
     #[serde(skip_serializing_if = "is_unset")]
     pub reporter_config: Option<Box<ReporterConfig>>,
+    /// People who may start this job again from Deck, besides those that Deck's own settings allow.
     #[serde(skip_serializing_if = "is_unset")]
     pub rerun_auth_config: Option<Box<RerunAuthConfig>>,
+    /// The job's tenant and ResultStore project, overriding `prowjob_default_entries`.
     #[serde(skip_serializing_if = "is_unset")]
     pub prowjob_defaults: Option<Box<ProwJobDefault>>,
-    /// Whether Prow clones the code and uploads logs and artifacts.
+    /// Whether Prow clones the code and uploads logs and artifacts. The default is `decorate_all_jobs`.
     #[serde(skip_serializing_if = "is_unset")]
     pub decorate: Option<bool>,
     /// The job's own decoration settings, before plank's defaults.
     #[serde(skip_serializing)]
     pub decoration_config: Option<Arc<DecorationConfig>>,
+    /// The folder under `/home/prow/go/src` for the repository under test, in place of `github.com/ORG/REPO`. A
+    /// periodic sets it in `extra_refs`.
     #[serde(skip_serializing_if = "is_unset")]
     pub path_alias: String,
+    /// The address to fetch the repository under test from, such as one for SSH, in place of GitHub's HTTPS address. A
+    /// periodic sets it in `extra_refs`.
     #[serde(skip_serializing_if = "is_unset")]
     pub clone_uri: String,
+    /// How many commits of the repository under test to fetch. The default, 0, fetches its whole history.
     #[serde(skip_serializing_if = "is_unset")]
     pub clone_depth: i64,
+    /// Leaves the submodules of the repository under test empty.
     #[serde(skip_serializing_if = "is_unset")]
     pub skip_submodules: bool,
+    /// Fetches only the commits under test, without the first fetch of the repository's HEAD and tags.
     #[serde(skip_serializing_if = "is_unset")]
     pub skip_fetch_head: bool,
     /// Additional repositories to clone.
@@ -222,6 +249,7 @@ pub struct Conditions {
     /// The name of the status on GitHub; by default the job's name.
     #[serde(skip_serializing_if = "is_unset")]
     pub context: String,
+    /// Runs the job without a status or comment on GitHub or Gerrit.
     #[serde(skip_serializing_if = "is_unset")]
     pub skip_report: bool,
 }
@@ -247,15 +275,18 @@ pub struct Presubmit {
     #[serde(rename = "<embed2>")]
     #[schemars(flatten)]
     pub when: Conditions,
-    /// Run automatically on every pull request.
+    /// Run automatically on every pull request. Without this or a condition on changed files, the job waits for a
+    /// comment.
     pub always_run: bool,
     /// A failure does not block the merge.
     pub optional: bool,
-    /// A regex for the comments that trigger the job.
+    /// A regex for the comments that trigger the job; by default, `/test` with its name. It needs `rerun_command`.
     pub trigger: String,
-    /// A comment that `trigger` matches.
+    /// The comment that Prow tells people to write for another run; by default `/test NAME`. `trigger` must match it.
     pub rerun_command: String,
+    /// Makes Tide run the job and wait for it to pass before a merge, even if nothing else starts it.
     pub run_before_merge: bool,
+    /// Settings for a job whose agent is `jenkins`.
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
@@ -268,7 +299,9 @@ pub struct Postsubmit {
     #[serde(rename = "<embed2>")]
     #[schemars(flatten)]
     pub when: Conditions,
+    /// Run after every push to the job's branches, which is the default unless it has a condition on changed files.
     pub always_run: Option<bool>,
+    /// Settings for a job whose agent is `jenkins`.
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
@@ -278,23 +311,29 @@ pub struct Periodic {
     #[serde(rename = "<embed>")]
     #[schemars(flatten)]
     pub base: JobBase,
-    /// The time from one start to the next, as a Go duration.
+    /// The time from one start to the next, such as `2h`. A run that takes longer delays the next.
     pub interval: String,
-    /// The time from one run's end to the next start, as a Go duration.
+    /// The time from one run's end to the next start, such as `2h`.
     pub minimum_interval: String,
-    /// A cron schedule, in UTC.
+    /// A cron schedule, in UTC. A start is skipped while the previous run is still going.
     pub cron: String,
+    /// Words of your own, for other tools. They change nothing in Prow.
     pub tags: Vec<String>,
+    /// Runs the job again after a failure, without waiting for its schedule.
     pub retry: Option<Retry>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Retry {
+    /// Uses up every attempt, even after a success, and without waiting for the previous one to end.
     #[serde(skip_serializing_if = "is_unset")]
     pub run_all: bool,
+    /// How many more runs may follow the first. The default is 0, and Prow stops at 10.
     #[serde(skip_serializing_if = "is_unset")]
     pub attempts: i64,
+    /// Required, and meant as the time between attempts, such as `30m`. Prow does not wait for it, but uses it in place
+    /// of the periodic's own `interval`.
     #[serde(skip_serializing_if = "is_unset")]
     pub interval: String,
 }

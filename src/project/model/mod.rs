@@ -3,6 +3,7 @@
 //! A field is an `Option` where Go tells "unset" from "empty". Three field names speak to the YAML decoder:
 //! `<embed>` and `<embed2>` represent Go's embedded structs, and `<place>` receives where the struct was written.
 
+pub mod choices;
 pub mod components;
 mod config;
 mod deck;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::ApiClientGcp;
+use crate::project::model::choices::CONSUMER_TYPE;
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&INVALID_GANGWAY_CLIENT], checks: &[Check::Project(check)] };
@@ -56,7 +57,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn consumer(gcp: &ApiClientGcp, at: &Place, out: &mut Findings) {
-    if gcp.endpoint_api_consumer_type != "PROJECT" {
+    if gcp.endpoint_api_consumer_type != CONSUMER_TYPE {
         out.add(
             &INVALID_GANGWAY_CLIENT,
             at.get("endpoint_api_consumer_type"),

@@ -11,6 +11,7 @@ use crate::base::words::quoted;
 use crate::lint::rules::files::reading::UNREADABLE_FILE;
 use crate::lint::rules::patterns::syntax::check_regex;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::choices::{GITHUB_JOB_TYPES, LOG_LEVELS};
 use crate::syntax::go::url;
 use crate::syntax::yaml::Place;
 
@@ -72,8 +73,6 @@ static DUPLICATE_WEBHOOK: Rule = Rule {
         that repository twice.",
 };
 
-const LOG_LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fatal", "panic"];
-
 pub fn report_negative(value: i64, section: &Place, field: &str, default: &str, out: &mut Findings) {
     if value < 0 {
         out.add(&INVALID_COMPONENT_SETTING, section.get(field), format!("`{field}` cannot be negative"))
@@ -122,13 +121,12 @@ fn urls(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn reporters(cx: &Context<'_>, out: &mut Findings) {
-    const REPORTED: [&str; 2] = ["presubmit", "postsubmit"];
     for (index, kind) in cx.config.github_reporter.job_types_to_report.iter().enumerate() {
-        if !REPORTED.contains(&kind.as_str()) {
+        if !GITHUB_JOB_TYPES.contains(&kind.as_str()) {
             let at = cx.config_at("github_reporter.job_types_to_report").item(index);
             out.add(&INVALID_COMPONENT_SETTING, at, format!("jobs of type `{kind}` cannot be reported to GitHub"))
                 .help("list only `presubmit` and `postsubmit`")
-                .suggest(kind, REPORTED);
+                .suggest(kind, GITHUB_JOB_TYPES);
         }
     }
     for (scope, _) in cx.config.slack_reporter_configs.iter().filter(|(_, reporter)| reporter.slack.channel.is_empty())

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::finding::Severity;
 use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::choices::{JOB_STATES, JOB_TYPES};
 use crate::project::model::{JobKind, SlackReporter, SlackReporterConfig};
 use crate::project::resolve::Job;
 use crate::project::resolve::repo::scoped;
@@ -31,9 +32,6 @@ static SILENT_SLACK_REPORT: Rule = Rule {
         on purpose, set `report: false`.",
 };
 
-const STATES: &[&str] = &["scheduling", "triggered", "pending", "success", "failure", "aborted", "error"];
-const TYPES: &[&str] = &["presubmit", "postsubmit", "periodic", "batch"];
-
 fn check(cx: &Context<'_>, out: &mut Findings) {
     // Entries that leave the states to their jobs, or of which a job's finding already speaks.
     let mut accounted_for = BTreeSet::new();
@@ -41,7 +39,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         out.now_checking(job);
         let Some(slack) = job.reporter_config.as_ref().and_then(|config| config.slack.as_ref()) else { continue };
         let at = job.at.path("reporter_config.slack");
-        unknown(states(slack), STATES, "state", &at.get("job_states_to_report"), out);
+        unknown(states(slack), JOB_STATES, "state", &at.get("job_states_to_report"), out);
         if cx.knows_config_for(job) && !slack.is_muted() && *slack != SlackReporterConfig::default() {
             let entry = scoped(&cx.config.slack_reporter_configs, &job.home_repo());
             accounted_for.extend(entry.map(|(key, _)| key));
@@ -50,8 +48,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     }
     for (key, entry) in &cx.config.slack_reporter_configs {
         let at = entry_at(cx, key);
-        unknown(states(&entry.slack), STATES, "state", &at.get("job_states_to_report"), out);
-        unknown(&entry.job_types_to_report, TYPES, "type", &at.get("job_types_to_report"), out);
+        unknown(states(&entry.slack), JOB_STATES, "state", &at.get("job_states_to_report"), out);
+        unknown(&entry.job_types_to_report, JOB_TYPES, "type", &at.get("job_types_to_report"), out);
         let lacks_states = !entry.job_types_to_report.is_empty() && entry.slack.job_states_to_report.is_none();
         if lacks_states && !entry.slack.is_muted() && !accounted_for.contains(key.as_str()) && cx.knows_every_job() {
             out.add(&SILENT_SLACK_REPORT, at.key_span(), "this entry lists no states, so it reports nothing")
@@ -107,7 +105,7 @@ fn silent_job(
     let may_cover = |listed: &String| {
         listed == job.kind.as_str()
             || (listed == "batch" && job.kind == JobKind::Presubmit)
-            || !TYPES.contains(&listed.as_str())
+            || !JOB_TYPES.contains(&listed.as_str())
     };
     let (message, help) = if states(slack).is_empty() && states(&entry.slack).is_empty() {
         (

@@ -3,7 +3,8 @@
 use crate::base::finding::Severity;
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::model::KUBERNETES_AGENT;
+use crate::project::model::choices::AGENTS;
+use crate::project::model::{KUBERNETES_AGENT, TEKTON_AGENT};
 use crate::project::resolve::Job;
 
 pub static FAMILY: Family = Family {
@@ -35,9 +36,6 @@ static UNDECORATED_JOB: Rule = Rule {
     explanation: "A job runs in a pod without decoration, so Prow neither clones its code nor uploads its logs. \
         Set `decorate: true`, or `decorate_all_jobs: true` in `config.yaml`.",
 };
-
-pub(super) const TEKTON_AGENT: &str = "tekton-pipeline";
-const AGENTS: [&str; 3] = [KUBERNETES_AGENT, "jenkins", TEKTON_AGENT];
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     let agent = job.agent.as_str();

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::agent::TEKTON_AGENT;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::model::JobKind;
+use crate::project::model::{JobKind, TEKTON_AGENT};
 use crate::project::resolve::Job;
 
 pub static FAMILY: Family = Family { rules: &[&INVALID_PIPELINE], checks: &[Check::Job(check)] };

@@ -4,6 +4,7 @@ use crate::base::finding::Severity;
 use crate::lint::rules::components::general::CONFLICTING_SETTINGS;
 use crate::lint::rules::patterns::syntax::check_regex_key;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::choices::{MERGE_BLOCKS_POLICIES, MERGE_METHODS};
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
@@ -26,9 +27,6 @@ static INVALID_MERGE_METHOD: Rule = Rule {
     explanation: "An entry of `tide.merge_method` is not `merge`, `rebase` or `squash`. It may be empty for an org or \
         a repository, but not for a branch.",
 };
-
-const MERGE_METHODS: [&str; 3] = ["merge", "rebase", "squash"];
-const MERGE_BLOCKS_POLICIES: [&str; 3] = ["block", "ignore", "permit"];
 
 fn tide(cx: &Context<'_>, out: &mut Findings) {
     let tide = &cx.config.tide;

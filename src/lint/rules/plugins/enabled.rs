@@ -6,6 +6,7 @@ use crate::base::words::closest;
 use crate::lint::rules::files::retired;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Plugins;
+use crate::project::model::choices::{BUILT_IN_PLUGINS, EXTERNAL_PLUGINS};
 use crate::project::model::plugins::{EnabledPlugins, OrgPlugins};
 
 pub static FAMILY: Family = Family {
@@ -43,65 +44,11 @@ static INEFFECTIVE_PLUGIN_EXCLUSION: Rule = Rule {
         an org, and takes repository names without the org, unlike Tide's.",
 };
 
-const KNOWN: &[&str] = &[
-    "approve",
-    "assign",
-    "blockade",
-    "blunderbuss",
-    "branchcleaner",
-    "bugzilla",
-    "buildifier",
-    "cat",
-    "cherry-pick-approved",
-    "cherry-pick-unapproved",
-    "cla",
-    "config-updater",
-    "dco",
-    "dog",
-    "golint",
-    "goose",
-    "heart",
-    "help",
-    "hold",
-    "invalidcommitmsg",
-    "issue-management",
-    "jira",
-    "label",
-    "lgtm",
-    "lifecycle",
-    "merge-method-comment",
-    "mergecommitblocker",
-    "milestone",
-    "milestoneapplier",
-    "milestonestatus",
-    "override",
-    "owners-label",
-    "pony",
-    "project",
-    "project-manager",
-    "release-note",
-    "require-matching-label",
-    "retitle",
-    "rifle",
-    "shrug",
-    "sigmention",
-    "size",
-    "skip",
-    "slackevents",
-    "stage",
-    "testfreeze",
-    "trick-or-treat",
-    "trigger",
-    "verify-owners",
-    "welcome",
-    "wip",
-    "yuks",
-];
-const KNOWN_EXTERNAL: [&str; 3] = ["cherrypicker", "needs-rebase", "refresh"];
-
 /// The plugins, unless one is misspelt: all that follows from its absence would be the same mistake again.
 pub(super) fn settled<'a>(cx: &'a Context<'_>) -> Option<&'a Plugins> {
-    let is_typo = |name: &String| !KNOWN.contains(&name.as_str()) && closest(name, KNOWN.iter().copied()).is_some();
+    let is_typo = |name: &String| {
+        !BUILT_IN_PLUGINS.contains(&name.as_str()) && closest(name, BUILT_IN_PLUGINS.iter().copied()).is_some()
+    };
     cx.known_plugins().filter(|config| !config.plugins.0.values().flat_map(|entry| &entry.plugins).any(is_typo))
 }
 
@@ -115,16 +62,17 @@ fn built_in(cx: &Context<'_>, out: &mut Findings) {
 }
 
 fn names(cx: &Context<'_>, scope: &str, entry: &OrgPlugins, out: &mut Findings) {
-    for (index, name) in entry.plugins.iter().enumerate().filter(|(_, name)| !KNOWN.contains(&name.as_str())) {
+    for (index, name) in entry.plugins.iter().enumerate().filter(|(_, name)| !BUILT_IN_PLUGINS.contains(&name.as_str()))
+    {
         let at = list_at(cx, scope).item(index);
         if retired::report_plugin(cx, name, &at, out) {
             continue;
         }
         let finding = out.add(&UNKNOWN_PLUGIN, at, format!("Prow has no plugin `{name}`"));
-        if KNOWN_EXTERNAL.contains(&name.as_str()) {
+        if EXTERNAL_PLUGINS.contains(&name.as_str()) {
             finding.help("this runs as a separate service: list it under `external_plugins`");
         }
-        finding.suggest(name, KNOWN.iter().copied());
+        finding.suggest(name, BUILT_IN_PLUGINS.iter().copied());
     }
 }
 

@@ -4,6 +4,7 @@ use crate::base::finding::Severity;
 use crate::lint::rules::patterns::syntax::{check_regex, report_regex};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Plugins;
+use crate::project::model::choices::COMMIT_CHECKS;
 use crate::project::model::plugins::RequireMatchingLabel;
 use crate::syntax::go::duration::Duration;
 use crate::syntax::yaml::Place;
@@ -35,8 +36,6 @@ static IGNORED_BLOCKADE_PATTERN: Rule = Rule {
     prow: Prow::Passes,
     explanation: "A blockade's path pattern is not a valid regex. Prow logs that and continues without the pattern.",
 };
-
-const COMMIT_CHECKS: [&str; 2] = ["fixupPrefix", "issueClosingKeywords"];
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(config) = &cx.plugins else { return };

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use schemars::transform::Transform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
@@ -17,60 +18,104 @@ pub use chores::*;
 pub use review::*;
 pub use updater::*;
 
+use crate::project::model::choices::{BUILT_IN_PLUGINS, EVENTS, EXTERNAL_PLUGINS, usually};
 use crate::syntax::yaml::OwnDecoder;
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Plugins {
+    /// How `/approve` and the `approved` label work, with one entry for each group of repositories.
     pub approve: Vec<Approve>,
+    /// Files that must not change: `blockade` labels a pull request that touches them `do-not-merge/blocked-paths`.
     pub blockades: Vec<Blockade>,
+    /// How `blunderbuss` asks for reviews, from people that it draws at random from OWNERS files.
     pub blunderbuss: ReviewerAssignment,
+    /// Exceptions for `branchcleaner`, which deletes a merged pull request's branch if it is in the same repository.
     pub branch_cleaner: BranchCleaner,
+    /// What `bugzilla` demands of the bug in a pull request's title, and how it updates that bug.
     pub bugzilla: Bugzilla,
+    /// Access to thecatapi.com, for `/meow`.
     pub cat: ImageApi,
+    /// Who can give a pull request the `cherry-pick-approved` label by approving it in a review.
     pub cherry_pick_approved: Vec<CherryPickApproved>,
+    /// The branches on which a pull request is labelled as blocked until it has `cherry-pick-approved`.
     pub cherry_pick_unapproved: CherryPickUnapproved,
+    /// Which files `config-updater` copies into ConfigMaps when a pull request merges.
     pub config_updater: OwnDecoder<ConfigUpdater>,
+    /// How `dco` checks commits for `Signed-off-by`, for `*`, an org or an `org/repo`. Only the narrowest key counts.
     pub dco: BTreeMap<String, Option<Dco>>,
+    /// Separate services to which hook forwards GitHub's events, for an org or an `org/repo`.
     pub external_plugins: BTreeMap<String, Vec<ExternalPlugin>>,
+    /// Which problems in Go code `/lint` comments on.
     pub golint: Golint,
+    /// Access to Unsplash, for `/honk`.
     pub goose: ImageApi,
+    /// Which comments `heart` answers with an emoji.
     pub heart: Heart,
+    /// What `/help` and `/good-first-issue` say when they label an issue.
     pub help: Help,
+    /// Turns off single checks of `invalidcommitmsg`, with one entry for each group of repositories.
     pub invalid_commit_msg: Vec<InvalidCommitMsg>,
+    /// Exceptions for `jira`, which turns the keys of Jira issues into links.
     pub jira: Option<Jira>,
+    /// More labels for `/label`, and who may set them.
     pub label: LabelPlugin,
+    /// How the `lgtm` label is given and lost, with one entry for each group of repositories.
     pub lgtm: Vec<Lgtm>,
+    /// For each `org/repo` and base branch, the milestone that `milestoneapplier` gives its pull requests.
     pub milestone_applier: BTreeMap<String, BTreeMap<String, String>>,
+    /// Who, besides a repository's admins, may pass a failed status with `/override`.
     pub r#override: Override,
+    /// How all plugins read OWNERS files.
     pub owners: Owners,
+    /// The plugins that are on, for an org or an `org/repo`. A repository gets its org's as well as its own.
     pub plugins: EnabledPlugins,
+    /// Who may put issues on GitHub's project boards with `/project`, and in which column.
     pub project_config: ProjectConfig,
+    /// Rules by which `project-manager` puts issues and pull requests on project boards.
     pub project_manager: ProjectManager,
+    /// What `release-note` says when a pull request lacks a release note.
     pub release_note: ReleaseNote,
+    /// Who may use `/milestone` and `/status`, for each `org/repo`. The key `""` is for all others.
     pub repo_milestone: BTreeMap<String, Milestone>,
+    /// Rules that flag an issue or a pull request until it has a label of some kind, such as `kind/`.
     pub require_matching_label: Vec<RequireMatchingLabel>,
+    /// Where `/retitle` may be used.
     pub retitle: Retitle,
+    /// How `rifle` asks for reviews, from the people in OWNERS files who have worked on the changed lines.
     pub rifle: ReviewerAssignment,
+    /// Which mentions of a team make `sigmention` add `sig/` and `kind/` labels.
     pub sigmention: SigMention,
+    /// The numbers of changed lines at which a pull request gets each `size/` label.
     pub size: Size,
+    /// What `slackevents` posts to Slack.
     pub slack: Slack,
+    /// Whose pull requests and comments start jobs, with one entry for each group of repositories.
     pub triggers: Vec<Trigger>,
+    /// The greeting on someone's first pull request, with one entry for each group of repositories.
     pub welcome: Vec<Welcome>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct OrgPlugins {
+    /// Repositories of this org that do not get its plugins, named without the org.
     pub excluded_repos: Vec<String>,
+    /// The names of the plugins to turn on. Those that run as separate services go under `external_plugins`.
+    #[schemars(transform = usually(BUILT_IN_PLUGINS))]
     pub plugins: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ExternalPlugin {
+    /// The URL that hook posts events to; by default `http://NAME`.
     pub endpoint: String,
+    /// The kinds of GitHub event to forward, such as `pull_request`. If empty, the plugin gets all.
+    #[schemars(transform = usually(EVENTS))]
     pub events: Vec<String>,
+    /// What the plugin is called in help and logs, and the host of its default `endpoint`.
+    #[schemars(transform = usually(&EXTERNAL_PLUGINS))]
     pub name: String,
 }
 
@@ -91,7 +136,9 @@ impl JsonSchema for EnabledPlugins {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let current = generator.subschema_for::<BTreeMap<String, OrgPlugins>>();
-        json_schema!({"anyOf": [current, generator.subschema_for::<BTreeMap<String, Vec<String>>>()]})
+        let mut old = generator.subschema_for::<BTreeMap<String, Vec<String>>>();
+        usually(BUILT_IN_PLUGINS).transform(&mut old);
+        json_schema!({"anyOf": [current, old]})
     }
 }
 
