@@ -10,6 +10,7 @@ mod cli;
 mod lint;
 mod output;
 mod project;
+mod server;
 mod syntax;
 
 pub use cli::run;

@@ -51,6 +51,11 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// For a project that lacks most of its jobs, and so also those that templates make.
+    pub fn without_templates(project: &'a Project) -> Self {
+        Self { generation: Generation::default().into(), ..Self::new(project) }
+    }
+
     pub fn pods(&self) -> &Pods<'a> {
         self.pods.get_or_init(|| Pods::new(&self.project.jobs))
     }

@@ -11,7 +11,6 @@ use crate::analysis::Analysis;
 use crate::base::files::Revision;
 use crate::base::finding::{Finding, Severity};
 use crate::base::words::counted;
-use crate::lint::rules::files::reading::unreadable;
 use crate::lint::{self, Baseline, Options};
 use crate::output::findings::text;
 use crate::project::resolve::Project;
@@ -23,16 +22,12 @@ pub struct Known {
 }
 
 impl Known {
-    /// The named baseline, or else the project's if it has one. One that cannot be read is a finding.
     pub fn in_baseline(
         project: &Project,
         named: Option<&Path>,
         console: &Console,
     ) -> Result<Option<Self>, Box<Finding>> {
-        let default = project.inputs.root.join(Baseline::DEFAULT_FILE);
-        let Some(path) = named.or(project.tree.exists(&default).then_some(&default)) else { return Ok(None) };
-        let read = Baseline::read(&*project.tree, path);
-        let baseline = read.map_err(|error| unreadable(project, path, format!("{error:#}")))?;
+        let Some(baseline) = Baseline::find(project, named)? else { return Ok(None) };
         if baseline.is_version_1() {
             console.say(
                 "note: this is a version 1 baseline, which also accepts new jobs that repeat some old mistakes; \

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::locate::working_directory;
 use crate::base::files::Disk;
 use crate::base::paths::relative_path;
-use crate::project::load::{Layout, Survey, has_in_repo_jobs};
+use crate::project::load::{Layout, Survey};
 
 #[derive(Debug)]
 pub struct NothingFound(String);
@@ -24,13 +24,7 @@ impl std::error::Error for NothingFound {}
 /// The instance in `folder`, which is in the repository at `top`. `command` is the one to suggest.
 pub fn one_instance(folder: &Path, top: &Path, command: &str) -> Result<Layout> {
     let (survey, here) = (Survey::of(&Disk, folder), working_directory()?);
-    let mut instances = survey.instances();
-    if folder != top && instances.iter().all(|layout| layout.config.is_none()) {
-        // The folder may be some of the jobs of an instance above it.
-        let holds_folder = |layout: &Layout| layout.jobs.as_ref().is_some_and(|jobs| folder.starts_with(jobs));
-        let above = Vec::from_iter(Survey::of(&Disk, top).instances().into_iter().filter(holds_folder));
-        instances = if above.is_empty() { instances } else { above };
-    }
+    let mut instances = survey.instances_in(top);
     if instances.len() > 1 {
         let commands: String =
             instances.iter().map(|layout| format!("\n  {}", command_for(layout, command, &here))).collect();
@@ -38,7 +32,6 @@ pub fn one_instance(folder: &Path, top: &Path, command: &str) -> Result<Layout> 
     }
     match (instances.pop(), survey.chart()) {
         (Some(layout), _) => Ok(layout),
-        (None, _) if has_in_repo_jobs(&Disk, top) => Ok(Layout::default()),
         (None, Some(chart)) => bail!(NothingFound(format!(
             "found only a Helm chart, whose values and templates are not Prow's config; render it first:\n  \
              helm template {} > prow.yaml && plimsoll {command} --config-path prow.yaml",

@@ -74,7 +74,7 @@ pub fn working_directory() -> Result<PathBuf> {
 }
 
 pub fn project_file_above(path: &Path) -> Option<PathBuf> {
-    path.ancestors().map(|folder| folder.join(PROJECT_FILE)).find(|file| file.exists())
+    load::project_file_above(&Disk, path)
 }
 
 /// Whether Prow would load the config and the jobs. If not, shows why.

@@ -21,6 +21,7 @@ mod prow_flags;
 mod render;
 mod report;
 mod runtime;
+mod server;
 mod tide;
 
 use std::ffi::OsString;
@@ -68,6 +69,8 @@ enum Command {
     Init(init::Args),
     /// Show what is read in which role, and which checks are idle for lack of an input
     Inputs(inputs::Args),
+    /// Run the language server, on standard input and output
+    Server(server::Args),
     /// Explain a rule, or list them all
     Explain(explain::Args),
     /// Print the JSON Schema of an input or an output
@@ -117,6 +120,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Diff(args) => diff::run(&args, &console),
         Command::Init(args) => init::run(&args, &console),
         Command::Inputs(args) => inputs::run(&args, &console),
+        Command::Server(args) => server::run(&args),
         Command::Explain(args) => explain::run(&args, &console),
         Command::Schema { name } => help::schema(name, &console),
         Command::Completions { shell } => help::completions(shell, &console),

@@ -111,6 +111,7 @@ impl WarningFlags {
             scope,
             warnings: chosen.filter(|name| !listed(&self.exclude_warning, name)).collect(),
             required_annotations: self.required_job_annotations.clone(),
+            only_file: None,
         })
     }
 }

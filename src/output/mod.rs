@@ -3,6 +3,7 @@
 pub mod diff;
 pub mod emit;
 pub mod findings;
+pub mod markdown;
 pub mod report;
 pub mod schema;
 

@@ -24,7 +24,7 @@ fn imports(folder: &str, prefix: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn a_layer_knows_only_those_above_it() {
-    let layers = ["base", "syntax", "project", "analysis", "lint", "output", "cli"];
+    let layers = ["base", "syntax", "project", "analysis", "lint", "output", "server", "cli"];
     let imports = imports("src", "crate::");
     assert_eq!(imports.len(), layers.len());
     assert!(imports["cli"].contains("output"));

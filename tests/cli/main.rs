@@ -35,6 +35,7 @@ mod refs;
 mod render;
 mod report;
 mod saved_files;
+mod server;
 mod silencing;
 mod support;
 mod tide;

@@ -23,6 +23,7 @@ impl<'a> Graph<'a> {
             pods,
             graph: DiGraph::with_capacity(2 * jobs, 24 * jobs),
             by_name: FxHashMap::with_capacity_and_hasher(2 * jobs, Default::default()),
+            later_definitions: Vec::new(),
         };
         let mut name_counts = FxHashMap::default();
         // Presets come first, so that a preset's index is its node's.
@@ -130,7 +131,10 @@ impl<'a> Graph<'a> {
 
     pub(super) fn define(&mut self, kind: NodeKind, name: Cow<'a, str>, at: Place) -> NodeIndex {
         let node = self.named(kind, name);
-        self.graph[node].definition.get_or_insert(at);
+        match &mut self.graph[node].definition {
+            Some(_) => self.later_definitions.push((node, at)),
+            first => *first = Some(at),
+        }
         node
     }
 

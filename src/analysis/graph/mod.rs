@@ -4,6 +4,7 @@
 
 mod build;
 mod kinds;
+mod places;
 mod pointer;
 mod references;
 mod shipwright;
@@ -33,6 +34,8 @@ pub struct Graph<'a> {
     pods: &'a Pods<'a>,
     graph: DiGraph<Node<'a>, Edge<'a>>,
     by_name: FxHashMap<(NodeKind, Cow<'a, str>), NodeIndex>,
+    /// Those after a node's first, as of a Secret that several clusters have.
+    later_definitions: Vec<(NodeIndex, Place)>,
 }
 
 pub struct Node<'a> {

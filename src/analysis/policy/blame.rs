@@ -5,8 +5,7 @@ use cel::common::types::CelList;
 use cel::{Context, IdedExpr, Value};
 
 use super::builtins::{GET, OVER, RUNS_ON, SPEND};
-use crate::project::model::Preset;
-use crate::project::resolve::{Job, ListItem};
+use crate::project::resolve::Job;
 use crate::syntax::yaml::Place;
 
 /// Keys and indexes, from `job` down.
@@ -138,42 +137,18 @@ impl Culprit {
 
     fn locate(path: &[String], job: &Job) -> Self {
         let steps: Vec<&str> = path.iter().map(String::as_str).collect();
-        let own = descend(job.at.clone(), &steps);
+        let own = job.written_at(&steps);
         if own.exists() {
             return Self { at: own, inherited: None };
         }
-        if let Some((preset, value)) = from_preset(&steps, job) {
+        if let Some((preset, value)) = job.preset_part_at(&steps) {
             return Self { at: job.preset_label_at(preset), inherited: Some(value) };
         }
-        let default = steps.strip_prefix(&["decoration_config"]).and_then(|rest| job.decoration_at(&rest.join(".")));
-        match (default, steps.first()) {
+        match (job.default_at(&steps), steps.first()) {
             (Some(default), _) => Self { at: job.name_at(), inherited: Some(default) },
             (None, Some(first)) if job.at.get(first).exists() => Self { at: own, inherited: None },
             // A step from the name stays on the name, and tells that nothing is written.
             (None, _) => Self { at: job.name_at().item(0), inherited: None },
         }
     }
-}
-
-fn from_preset<'a>(steps: &[&str], job: &'a Job) -> Option<(&'a Preset, Place)> {
-    fn nth<'a, T: 'a>(mut parts: impl Iterator<Item = ListItem<'a, T>>, steps: &[&str]) -> Option<(&'a Preset, Place)> {
-        let (index, rest) = steps.split_first()?;
-        let part = parts.nth(index.parse().ok()?)?;
-        Some((part.preset()?, descend(part.at(), rest)))
-    }
-    match steps {
-        ["spec", "volumes", rest @ ..] => nth(job.volumes(), rest),
-        ["spec", "tolerations", rest @ ..] => nth(job.tolerations(), rest),
-        ["spec", "containers", index, "env", rest @ ..] => nth(job.env(index.parse().ok()?), rest),
-        ["spec", "containers", index, "volumeMounts", rest @ ..] => nth(job.mounts(index.parse().ok()?), rest),
-        _ => None,
-    }
-}
-
-fn descend(from: Place, steps: &[&str]) -> Place {
-    steps.iter().fold(from, |at, step| match (at.is_list(), step.parse()) {
-        (true, Ok(index)) => at.item(index),
-        (true, Err(_)) => at.find(step),
-        (false, _) => Some(at.entry(step)).filter(Place::exists).unwrap_or_else(|| at.get(step)),
-    })
 }

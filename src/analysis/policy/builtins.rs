@@ -28,7 +28,7 @@ const BYTES_PER_VALUE: usize = 32;
 
 thread_local!(static SPENT: Cell<usize> = const { Cell::new(0) });
 
-static REGEXES: LazyLock<RegexCache> = LazyLock::new(RegexCache::default);
+pub static REGEXES: LazyLock<RegexCache> = LazyLock::new(RegexCache::default);
 
 type Arguments<'b, 'v> = Vec<CowVal<'b, 'v>>;
 type Outcome<'b, 'v> = Result<CowVal<'b, 'v>, String>;

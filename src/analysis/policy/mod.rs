@@ -42,6 +42,8 @@ pub struct Engine {
 
 impl Engine {
     pub fn new() -> Self {
+        // A server would otherwise keep every pattern that was ever typed.
+        builtins::REGEXES.clear();
         Self { row: Shape::of::<JobRow<'_>>(), functions: builtins::context() }
     }
 

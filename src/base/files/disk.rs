@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{FileKind, Files, Skip, Walk};
 use crate::base::paths::is_yaml;
 
-const NOT_A_FILE: &str = "it is a pipe or a device, not a file";
+pub const NOT_A_FILE: &str = "it is a pipe or a device, not a file";
 
 pub struct Disk;
 

@@ -4,6 +4,7 @@ mod disk;
 mod overlay;
 mod revision;
 mod text;
+mod watched;
 
 use std::ffi::OsStr;
 use std::io;
@@ -19,6 +20,7 @@ pub use disk::Disk;
 pub use overlay::Overlay;
 pub use revision::Revision;
 pub use text::{Gzip, decode, encode_like};
+pub use watched::Watched;
 
 /// The limit on an input's size, before and after gzip.
 pub const MAX_FILE_BYTES: u64 = 32 << 20;

@@ -44,6 +44,12 @@ impl RuleName {
         }
     }
 
+    /// The narrowest name that matches a finding.
+    pub fn text_for(finding: &Finding) -> String {
+        let policy = finding.subject.policy.as_ref().filter(|_| finding.rule == POLICY_VIOLATION.name);
+        policy.map_or_else(|| finding.rule.to_owned(), |policy| format!("{}:{policy}", finding.rule))
+    }
+
     pub fn matches(&self, finding: &Finding) -> bool {
         self.rule.name == finding.rule && (self.policy.is_none() || self.policy == finding.subject.policy)
     }

@@ -73,6 +73,15 @@ pub fn run<'a>(analysis: &'a Analysis<'a>, options: &'a Options) -> Outcome {
     }
 }
 
+/// What can be told from one file and its jobs, in a project from [`Project::with_only_jobs_of`].
+pub fn run_on_file(project: &Project, name: &str) -> Vec<Finding> {
+    let options = Options { only_file: Some(name.to_owned()), ..Options::default() };
+    let analysis = Analysis::without_templates(project);
+    let mut findings = run_families(&Context { analysis: &analysis, options: &options }, FAMILIES).findings;
+    findings.retain(|finding| finding.span.path() == name);
+    findings
+}
+
 fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
     let (reported, failed) = collect(cx, families);
     let wanted = reported.into_iter().filter(|reported| cx.options.wants(reported.prow));
@@ -87,7 +96,7 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
         cx.analysis.generation().trace(cx, &mut findings);
     }
     if cx.options.scope == Scope::Everything {
-        suppressions::apply(cx, &mut findings, failed.is_empty());
+        suppressions::apply(cx, &mut findings, failed.is_empty() && cx.options.only_file.is_none());
         levels.apply(&mut findings);
     }
     vetting::vet_fixes(cx, &mut findings);
@@ -164,12 +173,13 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
     let for_jobs = checks.iter().filter(|(_, check)| matches!(check, Check::Job(_) | Check::JobAsWritten(_)));
     let for_jobs: Vec<_> = for_jobs.copied().collect();
+    let is_whole = cx.options.only_file.is_none();
     let once = checks.iter().filter_map(|&(family, check)| match check {
-        Check::Project(run) => Some(Task::Project(family, *run)),
+        Check::Project(run) if is_whole => Some(Task::Project(family, *run)),
         _ => None,
     });
     let prepare = [Task::Prepare(|it| _ = it.graph()), Task::Prepare(|it| _ = it.plan())];
-    let prepare = prepare.into_iter().filter(|_| cx.options.scope == Scope::Everything);
+    let prepare = prepare.into_iter().filter(|_| is_whole && cx.options.scope == Scope::Everything);
     let (early, late) = cx.jobs.split_at(cx.jobs.len() / 3);
     let [early, late, broken] = [early, late, &cx.broken_jobs].map(|jobs| jobs.chunks(ITEMS_PER_TASK).map(Task::Jobs));
     // The bridge hands tasks out in order. Some jobs come before the project's checks, which would only wait for what is
@@ -183,7 +193,9 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
             // A check that needs the result meets the same bug, and is named for it.
             Task::Prepare(run) => _ = catch_unwind(AssertUnwindSafe(|| run(cx.analysis))),
             Task::Project(family, run) => worker.guarded(family, |out| run(cx, out)),
-            Task::Files(files) => files.iter().for_each(|file| worker.check_file(file)),
+            Task::Files(files) => {
+                files.iter().filter(|it| cx.options.wants_file(&it.name)).for_each(|file| worker.check_file(file))
+            }
             Task::Jobs(jobs) => jobs.iter().for_each(|job| worker.check_job(job)),
         }
         (worker.out.found, worker.failed)

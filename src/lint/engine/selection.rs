@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::lint::{Family, Prow};
+use crate::lint::{Family, Prow, rules};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scope {
@@ -20,6 +20,8 @@ pub struct Options {
     pub scope: Scope,
     pub warnings: ProwWarnings,
     pub required_annotations: Vec<String>,
+    /// Run only the checks of this file and of jobs, as `run_on_file` does.
+    pub only_file: Option<String>,
 }
 
 impl Options {
@@ -37,10 +39,15 @@ impl Options {
         }
     }
 
+    pub fn wants_file(&self, name: &str) -> bool {
+        self.only_file.as_ref().is_none_or(|only| only == name)
+    }
+
     /// Generous, since a rule may report a finding differently than usual.
     pub fn may_want(&self, family: &Family) -> bool {
         family.rules.iter().any(|rule| match self.scope {
-            Scope::Everything => true,
+            // Reading a clone takes too long for every key that is typed.
+            Scope::Everything => self.only_file.is_none() || !rules::needs_clones(rule),
             Scope::Checkconfig => rule.prow != Prow::Passes,
             Scope::Loading => rule.prow == Prow::Refuses,
         })
@@ -108,7 +115,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::lint::rules;
 
     #[test]
     fn the_book_lists_the_rules_behind_each_warning() {

@@ -69,7 +69,7 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
         .chain(read)
         .chain(cx.infrastructure.testgrid.files.values().flatten())
         .chain(&cx.analysis.generation().sources)
-        .filter(|source| !source.text.is_empty())
+        .filter(|source| !source.text.is_empty() && cx.options.wants_file(&source.path))
         .map(|source| (source.path.as_str(), source))
         .collect();
     let mut out = Findings::default();

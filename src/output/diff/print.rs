@@ -2,11 +2,11 @@
 
 use super::Diff;
 use super::outline::Item;
+use crate::output::markdown::{code, fenced};
 use crate::output::printable;
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for a bot's own words.
 const MAX_COMMENT_BYTES: usize = 60_000;
-const MAX_LINE_CHARS: usize = 300;
 
 #[derive(Clone, Copy)]
 pub struct ListLengths {
@@ -75,26 +75,4 @@ fn markdown_item(item: &Item) -> String {
 fn first(lines: &[String], most: usize) -> impl Iterator<Item = String> + '_ {
     let more = lines.len().checked_sub(most).filter(|more| *more > 0).map(|more| format!("and {more} more"));
     lines.iter().take(most).cloned().chain(more)
-}
-
-fn shortened(line: &str) -> String {
-    let line = printable(line);
-    line.char_indices().nth(MAX_LINE_CHARS).map_or_else(|| line.to_string(), |(end, _)| format!("{}…", &line[..end]))
-}
-
-fn fenced(language: &str, lines: impl Iterator<Item = String>) -> String {
-    let body: String = lines.map(|line| shortened(&line) + "\n").collect();
-    let fence = "`".repeat(longest_backtick_run(&body).max(2) + 1);
-    format!("\n{fence}{language}\n{body}{fence}\n")
-}
-
-fn code(text: &str) -> String {
-    let text = shortened(text);
-    let ticks = "`".repeat(longest_backtick_run(&text) + 1);
-    let pad = if ticks.len() > 1 { " " } else { "" };
-    format!("{ticks}{pad}{text}{pad}{ticks}")
-}
-
-fn longest_backtick_run(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

@@ -9,13 +9,14 @@ use crate::project::model::Settings;
 pub const PROJECT_FILE: &str = "plimsoll.yaml";
 
 /// What loading starts from.
+#[derive(Clone, PartialEq)]
 pub enum Start {
     ProjectFile(PathBuf, OtherRepos),
     Paths(Box<Inputs>),
 }
 
 /// What flags say of other repositories. It holds with a project file too.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct OtherRepos {
     pub in_repo: Option<InRepoInput>,
     /// An absolute pattern.
@@ -40,7 +41,7 @@ impl Start {
 }
 
 /// Absolute paths, from flags, a project file or discovery.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
     /// The project's folder, where printed paths start.
     pub root: PathBuf,
@@ -73,7 +74,7 @@ pub enum Mode {
 }
 
 /// Folders whose files with this suffix add to a main file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Supplemental {
     pub folders: Vec<PathBuf>,
     /// `folders` as flags spell them, which matters to checkconfig. Empty with a project file.
@@ -87,7 +88,7 @@ impl Supplemental {
 }
 
 /// A repository with its own `.prow.yaml` or `.prow/` in `folder`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InRepoInput {
     /// Empty if its name is not known, or if the config does not enable its jobs.
     pub repo: String,

@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 
 pub use checkouts::is_bare;
 pub use definitions::{Definition, RepoKey};
-pub use discover::{Layout, Survey, project_file_below};
+pub use discover::{Layout, Survey, project_file_above, project_file_below, projects_for};
 pub use in_repo::has_in_repo_jobs;
 pub use input_file::{Content, InputFile, Role};
 pub use inputs::{

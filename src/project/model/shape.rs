@@ -1,4 +1,4 @@
-//! Which fields belong where, read from the model's JSON Schema. It serves the advice on unknown fields.
+//! Which fields belong where, read from the model's JSON Schema. It serves editors, and the advice on unknown fields.
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -65,6 +65,17 @@ impl<'a> Layout<'a> {
         }
         let named = self.keyword("type")?.schema;
         named.as_str().or_else(|| named[0].as_str()).filter(|name| *name != "null")
+    }
+
+    /// The doc comment of the field, or else of its type.
+    pub fn description(self) -> Option<&'a str> {
+        self.keyword("description")?.schema.as_str()
+    }
+
+    /// The strings that are allowed here, or usual.
+    pub fn choices(self) -> impl Iterator<Item = &'a str> {
+        let listed = self.keyword("enum").or_else(|| self.keyword("examples")).and_then(|it| it.schema.as_array());
+        listed.into_iter().flatten().filter_map(Value::as_str)
     }
 
     /// Looks through references and alternatives.

@@ -5,6 +5,7 @@
 mod defaults;
 mod job;
 mod lists;
+mod origin;
 mod presets;
 mod project;
 pub mod repo;
@@ -31,6 +32,10 @@ use job::Surroundings;
 use presets::PresetIndex;
 
 fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
+    resolve_jobs_of(tree, loaded, |_| true)
+}
+
+fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&InputFile) -> bool) -> Project {
     let files = &loaded.files;
     let (config, decorate_all_jobs) = merged_config(files);
     let presets: Vec<Arc<Preset>> = files.iter().flat_map(|file| &file.definitions.presets).cloned().collect();
@@ -39,8 +44,8 @@ fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
 
     let config_root = files.iter().find(|file| file.role == Role::Config).map(|file| &file.root);
     let mut table = DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default());
-    let definitions =
-        files.iter().flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
+    let wanted = files.iter().filter(|file| is_wanted(file));
+    let definitions = wanted.flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
     let definitions: Vec<_> = definitions.collect();
     let defaults = table.for_jobs(definitions.iter().map(|(job, _)| &***job));
     let central = PresetIndex::new(&presets[..central_presets]);

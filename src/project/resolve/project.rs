@@ -41,7 +41,12 @@ impl Deref for Project {
 
 impl Project {
     pub fn open(tree: Arc<dyn Files>, start: &Start) -> Self {
-        let loaded = load(&*tree, start, std::iter::empty());
+        Self::open_after(tree, start, None)
+    }
+
+    /// Shares each file that is the same with an `earlier` version, which must have the same root.
+    pub fn open_after(tree: Arc<dyn Files>, start: &Start, earlier: Option<&Self>) -> Self {
+        let loaded = load(&*tree, start, earlier.into_iter().flat_map(|it| it.files.iter().chain(&it.manifest_files)));
         super::resolve(tree, loaded)
     }
 
@@ -52,8 +57,7 @@ impl Project {
             Some(file) => Start::ProjectFile(file.path.clone(), self.inputs.others.clone()),
             None => Start::Paths(Box::new(self.inputs.clone())),
         };
-        let loaded = load(&*tree, &start, self.files.iter().chain(&self.manifest_files));
-        super::resolve(tree, loaded)
+        Self::open_after(tree, &start, Some(self))
     }
 
     /// The same project, if Prow loaded these files too.
@@ -62,6 +66,14 @@ impl Project {
         let before_in_repo = loaded.files.partition_point(|file| file.role != Role::InRepo);
         loaded.files.splice(before_in_repo..before_in_repo, more);
         super::resolve(Arc::clone(&self.tree), loaded)
+    }
+
+    /// The same project with a new version of one file, and without the jobs of all the others.
+    pub fn with_only_jobs_of(&self, new: &Arc<InputFile>) -> Self {
+        let (mut loaded, is_it) =
+            (self.loaded.clone(), |file: &InputFile| file.role == new.role && file.name == new.name);
+        loaded.files.iter_mut().filter(|file| is_it(file)).for_each(|file| *file = Arc::clone(new));
+        super::resolve_jobs_of(Arc::clone(&self.tree), loaded, is_it)
     }
 
     /// The jobs, then the broken ones.

@@ -18,6 +18,7 @@ use crate::base::files::{Disk, Files};
 use crate::base::finding::Finding;
 use crate::base::transaction::Transaction;
 use crate::lint::rules::can_be_accepted;
+use crate::lint::rules::files::reading::unreadable;
 use crate::project::resolve::Project;
 use entry::{Describer, Entry, Identity};
 use renames::Orphans;
@@ -48,7 +49,14 @@ impl Baseline {
         Self(Entries::Current(entries(project, findings)))
     }
 
-    pub fn read(tree: &dyn Files, path: &Path) -> Result<Self> {
+    /// The named baseline, or else the project's if it has one. One that cannot be read is a finding.
+    pub fn find(project: &Project, named: Option<&Path>) -> Result<Option<Self>, Box<Finding>> {
+        let default = project.inputs.root.join(Self::DEFAULT_FILE);
+        let Some(path) = named.or(project.tree.exists(&default).then_some(&default)) else { return Ok(None) };
+        Ok(Some(Self::read(&*project.tree, path).map_err(|error| unreadable(project, path, format!("{error:#}")))?))
+    }
+
+    fn read(tree: &dyn Files, path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
@@ -85,6 +93,11 @@ impl Baseline {
 
     pub fn is_version_1(&self) -> bool {
         matches!(self.0, Entries::Version1(_))
+    }
+
+    pub fn remove_accepted(&self, project: &Project, findings: &mut Vec<Finding>) {
+        let mut verdicts = self.accepts(project, findings).into_iter();
+        findings.retain(|_| verdicts.next() != Some(true));
     }
 
     /// For each finding, whether the baseline accepts it.

@@ -50,6 +50,20 @@ impl Survey<'_> {
         configs.iter().map(of_config).collect()
     }
 
+    /// The same in the repository at `top`, whose instance may be above the folder, or have only a `.prow.yaml`.
+    pub fn instances_in(&self, top: &Path) -> Vec<Layout> {
+        let mut instances = self.instances();
+        if self.folder != top && instances.iter().all(|layout| layout.config.is_none()) {
+            let holds_folder = |layout: &Layout| layout.jobs.as_ref().is_some_and(|jobs| self.folder.starts_with(jobs));
+            let above = Vec::from_iter(Survey::of(self.tree, top).instances().into_iter().filter(holds_folder));
+            instances = if above.is_empty() { instances } else { above };
+        }
+        if instances.is_empty() && has_in_repo_jobs(self.tree, top) {
+            instances.push(Layout::default());
+        }
+        instances
+    }
+
     /// For a config that the user has chosen, or for none.
     pub fn instance_of(&self, config: Option<&Path>) -> Layout {
         let is_it = |layout: &Layout| {

@@ -2,6 +2,8 @@
 
 mod field;
 
+use k8s_openapi::jiff::civil::{Date, DateTime};
+
 pub use field::Field;
 
 use super::duration::Duration;
@@ -120,6 +122,25 @@ impl Calendar {
             && self.share_of_days() > 0.0
     }
 
+    /// Each minute after `now` in which the time comes. Prow starts a job at most once a minute.
+    pub fn starts_after(&self, now: DateTime) -> impl Iterator<Item = DateTime> {
+        let days = std::iter::successors(Some(now.date()).filter(|_| self.fires()), |day| day.tomorrow().ok());
+        let times = move |day: Date| {
+            let at = move |hour: u32, minute: u32| day.at(hour as i8, minute as i8, 0, 0);
+            self.hour.values().flat_map(move |hour| self.minute.values().map(move |minute| at(hour, minute)))
+        };
+        days.filter(|day| self.has_day(*day)).flat_map(times).filter(move |start| *start > now)
+    }
+
+    fn has_day(&self, date: Date) -> bool {
+        let (day, weekday) = (
+            self.day.contains(date.day() as u32),
+            self.weekday.contains(date.weekday().to_sunday_zero_offset() as u32),
+        );
+        self.month.contains(date.month() as u32)
+            && if self.either_day_counts() { day || weekday } else { day && weekday }
+    }
+
     fn share_of_days(&self) -> f64 {
         let weekdays = self.weekday.count() as f64 / 7.0;
         let (listed, unlisted) = if self.either_day_counts() { (1.0, weekdays) } else { (weekdays, 0.0) };
@@ -149,6 +170,19 @@ mod tests {
         for text in schedules.split('|') {
             assert!(Schedule::parse(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn lists_the_next_starts() {
+        let next = |text| {
+            let calendar = Calendar::parse(text).unwrap();
+            let starts = calendar.starts_after("2026-12-31T08:30".parse().unwrap()).take(2);
+            Vec::from_iter(starts.map(|start| start.strftime("%a %F %R").to_string())).join(", ")
+        };
+        assert_eq!(next("0,30 8-9 * * *"), "Thu 2026-12-31 09:00, Thu 2026-12-31 09:30");
+        assert_eq!(next("0 0 2 * sun"), "Sat 2027-01-02 00:00, Sun 2027-01-03 00:00");
+        assert_eq!(next("5 0 29 2 *"), "Tue 2028-02-29 00:05, Sun 2032-02-29 00:05");
+        assert_eq!(next("0 0 31 4 *"), "");
     }
 
     #[test]

@@ -116,6 +116,10 @@ impl RegexCache {
         let parsed = Regex::new(pattern).map(Arc::new);
         self.known.write().unwrap_or_else(PoisonError::into_inner).entry(pattern.into()).or_insert(parsed).clone()
     }
+
+    pub fn clear(&self) {
+        self.known.write().unwrap_or_else(PoisonError::into_inner).clear();
+    }
 }
 
 #[cfg(test)]

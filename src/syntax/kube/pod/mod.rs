@@ -24,6 +24,18 @@ pub use view::{Container, Origin, Part, Pod, Resource};
 use super::names;
 use report::{At, Report, items, text};
 
+/// The values of the fields that jobs commonly set, by the end of their path. Kubernetes' schemas do not list them.
+pub const CHOICES: &[(&str, &[&str])] = &[
+    ("imagePullPolicy", containers::PULL_POLICIES),
+    ("dnsPolicy", network::DNS_POLICIES),
+    ("ports.#.protocol", network::PROTOCOLS),
+    ("mountPropagation", mounts::PROPAGATIONS),
+    ("hostPath.type", volumes::HOST_PATH_TYPES),
+    ("tolerations.#.effect", scheduling::EFFECTS),
+    ("tolerations.#.operator", scheduling::TOLERATION_OPERATORS),
+    ("nodeSelectorTerms.#.matchExpressions.#.operator", scheduling::NODE_OPERATORS),
+];
+
 /// Everything that is wrong with `pod`. Labels are asked for by key, since few checks need them.
 pub fn validate(pod: &Pod, has_label: &dyn Fn(&str) -> bool) -> Vec<Violation> {
     let mut report = Report::default();

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 use super::report::repeats;
 use super::{At, Container, Origin, Report, ViolationKind, path_below, path_without_parent, text};
 
+pub const PROPAGATIONS: &[&str] = &["None", "HostToContainer", "Bidirectional"];
+
 pub type Volumes<'a> = FxHashMap<&'a str, &'a Volume>;
 
 pub fn check(report: &mut Report, container: &Container, volumes: &Volumes) {
@@ -60,7 +62,7 @@ fn check_sub_path(report: &mut Report, at: At, mount: &VolumeMount) {
 
 fn check_propagation(report: &mut Report, at: At, mount: &VolumeMount, container: &Container) {
     let (propagation, recursive) = (at.key("mountPropagation"), at.key("recursiveReadOnly"));
-    report.one_of_if_present(propagation, &mount.mount_propagation, &["None", "HostToContainer", "Bidirectional"]);
+    report.one_of_if_present(propagation, &mount.mount_propagation, PROPAGATIONS);
     report.one_of_if_present(recursive, &mount.recursive_read_only, &["Disabled", "IfPossible", "Enabled"]);
     let privileged = || container.spec.security_context.as_ref().and_then(|context| context.privileged) == Some(true);
     if text(&mount.mount_propagation) == "Bidirectional" && !privileged() {

@@ -9,6 +9,9 @@ use super::report::repeats;
 use super::{At, Container, Pod, Report, items, names, text};
 use crate::syntax::kube::spec::PodSpec;
 
+pub const DNS_POLICIES: &[&str] = &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"];
+pub const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
+
 pub const PORTS: RangeInclusive<i64> = 1..=65535;
 
 pub fn check(report: &mut Report, pod: &Pod) {
@@ -46,7 +49,7 @@ fn check_ports(report: &mut Report, container: &Container) {
             number => report.in_range(at.key("containerPort"), Some(number), PORTS),
         }
         report.in_range(at.key("hostPort"), host_port(port), PORTS);
-        report.one_of_or_default(at.key("protocol"), &port.protocol, &["TCP", "UDP", "SCTP"]);
+        report.one_of_or_default(at.key("protocol"), &port.protocol, PROTOCOLS);
     }
     report.unique("name", "port name", ports.map(|(at, port)| (at, text(&port.name))));
 }
@@ -82,8 +85,7 @@ fn check_ports_on_host_network(report: &mut Report, container: &Container, pod: 
 }
 
 fn check_dns(report: &mut Report, at: At, spec: &PodSpec) {
-    let policies = ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"];
-    report.one_of_or_default(at.key("dnsPolicy"), &spec.dns_policy, &policies);
+    report.one_of_or_default(at.key("dnsPolicy"), &spec.dns_policy, DNS_POLICIES);
     let config = spec.dns_config.as_ref();
     if text(&spec.dns_policy) == "None" && config.is_none_or(|config| items(&config.nameservers).is_empty()) {
         report

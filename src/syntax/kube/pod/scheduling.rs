@@ -12,6 +12,10 @@ use super::report::repeats;
 use super::{At, Pod, Report, ViolationKind, items, names, text};
 use crate::syntax::kube::spec::PodSpec;
 
+pub const EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
+pub const TOLERATION_OPERATORS: &[&str] = &["Equal", "Exists"];
+pub const NODE_OPERATORS: &[&str] = &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
+
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
@@ -71,7 +75,6 @@ fn check_labels(report: &mut Report, at: At, labels: &Option<BTreeMap<String, St
 }
 
 pub fn check_toleration(report: &mut Report, at: At, toleration: &Toleration) {
-    const EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
     let (key, value, effect) = (text(&toleration.key), text(&toleration.value), text(&toleration.effect));
     report.valid_if_set(at.key("key"), "taint key", key, names::qualified_name);
     report.one_of_or_default(at.key("effect"), &toleration.effect, EFFECTS);
@@ -90,7 +93,7 @@ pub fn check_toleration(report: &mut Report, at: At, toleration: &Toleration) {
         }
         "" | "Equal" => report.valid_if_set(at.key("value"), "taint value", value, names::label_value),
         "Gt" | "Lt" => report.gated(at.key("operator"), "comparing a taint", "TaintTolerationComparisonOperators"),
-        other => report.one_of(at.key("operator"), other, &["Equal", "Exists"]),
+        other => report.one_of(at.key("operator"), other, TOLERATION_OPERATORS),
     }
     if toleration.toleration_seconds.is_some() && matches!(effect, "" | "NoSchedule" | "PreferNoSchedule") {
         report
@@ -145,7 +148,7 @@ fn check_node_term(report: &mut Report, at: At, term: &NodeSelectorTerm) {
     for (at, NodeSelectorRequirement { key, operator, values }) in
         at.key("matchExpressions").each(&term.match_expressions)
     {
-        check_expression(report, at, key, operator, values, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
+        check_expression(report, at, key, operator, values, NODE_OPERATORS);
     }
     for (at, field) in at.key("matchFields").each(&term.match_fields) {
         report.one_of(at.key("key"), &field.key, &["metadata.name"]);

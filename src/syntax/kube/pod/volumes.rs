@@ -9,7 +9,7 @@ use super::{
     text,
 };
 
-const HOST_PATH_TYPES: &[&str] =
+pub const HOST_PATH_TYPES: &[&str] =
     &["Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"];
 const FILE_FIELDS: &[&str] =
     &["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
