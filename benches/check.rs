@@ -1,8 +1,11 @@
 //! Times the `plimsoll` binary on a project, beside parsing its job files alone and, if given, Prow's checkconfig.
 //!
-//! `cargo bench -- [PROJECT] [--checkconfig PATH] [--runs N]`. The book's page on performance has the method.
+//! `cargo bench -- [PROJECT] [--checkconfig PATH] [--runs N] [--server]`.
+//! The book's page on performance has the method.
 
 #![expect(clippy::disallowed_methods, reason = "it measures the product from outside")]
+
+mod editing;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -26,6 +29,9 @@ struct Args {
     /// Also time `render --all`
     #[arg(long)]
     render: bool,
+    /// Also time `server` over 1,000 edits
+    #[arg(long)]
+    server: bool,
     /// Be the process that only parses this folder
     #[arg(long, hide = true)]
     parse: Option<PathBuf>,
@@ -80,7 +86,29 @@ fn main() -> Result<()> {
             (median(contender.seconds.iter().copied()), median(contender.mebibytes.iter().copied()));
         println!("{:<16}{seconds:>10.3}{mebibytes:>12.0}{:>20.2}", contender.name, median(ratios));
     }
+    if args.server {
+        print_editing(&editing::measure(&args.project)?, &contenders);
+    }
     Ok(())
+}
+
+fn print_editing(measured: &editing::Measured, contenders: &[Contender]) {
+    let at = |sorted: &[f64], percent: usize| sorted[(sorted.len() - 1) * percent / 100] * 1000.0;
+    println!("\n{:<40}{:>10}{:>10}{:>10}", "plimsoll server, in ms", "median", "90%", "longest");
+    for (name, all) in
+        [("from an edit to its file's findings", &measured.answers), ("the whole project", &measured.full_checks)]
+    {
+        println!("{name:<40}{:>10.1}{:>10.1}{:>10.1}", at(all, 50), at(all, 90), at(all, 100));
+    }
+    for contender in contenders {
+        let ratio = median(contender.seconds.iter().copied()) * 1000.0 / at(&measured.answers, 50);
+        println!("{} takes {ratio:.0} times as long as the median edit", contender.name);
+    }
+    if let (Some(cold), &[first, .., last]) = (measured.cold_memory, &measured.memory[..]) {
+        let (most, growth) = (measured.memory.iter().copied().fold(0.0, f64::max), (last / first - 1.0) * 100.0);
+        println!("resident MiB: {cold:.1} after the first check, {first:.1} once warm");
+        println!("after 1,000 more edits: {last:.1} ({growth:+.1}%), and at most {most:.1} on the way");
+    }
 }
 
 fn contenders(args: &Args) -> Result<Vec<Contender>> {
