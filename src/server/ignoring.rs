@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::mending::embedded;
+use super::blanking::embedded;
 use crate::base::finding::Finding;
 use crate::base::fix::Edit;
 use crate::base::mark::says_generated;

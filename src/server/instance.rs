@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::mending::mended;
+use super::blanking::blanked;
 use super::protocol::Location;
 use super::workspace::{Document, Workspace};
 use crate::analysis::Analysis;
@@ -21,7 +21,7 @@ use crate::project::resolve::Project;
 pub struct Instance {
     pub project: Project,
     /// The project without the lines that keep open documents from parsing, if there are any.
-    mended: Option<Project>,
+    blanked: Option<Project>,
     pub baseline: Option<Baseline>,
     pub findings: Vec<Finding>,
     /// Which checks met a bug.
@@ -55,18 +55,18 @@ impl Instance {
         };
         let baseline = Baseline::find(&project, None).map_err(|finding| outcome.add(*finding)).unwrap_or_default();
         let failure = outcome.ensure_complete().err().map(|error| error.to_string());
-        let mended = without_broken_lines(&project, &outcome.findings, workspace);
-        if let Some(more) = mended.as_ref().map(|mended| FilesRead::of(&Analysis::new(mended))) {
+        let blanked = without_broken_lines(&project, &outcome.findings, workspace);
+        if let Some(more) = blanked.as_ref().map(|blanked| FilesRead::of(&Analysis::new(blanked))) {
             read.paths.extend(more.paths);
             read.templates.extend(more.templates);
         }
         let findings = shown(&project, baseline.as_ref(), outcome.findings);
-        Self { project, mended, baseline, findings, failure, read }
+        Self { project, blanked, baseline, findings, failure, read }
     }
 
     /// What questions are put to. Its spans are those of the real text.
     pub fn readable(&self) -> &Project {
-        self.mended.as_ref().unwrap_or(&self.project)
+        self.blanked.as_ref().unwrap_or(&self.project)
     }
 
     /// The printed name of a document, if the project reads it.
@@ -132,7 +132,8 @@ fn without_broken_lines(project: &Project, findings: &[Finding], workspace: &Wor
     let names = BTreeSet::from_iter(findings.iter().filter(|it| leaves_things_unchecked(it)).map(|it| it.span.path()));
     let paths = BTreeSet::from_iter(names.into_iter().filter_map(|name| real_path(project, name)));
     let broken = workspace.documents.values().filter(|it| paths.contains(&it.path) && !it.is_too_large());
-    let mend = |document: &Document| Some((document.path.clone(), mended(document.loaded_text())?.into_bytes().into()));
-    let contents = BTreeMap::from_iter(broken.filter_map(mend));
+    let blank =
+        |document: &Document| Some((document.path.clone(), blanked(document.loaded_text())?.into_bytes().into()));
+    let contents = BTreeMap::from_iter(broken.filter_map(blank));
     (!contents.is_empty()).then(|| project.reopen(Arc::new(Overlay::new(Arc::clone(&project.tree), contents))))
 }

@@ -3,6 +3,7 @@
 //! One thread reads messages, one checks whole projects, and the [`Session`] does all else, so it needs no lock.
 
 mod actions;
+mod blanking;
 mod checked;
 mod checker;
 mod completion;
@@ -13,7 +14,6 @@ mod hover;
 mod ignoring;
 mod instance;
 mod markdown;
-mod mending;
 mod names;
 mod navigation;
 mod protocol;

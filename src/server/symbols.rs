@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::blanking::blanked;
 use super::checked::Checked;
-use super::mending::mended;
 use super::protocol::Location;
 use super::spot::OpenFile;
 use crate::base::source::{Source, Span};
@@ -48,7 +48,7 @@ pub fn in_file(file: OpenFile<'_>) -> BTreeSet<Symbol> {
     let mut found = Vec::from_iter(defined(file.project()).filter(|it| it.extent.path() == file.name));
     if file.instance.is_template(file.name) {
         let text = file.document.loaded_text();
-        let source = Source::new(file.name, mended(text).as_deref().unwrap_or(text));
+        let source = Source::new(file.name, blanked(text).as_deref().unwrap_or(text));
         found.extend(in_template(&yaml::parse(source).root.unwrap_or_default()));
     }
     BTreeSet::from_iter(found.into_iter().filter_map(|it| file.location(&it.extent).map(|location| it.at(location))))

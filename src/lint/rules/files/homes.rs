@@ -38,7 +38,7 @@ pub fn moves(shape: &'static Shape, field: &UnknownField) -> Vec<Fix> {
     fixes.map(|fix| fix.certain_if(is_certain)).collect()
 }
 
-/// For the value at `span`, if it may be a field that slipped into a map of any keys: `decorate` under `labels`.
+/// For the value at `span`, if it may be a field that was indented into a map of any keys: `decorate` under `labels`.
 pub fn out_of_free_map(shape: &Shape, root: &Place, span: &Span) -> Option<Fix> {
     let mut way = Vec::from_iter(root.way_to(span));
     let (Some(name), entry) = way.pop()? else { return None };

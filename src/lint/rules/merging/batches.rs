@@ -21,7 +21,7 @@ pub static BATCH_BLOCKED_BY_PENDING_CONTEXT: Rule = Rule {
         `plimsoll.yaml` has `tide_github_app: true`.",
 };
 
-/// The branches at risk, by the line that would mend them.
+/// The branches at risk, by the line that would fix them.
 pub struct Batches {
     app: Option<Place>,
     options: Span,

@@ -14,7 +14,7 @@ const SUSPECTS: usize = 6;
 
 /// The text with its broken lines turned into spaces, so that all else stays where it is.
 /// Nothing if it parses as it is, or if that does not help.
-pub fn mended(text: &str) -> Option<String> {
+pub fn blanked(text: &str) -> Option<String> {
     let mut source = Source::new("", text);
     let mut error = first_error(&source)?;
     for _ in 0..MAX_BROKEN_LINES {
@@ -24,10 +24,10 @@ pub fn mended(text: &str) -> Option<String> {
         for line in suspects {
             let mut text = source.text.clone();
             text.replace_range(line.clone(), &" ".repeat(line.len()));
-            let blanked = Source::new("", text);
-            match first_error(&blanked) {
-                None => return Some(blanked.text.clone()),
-                Some(next) if next > error => (error, furthest) = (next, Some(blanked)),
+            let candidate = Source::new("", text);
+            match first_error(&candidate) {
+                None => return Some(candidate.text.clone()),
+                Some(next) if next > error => (error, furthest) = (next, Some(candidate)),
                 Some(_) => {}
             }
         }
@@ -51,13 +51,13 @@ pub fn embedded(roots: &[Place]) -> impl Iterator<Item = Parsed> {
 
 #[cfg(test)]
 mod tests {
-    use super::mended;
+    use super::blanked;
 
     #[test]
     fn only_the_broken_lines_go() {
-        assert_eq!(mended("a: 1\n"), None);
-        assert_eq!(mended("a: 1\né\nb: 2\n").unwrap(), "a: 1\n  \nb: 2\n");
-        assert_eq!(mended("a: [1\nb: 2\nc: 3\nd\ne: 4\n").unwrap(), "     \nb: 2\nc: 3\n \ne: 4\n");
-        assert_eq!(mended("data:\n  a.yaml: |\n    b: 1\n    c\n").unwrap(), "data:\n  a.yaml: |\n    b: 1\n     \n");
+        assert_eq!(blanked("a: 1\n"), None);
+        assert_eq!(blanked("a: 1\né\nb: 2\n").unwrap(), "a: 1\n  \nb: 2\n");
+        assert_eq!(blanked("a: [1\nb: 2\nc: 3\nd\ne: 4\n").unwrap(), "     \nb: 2\nc: 3\n \ne: 4\n");
+        assert_eq!(blanked("data:\n  a.yaml: |\n    b: 1\n    c\n").unwrap(), "data:\n  a.yaml: |\n    b: 1\n     \n");
     }
 }
