@@ -37,8 +37,7 @@ impl Source {
     }
 
     pub fn stored_as(path: &str, text: String, bytes: Vec<u8>) -> Arc<Self> {
-        let stored = (bytes != text.as_bytes()).then_some(bytes);
-        Arc::new(Self { path: path.into(), text, stored, ..Self::default() })
+        Arc::new(Self { path: path.into(), text, stored: Some(bytes), ..Self::default() })
     }
 
     /// The file as it was read, before unpacking and decoding.

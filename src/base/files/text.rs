@@ -31,7 +31,11 @@ pub fn decode(name: &str, stored: Vec<u8>, gzip: Gzip) -> Result<Arc<Source>, Fa
         }
     };
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(unpacked.as_ref().unwrap_or(&stored));
-    let source = Source::stored_as(name, text.into_owned(), stored);
+    // Nearly every file is its own text, and needs no copy.
+    let source = match std::ptr::eq(text.as_bytes(), &*stored) {
+        true => Source::new(name, String::from_utf8(stored).expect("it was just decoded")),
+        false => Source::stored_as(name, text.into_owned(), stored),
+    };
     if malformed {
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let message = format!("this is not valid {}, so Prow cannot read the file", encoding.name());

@@ -2,8 +2,9 @@
 //!
 //! A finding in a preset, a default or another setting is about no job: its users have nothing to edit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::base::finding::Finding;
@@ -36,6 +37,12 @@ impl<'a> JobIndex<'a> {
             jobs.entry(run[0].file()).or_default().extend(run);
         }
         Self { jobs, files: FxHashMap::default() }
+    }
+
+    /// Indexes these files in parallel.
+    pub fn prepare(&mut self, paths: BTreeSet<&str>) {
+        let files = paths.into_par_iter().filter_map(|path| self.jobs.get_key_value(path));
+        self.files.par_extend(files.map(|(path, jobs)| (*path, FileIndex::new(jobs))));
     }
 
     fn file(&mut self, path: &str) -> Option<&FileIndex<'a>> {

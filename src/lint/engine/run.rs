@@ -133,9 +133,10 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Find
 
 fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Vec<Finding> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
-    found.sort_by(|a, b| (a.1, rank(&a.0)).cmp(&(b.1, rank(&b.0))));
+    found.sort_unstable_by(|a, b| (a.1, rank(&a.0)).cmp(&(b.1, rank(&b.0))));
     found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
     let (mut index, mut findings) = (JobIndex::new(project), Vec::with_capacity(found.len()));
+    index.prepare(found.iter().map(|(finding, _)| finding.span.path()).collect());
     found.into_iter().for_each(|(finding, job)| index.attribute(finding, job, &mut findings));
     sort_and_dedup(&mut findings);
     findings
@@ -153,7 +154,7 @@ fn is_repeat(a: &Finding, b: &Finding) -> bool {
 }
 
 fn sort_and_dedup(findings: &mut Vec<Finding>) {
-    findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
+    findings.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)));
     findings.dedup_by(|a, b| is_repeat(a, b));
 }
 
@@ -178,7 +179,11 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
         Check::Project(run) if is_whole => Some(Task::Project(family, *run)),
         _ => None,
     });
-    let prepare = [Task::Prepare(|it| _ = it.graph()), Task::Prepare(|it| _ = it.plan())];
+    let prepare = [
+        Task::Prepare(|it| _ = it.graph()),
+        Task::Prepare(|it| _ = it.plan()),
+        Task::Prepare(|it| _ = it.test_groups()),
+    ];
     let prepare = prepare.into_iter().filter(|_| is_whole && cx.options.scope == Scope::Everything);
     let (early, late) = cx.jobs.split_at(cx.jobs.len() / 3);
     let [early, late, broken] = [early, late, &cx.broken_jobs].map(|jobs| jobs.chunks(ITEMS_PER_TASK).map(Task::Jobs));

@@ -51,7 +51,7 @@ impl Prowignore {
     }
 
     pub fn hides(&self, file: &Path) -> bool {
-        let is_below_one = !self.patterns.is_empty() && file.ancestors().any(|path| self.patterns.contains_key(path));
+        let is_below_one = self.patterns.keys().any(|folder| file.starts_with(folder));
         is_below_one && file.ancestors().any(|path| self.verdict(path, path != file) == Some(true))
     }
 

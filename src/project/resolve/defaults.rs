@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::repo::entry_applies;
@@ -53,8 +54,8 @@ impl<'a> DefaultsTable<'a> {
     /// Most jobs have the defaults of the one before, which spares looking them up.
     pub fn for_jobs<'j>(&mut self, jobs: impl Iterator<Item = &'j Definition>) -> Vec<Arc<Defaults>> {
         let jobs = Vec::from_iter(jobs);
-        let runs = jobs.chunk_by(|a, b| have_same_scope(a, b));
-        runs.flat_map(|run| std::iter::repeat_n(self.for_job(run[0]), run.len())).collect()
+        let runs: Vec<_> = jobs.par_chunk_by(|a, b| have_same_scope(a, b)).collect();
+        runs.into_iter().flat_map(|run| std::iter::repeat_n(self.for_job(run[0]), run.len())).collect()
     }
 
     fn for_job(&mut self, job: &Definition) -> Arc<Defaults> {
