@@ -12,9 +12,12 @@ use crate::base::files::Watched;
 const SHORTEST_REST: Duration = Duration::from_secs(1);
 /// In a large tree, looking for changes takes no more than one part in this many of a core.
 const REST_PER_LOOK: u32 = 50;
+/// By default the allocator returns only whole huge pages, and a long session leaves few of those empty.
+const SMALLEST_RELEASE_KIB: std::ffi::c_long = 64;
 
 /// Answers each workspace with one [`Event::Checked`].
 pub fn run(finder: &Finder, orders: &Receiver<Workspace>, events: &Sender<Event>) {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_RELEASE_KIB);
     let (mut last, mut disk, mut rest) = (Arc::new(Checked::default()), Arc::new(Watched::default()), SHORTEST_REST);
     loop {
         let event = match orders.recv_timeout(rest) {
@@ -37,5 +40,12 @@ pub fn run(finder: &Finder, orders: &Receiver<Workspace>, events: &Sender<Event>
         if events.send(event).is_err() {
             return;
         }
+        release_memory();
     }
+}
+
+/// A check needs more memory than its result does, and each thread would keep its share of that while idle.
+fn release_memory() {
+    rayon::broadcast(|_| mimalloc::collect(true));
+    mimalloc::collect(true);
 }
