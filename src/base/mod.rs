@@ -7,6 +7,7 @@ pub mod fix;
 pub mod git;
 pub mod mark;
 pub mod paths;
+pub mod sorted_map;
 pub mod source;
 pub mod transaction;
 pub mod words;

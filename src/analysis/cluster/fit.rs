@@ -111,7 +111,7 @@ fn matches_term(node: &Object<Node>, term: &NodeSelectorTerm) -> bool {
 fn holds(written: &NodeSelectorRequirement, labels: &BTreeMap<String, String>) -> bool {
     let Ok(operator) = Operator::parse(&written.operator) else { return true };
     Requirement { key: written.key.clone(), operator, values: written.values.clone().unwrap_or_default() }
-        .matches(labels)
+        .admits(labels.get(&written.key))
 }
 
 fn tolerates(toleration: &Toleration, taint: &Taint) -> bool {

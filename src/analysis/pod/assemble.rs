@@ -1,18 +1,18 @@
 //! Puts a job's pod together from the job, its presets and its decoration.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use k8s_openapi::api::core::v1::{ResourceRequirements, VolumeMount};
+use k8s_openapi::api::core::v1::VolumeMount;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 use super::origin::{Inside, Origins, PROW, Root};
 use super::utilities::{Attachment, Utilities};
 use super::{DecoratedPod, labels};
+use crate::base::sorted_map::SortedMap;
 use crate::project::model::{DecorationConfig, UtilityImages, UtilityResources};
 use crate::project::resolve::{Job, ListItem, Owner};
 use crate::syntax::kube::pod::{Container, Part, Pod, Resource};
-use crate::syntax::kube::spec::{self, PodSpec};
+use crate::syntax::kube::spec::{self, PodSpec, ResourceRequirements};
 
 const CONTAINERS: &str = "spec.containers";
 pub const INIT_CONTAINERS: &str = "spec.initContainers";
@@ -199,7 +199,7 @@ impl<'a> Assembler<'a> {
         &mut self,
         root: Root<'a>,
         map: &'static str,
-        amounts: Option<&'a BTreeMap<String, Quantity>>,
+        amounts: Option<&'a SortedMap<Quantity>>,
     ) -> Vec<Part<Resource<'a>>> {
         let entries = amounts.into_iter().flatten();
         entries

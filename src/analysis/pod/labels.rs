@@ -21,7 +21,7 @@ fn titles(job: &Job) -> [(&'static str, &str); 2] {
 
 /// The annotations that come on top of the job's own.
 pub fn added_annotations(job: &Job) -> impl Iterator<Item = (&str, &str)> {
-    titles(job).into_iter().filter(|(key, _)| !job.annotations.contains_key(*key))
+    titles(job).into_iter().filter(|(key, _)| !job.annotations.contains_key(key))
 }
 
 pub fn annotations(job: &Job) -> BTreeMap<&str, &str> {

@@ -1,8 +1,5 @@
 //! The whole pod of one run, as plank sends it to the build cluster.
 
-use std::collections::BTreeMap;
-
-use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::Serialize;
 
@@ -12,9 +9,10 @@ use super::origin::PROW;
 use super::prowjob::Metadata;
 use super::utilities::{TOOLS, Utilities};
 use super::{Author, CREATED_BY_PROW, DecoratedPod, Run, labels};
+use crate::base::sorted_map::SortedMap;
 use crate::project::model::DecorationConfig;
 use crate::syntax::kube::pod::{Container, Part, Resource};
-use crate::syntax::kube::spec::{self, PodSpec};
+use crate::syntax::kube::spec::{self, PodSpec, ResourceRequirements};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -132,7 +130,7 @@ fn copy_container(view: &Container) -> spec::Container {
     container
 }
 
-fn copy_amounts(amounts: &[Part<Resource>]) -> Option<BTreeMap<String, Quantity>> {
+fn copy_amounts(amounts: &[Part<Resource>]) -> Option<SortedMap<Quantity>> {
     (!amounts.is_empty()).then(|| amounts.iter().map(|it| (it.name.to_owned(), it.amount.clone())).collect())
 }
 

@@ -16,6 +16,7 @@ use super::{
     Config, DecorationConfig, JenkinsSpec, ProwJobDefault, Refs, ReporterConfig, RerunAuthConfig,
     TektonPipelineRunSpec, is_unset,
 };
+use crate::base::sorted_map::SortedMap;
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::kube::spec::{EnvVar, PodSpec};
 use crate::syntax::yaml::Place;
@@ -118,7 +119,7 @@ pub struct Preset {
     #[schemars(skip)]
     pub at: Place,
     /// The preset applies to jobs that have all of these labels; if there are none, to every job.
-    pub labels: BTreeMap<String, String>,
+    pub labels: SortedMap<String>,
     /// Variables that each container of a matching job gets. A name that the job already has is an error.
     pub env: Vec<EnvVar>,
     /// Volumes that a matching job's pod gets. A name that the pod already has is an error.
@@ -154,10 +155,10 @@ pub struct JobBase {
     pub name: String,
     /// Labels of the ProwJob and its pod. They also select presets.
     #[serde(skip_serializing_if = "is_unset")]
-    pub labels: BTreeMap<String, String>,
+    pub labels: SortedMap<String>,
     /// Annotations of the ProwJob and its pod. Other tools, such as TestGrid, take their settings from them.
     #[serde(skip_serializing_if = "is_unset")]
-    pub annotations: BTreeMap<String, String>,
+    pub annotations: SortedMap<String>,
     /// The maximum number of concurrent runs of this job; 0 means no limit.
     #[serde(skip_serializing_if = "is_unset")]
     pub max_concurrency: i64,

@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::defaults::{Defaults, Inherit};
 use crate::base::finding::JobSubject;
 use crate::base::source::Span;
@@ -44,8 +46,15 @@ pub(super) struct Surroundings<'a> {
     pub decorate_all_jobs: bool,
 }
 
+/// What came of a job's decoration over its defaults, by the addresses of the two.
+pub(super) type MergedDecorations = FxHashMap<[*const DecorationConfig; 2], Arc<DecorationConfig>>;
+
 impl Job {
-    pub(super) fn new(definition: &Arc<Definition>, surroundings: Surroundings<'_>) -> Self {
+    pub(super) fn new(
+        definition: &Arc<Definition>,
+        surroundings: Surroundings<'_>,
+        merged: &mut MergedDecorations,
+    ) -> Self {
         let Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs } = surroundings;
         let mut prowjob_defaults = definition.prowjob_defaults.as_deref().cloned().unwrap_or_default();
         prowjob_defaults.inherit(&defaults.prowjob);
@@ -53,10 +62,14 @@ impl Job {
             prowjob_defaults.tenant_id = DEFAULT_TENANT.to_owned();
         }
         let decorate = definition.decorate.unwrap_or(decorate_all_jobs);
-        let mut decoration = definition.decoration_config.clone();
-        if decorate {
-            decoration.inherit(&Some(Arc::clone(&defaults.decoration)));
-        }
+        let decoration = match &definition.decoration_config {
+            own if !decorate => own.clone(),
+            None => Some(Arc::clone(&defaults.decoration)),
+            Some(own) => {
+                let known = merged.entry([own, &defaults.decoration].map(Arc::as_ptr));
+                Some(Arc::clone(known.or_insert_with(|| own.over(&defaults.decoration))))
+            }
+        };
         Self {
             definition: Arc::clone(definition),
             in_repo,

@@ -28,7 +28,7 @@ use crate::project::load::{Content, InputFile, Loaded, Role};
 use crate::project::model::{Config, Plugins, Preset};
 use crate::syntax::go::regex::RegexCache;
 use defaults::DefaultsTable;
-use job::Surroundings;
+use job::{MergedDecorations, Surroundings};
 use presets::PresetIndex;
 
 fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
@@ -55,14 +55,18 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         known.extend_from_slice(&file.definitions.presets);
     }
     let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
-    let jobs = definitions.into_par_iter().zip(defaults).map(|((job, in_repo), defaults)| {
-        let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
-        let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
-        Job::new(
-            job,
-            Surroundings { in_repo, defaults, presets, pod_namespace: config.pod_namespace(), decorate_all_jobs },
-        )
-    });
+    let jobs = definitions.into_par_iter().zip(defaults).map_init(
+        MergedDecorations::default,
+        |merged, ((job, in_repo), defaults)| {
+            let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
+            let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
+            Job::new(
+                job,
+                Surroundings { in_repo, defaults, presets, pod_namespace: config.pod_namespace(), decorate_all_jobs },
+                merged,
+            )
+        },
+    );
     let mut jobs: Vec<Job> = jobs.collect();
     let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();
 

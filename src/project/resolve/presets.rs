@@ -1,10 +1,10 @@
 //! Which presets a job's labels select.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::sorted_map::SortedMap;
 use crate::project::model::Preset;
 
 pub struct PresetIndex<'a> {
@@ -26,7 +26,7 @@ impl<'a> PresetIndex<'a> {
     }
 
     /// In the order of their definition, which is the order of what they add.
-    pub fn matching(&self, labels: &BTreeMap<String, String>) -> Vec<Arc<Preset>> {
+    pub fn matching(&self, labels: &SortedMap<String>) -> Vec<Arc<Preset>> {
         let candidates = labels.keys().filter_map(|label| self.by_first_label.get(label.as_str())).flatten();
         let selected = |position: &usize| {
             self.presets[*position].labels.iter().all(|(label, value)| labels.get(label) == Some(value))

@@ -1,8 +1,7 @@
 //! Label selectors, such as `tier in (web, db), !canary`.
 
-use std::collections::BTreeMap;
-
 use super::names;
+use crate::base::sorted_map::SortedMap;
 
 /// Requirements that must all hold. An empty selector matches everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,8 +57,8 @@ impl Requirement {
         Ok(Self { key: key.into(), operator, values })
     }
 
-    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
-        let value = labels.get(&self.key);
+    /// `value` is that of the label with this key.
+    pub fn admits(&self, value: Option<&String>) -> bool {
         let is_listed = || value.is_some_and(|value| self.values.contains(value));
         let numbers = || Some((integer(value?)?, integer(self.values.first()?)?));
         match self.operator {
@@ -116,8 +115,8 @@ impl Selector {
         &self.0
     }
 
-    pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
-        self.0.iter().all(|requirement| requirement.matches(labels))
+    pub fn matches(&self, labels: &SortedMap<String>) -> bool {
+        self.0.iter().all(|requirement| requirement.admits(labels.get(&requirement.key)))
     }
 }
 
@@ -139,7 +138,8 @@ mod tests {
 
     #[test]
     fn selects_as_kubernetes() {
-        let labels = [("tier", "web"), ("size", "4"), ("blank", "")].map(|(k, v)| (k.into(), v.into())).into();
+        let labels = [("tier", "web"), ("size", "4"), ("blank", "")].map(|(k, v)| (k.into(), v.into()));
+        let labels = SortedMap::from_iter(labels);
         let matches = |text| Selector::parse(text).unwrap().matches(&labels);
         for text in ["", "tier in (db, web), !canary", "tier==web,size>3", "zone!=a", "blank=", "blank in ()"] {
             assert!(matches(text), "{text}");

@@ -10,6 +10,8 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
+use crate::base::sorted_map::SortedMap;
+
 /// A type with the name, fields and schema of one in `core`.
 macro_rules! compact {
     ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
@@ -68,13 +70,13 @@ compact!(PodSpec {
     node_name: Option<String>,
     node_selector: Option<BTreeMap<String, String>>,
     os: Option<core::PodOS>,
-    overhead: Option<BTreeMap<String, Quantity>>,
+    overhead: Option<SortedMap<Quantity>>,
     preemption_policy: Option<String>,
     priority: Option<i32>,
     priority_class_name: Option<String>,
     readiness_gates: Option<Vec<core::PodReadinessGate>>,
     resource_claims: Option<Vec<core::PodResourceClaim>>,
-    resources: Option<core::ResourceRequirements>,
+    resources: Option<ResourceRequirements>,
     restart_policy: Option<String>,
     runtime_class_name: Option<String>,
     scheduler_name: Option<String>,
@@ -106,7 +108,7 @@ compact!(Container {
     ports: Option<Vec<core::ContainerPort>>,
     readiness_probe: Option<Box<core::Probe>>,
     resize_policy: Option<Vec<core::ContainerResizePolicy>>,
-    resources: Option<core::ResourceRequirements>,
+    resources: Option<ResourceRequirements>,
     restart_policy: Option<String>,
     restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
     security_context: Option<Box<core::SecurityContext>>,
@@ -119,6 +121,12 @@ compact!(Container {
     volume_devices: Option<Vec<core::VolumeDevice>>,
     volume_mounts: Option<Vec<core::VolumeMount>>,
     working_dir: Option<String>,
+});
+
+compact!(ResourceRequirements {
+    claims: Option<Vec<core::ResourceClaim>>,
+    limits: Option<SortedMap<Quantity>>,
+    requests: Option<SortedMap<Quantity>>,
 });
 
 compact!(EnvVar {
@@ -153,6 +161,7 @@ mod tests {
     fn no_field_of_kubernetes_is_lost() {
         keeps_every_field::<PodSpec>();
         keeps_every_field::<Container>();
+        keeps_every_field::<ResourceRequirements>();
         keeps_every_field::<EnvVar>();
     }
 }

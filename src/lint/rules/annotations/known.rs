@@ -136,7 +136,7 @@ fn meant_key<'a>(cx: &'a Context<'_>, key: &str) -> Option<&'a str> {
 
 fn under_labels(job: &Job, reported: Option<&str>, out: &mut Findings) -> bool {
     let is_annotation =
-        |key: &&String| *key != "description" && Grammar::of(key).is_some() && !job.annotations.contains_key(*key);
+        |key: &&String| *key != "description" && Grammar::of(key).is_some() && !job.annotations.contains_key(key);
     let mut found = false;
     for key in job.labels.keys().filter(is_annotation).filter(|key| reported != Some(key)) {
         let at = job.at.get("labels").entry(key);

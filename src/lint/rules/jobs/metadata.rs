@@ -61,7 +61,7 @@ fn annotations(cx: &Context<'_>, job: &Job, out: &mut Findings) {
             out.add(&INVALID_ANNOTATION_KEY, at, format!("`{key}` is not a valid annotation key: {problem}"));
         }
     }
-    for key in cx.options.required_annotations.iter().filter(|key| !job.annotations.contains_key(*key)) {
+    for key in cx.options.required_annotations.iter().filter(|key| !job.annotations.contains_key(key)) {
         out.add(&MISSING_ANNOTATION, job.name_at(), format!("this job is missing the required annotation `{key}`"))
             .help(format!("add `{key}` under `annotations`"))
             .about(key);

@@ -1,12 +1,11 @@
 //! Quantities that are valid, but off by a factor of a million or more.
 
-use k8s_openapi::api::core::v1::ResourceRequirements;
-
 use super::containers;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
 use crate::syntax::kube::quantity::Quantity;
+use crate::syntax::kube::spec::ResourceRequirements;
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&WRONG_UNIT], checks: &[Check::Job(check)] };

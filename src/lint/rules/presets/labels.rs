@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::finding::Severity;
+use crate::base::sorted_map::SortedMap;
 use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Preset;
@@ -107,7 +108,7 @@ fn selected_by<'a>(by_key: &ByKey<'a>, key: &str, value: &str) -> Option<&'a Pre
     by_key.get(key)?.iter().copied().find(|preset| has(&preset.labels, key, value))
 }
 
-fn has(labels: &BTreeMap<String, String>, key: &str, value: &str) -> bool {
+fn has(labels: &SortedMap<String>, key: &str, value: &str) -> bool {
     labels.get(key).is_some_and(|found| found == value)
 }
 
@@ -133,7 +134,7 @@ fn wrong_value(job: &Job, key: &str, value: &str, presets: &[&Preset], out: &mut
     if let Some(preset) = presets.iter().find(|preset| has(&preset.labels, key, value)) {
         let lacking = preset.labels.iter().find(|(key, value)| !has(&job.labels, key, value));
         // A job that has the other key with another value either means it, or hears of it there.
-        let lacking = lacking.filter(|(other, _)| is_for_presets && !job.labels.contains_key(*other));
+        let lacking = lacking.filter(|(other, _)| is_for_presets && !job.labels.contains_key(other));
         let Some((other, wanted)) = lacking else { return false };
         out.add(
             &UNMATCHED_PRESET_LABEL,

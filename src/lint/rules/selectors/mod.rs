@@ -75,7 +75,7 @@ impl<'a> Labels<'a> {
     /// Whether all runs match, or none does. Nothing if that depends on the run.
     fn match_of(&self, selector: &Selector) -> Option<bool> {
         let requirements = selector.requirements();
-        let fails = |it: &Requirement| !self.varies(&it.key) && !it.matches(&self.fixed);
+        let fails = |it: &Requirement| !self.varies(&it.key) && !it.admits(self.fixed.get(&it.key));
         if requirements.iter().any(fails) {
             return Some(false);
         }

@@ -49,7 +49,7 @@ fn amounts_of_jobs(cx: &Context<'_>, out: &mut Findings) {
     let mut suspects = Vec::new();
     for job in central_jobs(cx) {
         let is_too_low =
-            |key: &&str| job.annotations.get(*key).is_some_and(|value| value.parse().is_ok_and(|it: i32| it <= 0));
+            |key: &&str| job.annotations.get(key).is_some_and(|value| value.parse().is_ok_and(|it: i32| it <= 0));
         suspects.extend([DAYS_OF_RESULTS, RECENT_COLUMNS].into_iter().filter(is_too_low).map(|key| (job, key)));
     }
     if suspects.is_empty() {

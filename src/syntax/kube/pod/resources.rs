@@ -1,13 +1,11 @@
 //! Requests, limits and resource claims.
 
-use std::collections::BTreeMap;
-
-use k8s_openapi::api::core::v1::ResourceRequirements;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity as Written;
 
 use super::{At, Container, Part, Pod, Report, Resource, ViolationKind, items, names, text};
+use crate::base::sorted_map::SortedMap;
 use crate::syntax::kube::quantity::Quantity;
-use crate::syntax::kube::spec::PodSpec;
+use crate::syntax::kube::spec::{PodSpec, ResourceRequirements};
 
 const HUGE_PAGES: &str = "hugepages-";
 const BUILT_IN: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
@@ -54,6 +52,9 @@ fn is_extended(name: &str) -> bool {
 fn check_amount(report: &mut Report, at: At, Resource { name, amount }: Resource) {
     if !BUILT_IN.contains(&name) {
         check_name(report, at, name);
+    } else if !amount.0.contains('-') {
+        // Its sign is all that can be wrong with it.
+        return;
     }
     let Some(value) = millis(amount) else { return };
     let written = &amount.0;
@@ -154,10 +155,7 @@ pub fn check_pod(report: &mut Report, pod: &Pod) {
     }
 }
 
-fn listed<'p, 'a: 'p>(
-    at: &'p At,
-    list: &'a Option<BTreeMap<String, Written>>,
-) -> impl Iterator<Item = Entry<'p, 'a>> + Clone {
+fn listed<'p, 'a: 'p>(at: &'p At, list: &'a Option<SortedMap<Written>>) -> impl Iterator<Item = Entry<'p, 'a>> + Clone {
     list.iter().flatten().map(|(name, amount)| (at.key(name), Resource { name, amount }))
 }
 

@@ -1,11 +1,11 @@
 //! A pod as references into the documents that it is put together from.
 
-use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
+use crate::base::sorted_map::SortedMap;
 use crate::syntax::kube::spec;
 
 /// Where a part was written. The number means something only to whoever put the pod together.
@@ -35,7 +35,7 @@ impl<T> Deref for Part<T> {
 pub struct Pod<'a> {
     /// Holds only for the fields that have no counterpart here.
     pub spec: Part<&'a spec::PodSpec>,
-    pub annotations: Part<&'a BTreeMap<String, String>>,
+    pub annotations: Part<&'a SortedMap<String>>,
     /// The size of the annotations that the pod has besides those.
     pub added_annotation_bytes: usize,
     pub init_containers: Vec<Container<'a>>,
@@ -61,7 +61,7 @@ pub struct Container<'a> {
     pub requests: Vec<Part<Resource<'a>>>,
     pub limits: Vec<Part<Resource<'a>>>,
     /// The `resources` that `requests` and `limits` started from.
-    pub resources: Option<Part<&'a core::ResourceRequirements>>,
+    pub resources: Option<Part<&'a spec::ResourceRequirements>>,
 }
 
 /// One entry of `requests` or `limits`.

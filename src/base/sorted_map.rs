@@ -1,0 +1,140 @@
+//! A map for the few entries of a job's labels, annotations or resources.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Up to here, comparing lengths one by one is quicker than a binary search.
+const FEW: usize = 16;
+
+/// Reads and prints as a `BTreeMap` does, which takes room for eleven entries as soon as it has one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SortedMap<V>(Box<[(String, V)]>);
+
+type Iter<'a, V> = std::iter::Map<std::slice::Iter<'a, (String, V)>, fn(&(String, V)) -> (&String, &V)>;
+
+impl<V> SortedMap<V> {
+    /// Of two entries with one key, the later stays.
+    fn new(mut entries: Vec<(String, V)>) -> Self {
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.dedup_by(|later, earlier| {
+            let is_repeat = later.0 == earlier.0;
+            if is_repeat {
+                std::mem::swap(later, earlier);
+            }
+            is_repeat
+        });
+        Self(entries.into())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&V> {
+        let index = match self.0.len() {
+            ..=FEW => self.0.iter().position(|(own, _)| own == key),
+            _ => self.0.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok(),
+        };
+        index.map(|index| &self.0[index].1)
+    }
+
+    pub fn contains_key(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> Iter<'_, V> {
+        self.0.iter().map(|(key, value)| (key, value))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &String> + Clone {
+        self.0.iter().map(|(key, _)| key)
+    }
+}
+
+impl<V> Default for SortedMap<V> {
+    fn default() -> Self {
+        Self(Box::default())
+    }
+}
+
+impl<V> FromIterator<(String, V)> for SortedMap<V> {
+    fn from_iter<I: IntoIterator<Item = (String, V)>>(entries: I) -> Self {
+        Self::new(Vec::from_iter(entries))
+    }
+}
+
+impl<'a, V> IntoIterator for &'a SortedMap<V> {
+    type Item = (&'a String, &'a V);
+    type IntoIter = Iter<'a, V>;
+
+    fn into_iter(self) -> Iter<'a, V> {
+        self.iter()
+    }
+}
+
+impl<V: Serialize> Serialize for SortedMap<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self)
+    }
+}
+
+impl<'de, V: Deserialize<'de>> Deserialize<'de> for SortedMap<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(PhantomData))
+    }
+}
+
+struct Entries<V>(PhantomData<V>);
+
+impl<'de, V: Deserialize<'de>> Visitor<'de> for Entries<V> {
+    type Value = SortedMap<V>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::with_capacity(map.size_hint().unwrap_or(0).min(FEW));
+        while let Some(entry) = map.next_entry()? {
+            entries.push(entry);
+        }
+        Ok(SortedMap::new(entries))
+    }
+}
+
+impl<V: JsonSchema> JsonSchema for SortedMap<V> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        BTreeMap::<String, V>::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        BTreeMap::<String, V>::json_schema(generator)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holds_and_prints_what_a_btree_map_does() {
+        for count in [0, 3, 10 * FEW] {
+            let entries = (0..count).rev().map(|number| (format!("key-{}", number / 2), number));
+            let (ours, theirs) = (SortedMap::from_iter(entries.clone()), BTreeMap::from_iter(entries));
+            let text = serde_json::to_string(&ours).unwrap();
+            assert_eq!(text, serde_json::to_string(&theirs).unwrap());
+            assert_eq!(serde_json::from_str::<SortedMap<usize>>(&text).unwrap(), ours);
+            assert!(theirs.iter().all(|(key, value)| ours.get(key) == Some(value)) && !ours.contains_key("key"));
+        }
+    }
+}
