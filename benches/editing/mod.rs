@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 mod editor;
 
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -14,6 +15,8 @@ use serde_json::Value;
 use editor::Editor;
 
 const EDITS: usize = 1000;
+/// These come first, and are not timed. In the first few checks, each thread's heap grows to its working size.
+const WARMING_EDITS: usize = 100;
 /// The server returns memory just after a check, so it is measured this much later.
 const REST: Duration = Duration::from_millis(200);
 const OPEN_FILES: usize = 20;
@@ -26,7 +29,9 @@ pub struct Measured {
     pub answers: Vec<f64>,
     /// The same for each check of the whole project, without the pause before it.
     pub full_checks: Vec<f64>,
-    /// Resident MiB after the first check, and after each later one. Empty where there is no `/proc`.
+    /// Resident MiB after the first check.
+    pub cold_memory: Option<f64>,
+    /// The same before the timed edits, and after each check among them. Empty where there is no `/proc`.
     pub memory: Vec<f64>,
 }
 
@@ -34,16 +39,19 @@ pub fn measure(project: &Path) -> Result<Measured> {
     let (files, mut editor) = (sample_of_files(project)?, Editor::start(&project.canonicalize()?));
     files.iter().for_each(|name| editor.open(name));
     editor.settle();
-    let mut measured = make_edits(&mut editor, &files)?;
+    let cold_memory = resident_mebibytes(&editor);
+    let warming = make_edits(&mut editor, &files, 0..WARMING_EDITS)?;
+    let mut measured = make_edits(&mut editor, &files, WARMING_EDITS..WARMING_EDITS + EDITS)?;
+    measured.memory.splice(..0, warming.memory.last().copied());
     measured.answers.sort_by(f64::total_cmp);
     measured.full_checks.sort_by(f64::total_cmp);
-    Ok(measured)
+    Ok(Measured { cold_memory, ..measured })
 }
 
 /// Each edit makes another mistake, so that no text repeats.
-fn make_edits(editor: &mut Editor, files: &[String]) -> Result<Measured> {
-    let mut measured = Measured { memory: Vec::from_iter(resident_mebibytes(editor)), ..Measured::default() };
-    for first in (0..EDITS).step_by(EDITS_PER_PAUSE) {
+fn make_edits(editor: &mut Editor, files: &[String], numbers: Range<usize>) -> Result<Measured> {
+    let mut measured = Measured::default();
+    for first in numbers.step_by(EDITS_PER_PAUSE) {
         let name = &files[first / EDITS_PER_PAUSE % files.len()];
         let end = editor.texts[name].len();
         for number in first..first + EDITS_PER_PAUSE {
