@@ -57,6 +57,12 @@ impl<V> SortedMap<V> {
     }
 }
 
+impl SortedMap<String> {
+    pub fn has(&self, key: &str, value: &str) -> bool {
+        self.get(key).is_some_and(|own| own == value)
+    }
+}
+
 impl<V> Default for SortedMap<V> {
     fn default() -> Self {
         Self(Box::default())

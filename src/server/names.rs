@@ -80,8 +80,7 @@ fn labelled<'a>(spot: &Spot<'a>) -> Vec<&'a Preset> {
         _ => return Vec::new(),
     };
     let with_key = presets(spot).filter(|preset| preset.labels.contains_key(key));
-    let (fitting, others): (Vec<_>, _) =
-        with_key.partition(|preset| preset.labels.get(key).is_some_and(|own| own == value));
+    let (fitting, others): (Vec<_>, _) = with_key.partition(|preset| preset.labels.has(key, value));
     if fitting.is_empty() { others } else { fitting }
 }
 

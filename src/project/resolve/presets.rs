@@ -28,9 +28,8 @@ impl<'a> PresetIndex<'a> {
     /// In the order of their definition, which is the order of what they add.
     pub fn matching(&self, labels: &SortedMap<String>) -> Vec<Arc<Preset>> {
         let candidates = labels.keys().filter_map(|label| self.by_first_label.get(label.as_str())).flatten();
-        let selected = |position: &usize| {
-            self.presets[*position].labels.iter().all(|(label, value)| labels.get(label) == Some(value))
-        };
+        let selected =
+            |position: &usize| self.presets[*position].labels.iter().all(|(label, value)| labels.has(label, value));
         let mut positions: Vec<usize> = candidates.copied().filter(selected).collect();
         positions.extend(&self.unlabelled);
         positions.sort_unstable();

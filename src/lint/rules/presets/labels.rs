@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::finding::Severity;
-use crate::base::sorted_map::SortedMap;
 use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Preset;
@@ -105,11 +104,7 @@ fn missing_preset(key: &str, jobs: &[&Job], out: &mut Findings) {
 }
 
 fn selected_by<'a>(by_key: &ByKey<'a>, key: &str, value: &str) -> Option<&'a Preset> {
-    by_key.get(key)?.iter().copied().find(|preset| has(&preset.labels, key, value))
-}
-
-fn has(labels: &SortedMap<String>, key: &str, value: &str) -> bool {
-    labels.get(key).is_some_and(|found| found == value)
+    by_key.get(key)?.iter().copied().find(|preset| preset.labels.has(key, value))
 }
 
 /// Returns the keys that it reported.
@@ -131,8 +126,8 @@ fn in_annotations<'a>(job: &'a Job, by_key: &ByKey<'_>, out: &mut Findings) -> V
 fn wrong_value(job: &Job, key: &str, value: &str, presets: &[&Preset], out: &mut Findings) -> bool {
     let at = job.at.get("labels").entry(key);
     let is_for_presets = key.starts_with("preset-");
-    if let Some(preset) = presets.iter().find(|preset| has(&preset.labels, key, value)) {
-        let lacking = preset.labels.iter().find(|(key, value)| !has(&job.labels, key, value));
+    if let Some(preset) = presets.iter().find(|preset| preset.labels.has(key, value)) {
+        let lacking = preset.labels.iter().find(|(key, value)| !job.labels.has(key, value));
         // A job that has the other key with another value either means it, or hears of it there.
         let lacking = lacking.filter(|(other, _)| is_for_presets && !job.labels.contains_key(other));
         let Some((other, wanted)) = lacking else { return false };
