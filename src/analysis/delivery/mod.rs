@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use access::updater_is_on;
-pub use leaks::Leak;
+pub use leaks::{Leak, find_secret};
 pub use mounting::{Cause, Missing, Mounted, Stray, matters};
 use payload::Content;
 pub use payload::{Fullness, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};

@@ -2,6 +2,7 @@
 
 mod disk;
 mod overlay;
+mod recording;
 mod revision;
 mod text;
 mod watched;
@@ -18,6 +19,7 @@ use super::transaction::STAGING_PREFIX;
 
 pub use disk::Disk;
 pub use overlay::Overlay;
+pub use recording::Recording;
 pub use revision::Revision;
 pub use text::{Gzip, decode, encode_like};
 pub use watched::Watched;
@@ -48,6 +50,11 @@ pub trait Files: Send + Sync {
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         within_limit(self.read_start(path, MAX_FILE_BYTES + 1)?)
+    }
+
+    /// Reads a file only to see whether it is an input.
+    fn glance(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path)
     }
 
     /// The text of a file that is printed as `name`.

@@ -1,18 +1,21 @@
 //! The files of a git revision, under the paths that they have in the work tree. Nothing is written anywhere.
 
-use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Stdio};
-use std::sync::{Mutex, OnceLock, PoisonError};
+mod objects;
 
-use anyhow::{Context, Result, bail};
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Disk, FileKind, Files, Skip, Walk};
 use crate::base::git;
 use crate::base::paths::{normalized, relative_path};
+use objects::Objects;
 
 const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
 const MAX_LINK_HOPS: usize = 40;
 const MAX_LINK_BYTES: u64 = 4096;
 
@@ -20,7 +23,8 @@ const MAX_LINK_BYTES: u64 = 4096;
 pub struct Revision {
     top_level: PathBuf,
     blobs: BTreeMap<PathBuf, Blob>,
-    objects: Mutex<ObjectReader>,
+    /// Those whose files are not among `blobs`.
+    closed_submodules: Vec<Submodule>,
     /// The first file that the revision lists and git could not give.
     lost: OnceLock<String>,
 }
@@ -28,12 +32,20 @@ pub struct Revision {
 struct Blob {
     id: String,
     is_link: bool,
+    objects: Arc<Objects>,
+}
+
+struct Submodule {
+    folder: PathBuf,
+    /// It is not checked out, and git's index names the same commit.
+    is_unchanged: bool,
+    was_needed: OnceLock<()>,
 }
 
 impl Revision {
-    /// Of the repository that holds `folder`.
+    /// Of the repository that holds `folder`. `REV...` is the merge base of REV and `HEAD`.
     pub fn new(folder: &Path, revision: &str) -> Result<Self> {
-        let tree = format!("{revision}^{{tree}}");
+        let tree = format!("{}^{{tree}}", one_commit(folder, revision)?);
         let found = git::output(folder, &["rev-parse", "--show-toplevel", "--verify", "--end-of-options", &tree]);
         let found = found.with_context(|| format!("cannot find the revision `{revision}` for {}", folder.display()))?;
         let (top_level, tree) = found.trim_end().rsplit_once('\n').context("git returned no tree")?;
@@ -46,14 +58,50 @@ impl Revision {
     }
 
     fn of_tree(top_level: PathBuf, tree: &str) -> Result<Self> {
-        let listing = git::output(&top_level, &["ls-tree", "-r", "-z", tree])?;
-        let blobs = listing.split_terminator('\0').filter_map(|entry| {
-            let (details, path) = entry.split_once('\t')?;
-            let [mode, "blob", id] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((top_level.join(path), Blob { id: id.to_owned(), is_link: mode == LINK_MODE }))
-        });
-        let (blobs, objects) = (blobs.collect(), Mutex::new(ObjectReader::start(&top_level)?));
-        Ok(Self { top_level, blobs, objects, lost: OnceLock::new() })
+        let (blobs, closed_submodules, lost) = Default::default();
+        let mut revision = Self { top_level: top_level.clone(), blobs, closed_submodules, lost };
+        revision.add_tree(&top_level, tree)?;
+        Ok(revision)
+    }
+
+    /// That of the repository, or of a submodule that is checked out at `top`.
+    fn add_tree(&mut self, top: &Path, tree: &str) -> Result<()> {
+        let (listing, objects) = (git::output(top, &["ls-tree", "-r", "-z", tree])?, Arc::new(Objects::of(top)));
+        let mut submodules: BTreeMap<&str, [Option<&str>; 2]> = BTreeMap::new();
+        for ([mode, _, id], path) in entries(&listing) {
+            if mode == SUBMODULE_MODE {
+                submodules.entry(path).or_default()[0] = Some(id);
+            } else {
+                let blob = Blob { id: id.to_owned(), is_link: mode == LINK_MODE, objects: Arc::clone(&objects) };
+                self.blobs.insert(top.join(path), blob);
+            }
+        }
+        let index = match Disk.exists(&top.join(".gitmodules")) {
+            true => git::output(top, &["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"])?,
+            false => String::new(),
+        };
+        for ([_, id, _], path) in entries(&index).filter(|([mode, ..], _)| *mode == SUBMODULE_MODE) {
+            submodules.entry(path).or_default()[1] = Some(id);
+        }
+        for (path, [then, now]) in submodules {
+            let folder = top.join(path);
+            let is_checked_out = Disk.exists(&folder.join(".git"));
+            if !is_checked_out || then.is_some_and(|commit| self.add_tree(&folder, commit).is_err()) {
+                let is_unchanged = !is_checked_out && then == now;
+                self.closed_submodules.push(Submodule { folder, is_unchanged, was_needed: OnceLock::new() });
+            }
+        }
+        Ok(())
+    }
+
+    /// The submodules that were looked into and may have changed, but whose commits are not here to compare.
+    pub fn unread_submodules(&self) -> impl Iterator<Item = &Path> {
+        let unread = self.closed_submodules.iter().filter(|it| !it.is_unchanged && it.was_needed.get().is_some());
+        unread.map(|submodule| submodule.folder.as_path())
+    }
+
+    fn need_submodules(&self, is_needed: impl Fn(&Path) -> bool) {
+        self.closed_submodules.iter().filter(|it| is_needed(&it.folder)).for_each(|it| _ = it.was_needed.set(()));
     }
 
     /// Fails if some file that was asked for is missing from the clone, so that nothing is concluded from its absence.
@@ -73,8 +121,7 @@ impl Revision {
     }
 
     fn content(&self, path: &Path, blob: &Blob, limit: u64) -> io::Result<Vec<u8>> {
-        let read = self.objects.lock().unwrap_or_else(PoisonError::into_inner).read(&blob.id, limit);
-        read.inspect_err(|_| _ = self.lost.set(relative_path(&self.top_level, path)))
+        blob.objects.read(&blob.id, limit).inspect_err(|_| _ = self.lost.set(relative_path(&self.top_level, path)))
     }
 
     /// Follows links, whether or not anything is at their end.
@@ -96,6 +143,33 @@ impl Revision {
             }
         })
     }
+}
+
+fn one_commit(folder: &Path, revision: &str) -> Result<String> {
+    let Some(branch) = revision.strip_suffix("...") else {
+        // A search of commit messages may have any text.
+        let is_range = revision.contains("..") && !revision.contains([':', '{']);
+        ensure!(
+            !is_range,
+            "`{revision}` is a range, but the other side is always the work tree: use `REV` or `REV...`"
+        );
+        return Ok(revision.to_owned());
+    };
+    git::output(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{branch}^{{commit}}")])
+        .with_context(|| format!("cannot find the revision `{branch}` for {}", folder.display()))?;
+    let base = git::output(folder, &["merge-base", "--end-of-options", branch, "HEAD"]).ok();
+    let base = base.with_context(|| {
+        format!("`{branch}` and HEAD have no common ancestor: in a shallow clone, fetch more history first")
+    })?;
+    Ok(base.trim_end().to_owned())
+}
+
+/// The three words and the path of each entry, as `ls-tree` and `ls-files --stage` print them.
+fn entries(listing: &str) -> impl Iterator<Item = ([&str; 3], &str)> {
+    listing.split_terminator('\0').filter_map(|entry| {
+        let (details, path) = entry.split_once('\t')?;
+        Some((Vec::from_iter(details.split(' ')).try_into().ok()?, path))
+    })
 }
 
 impl Files for Revision {
@@ -123,7 +197,10 @@ impl Files for Revision {
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         let real = self.resolve(path, &mut 0)?;
-        let exists = if self.holds(&real) { self.below(&real).next().is_some() } else { Disk.exists(&real) };
+        self.need_submodules(|folder| real.starts_with(folder));
+        let has_submodule = || self.closed_submodules.iter().any(|submodule| submodule.folder.starts_with(&real));
+        let exists =
+            if self.holds(&real) { self.below(&real).next().is_some() || has_submodule() } else { Disk.exists(&real) };
         if exists { Ok(real) } else { Err(ErrorKind::NotFound.into()) }
     }
 
@@ -134,6 +211,7 @@ impl Files for Revision {
             Ok(real) => real,
             Err(error) => return Walk { files: Vec::new(), errors: vec![(path.into(), error.kind().to_string())] },
         };
+        self.need_submodules(|folder| folder.starts_with(&real));
         let ways = self.below(&real).filter_map(|file| file.strip_prefix(&real).ok());
         let wanted = ways.filter(|way| !way.iter().any(|name| skip.skips(name)));
         Walk { files: wanted.map(|way| path.join(way)).collect(), errors: Vec::new() }
@@ -152,41 +230,5 @@ impl Files for Revision {
 
     fn is_on_disk(&self, path: &Path) -> bool {
         self.read(path).is_ok_and(|then| Disk.read(path).is_ok_and(|now| then == now))
-    }
-}
-
-/// One `git cat-file`, which answers for every file.
-struct ObjectReader {
-    process: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl ObjectReader {
-    fn start(top_level: &Path) -> Result<Self> {
-        let mut command = git::command(top_level, &["cat-file", "--batch"]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = command.spawn().context(git::CANNOT_RUN)?;
-        let answers = BufReader::with_capacity(1 << 16, process.stdout.take().context("git returned no output")?);
-        Ok(Self { process, answers })
-    }
-
-    fn read(&mut self, id: &str, limit: u64) -> io::Result<Vec<u8>> {
-        self.process.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        self.answers.read_line(&mut header)?;
-        let size: u64 =
-            header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or(ErrorKind::NotFound)?;
-        let mut content = vec![0; size.min(limit) as usize];
-        self.answers.read_exact(&mut content)?;
-        // A line break follows the content.
-        io::copy(&mut (&mut self.answers).take(size - content.len() as u64 + 1), &mut io::sink())?;
-        Ok(content)
-    }
-}
-
-impl Drop for ObjectReader {
-    fn drop(&mut self) {
-        // Waiting closes its input, on which it ends.
-        let _ = self.process.wait();
     }
 }

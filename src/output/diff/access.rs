@@ -33,8 +33,9 @@ pub fn compare<'a>(
         let (old, new) = (before.of(change.before), after.of(change.after));
         for (&(kind, name), &only_for_utilities) in old.iter().chain(&new) {
             let (had, has) = (old.contains_key(&(kind, name)), new.contains_key(&(kind, name)));
-            // Every new job gets decoration's secrets, and its own code sees none of them.
-            if had == has || (only_for_utilities && (change.before.is_none() || change.after.is_none())) {
+            // Every new job gets a cluster, and decoration's secrets, which its own code does not see.
+            let comes_or_goes = change.before.is_none() || change.after.is_none();
+            if had == has || (comes_or_goes && (only_for_utilities || kind == NodeKind::Cluster)) {
                 continue;
             }
             let fresh = || AccessChange { kind, name: name.to_owned(), gained_by: Vec::new(), lost_by: Vec::new() };

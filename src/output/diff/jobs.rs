@@ -7,18 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
-use super::fields::{self, FieldChange};
+use super::fields::{self, Change, FieldChange};
 use crate::project::model::{JobKind, Preset};
 use crate::project::resolve::{Job, Project};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Change {
-    Added,
-    Removed,
-    Changed,
-}
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct JobId<'a> {
@@ -40,6 +33,7 @@ pub struct JobChange<'a> {
     /// In the revision for a removed job, else in the work tree.
     pub file: &'a str,
     pub line: usize,
+    pub cluster: &'a str,
     pub fields: Vec<FieldChange>,
     #[serde(skip)]
     pub before: Option<&'a Job>,
@@ -104,9 +98,8 @@ fn pair<'a>(mut old: Vec<&'a Job>, mut new: Vec<&'a Job>) -> Vec<(Option<&'a Job
 
 fn describe<'a>(before: Option<&'a Job>, after: Option<&'a Job>, shares_name: bool) -> Result<Option<JobChange<'a>>> {
     let (change, job, fields) = match (before, after) {
-        (Some(old), Some(new)) if !old.is_written_like(new) => {
-            let [old_row, new_row] = [old, new].map(|job| serde_json::to_value(job.row().job));
-            (Change::Changed, new, fields::compare(&old_row?, &new_row?))
+        (Some(old), Some(new)) if old.in_repo != new.in_repo || !old.is_written_like(new) => {
+            (Change::Changed, new, fields::compare(&row(old)?, &row(new)?))
         }
         (Some(old), None) => (Change::Removed, old, Vec::new()),
         (None, Some(new)) => (Change::Added, new, Vec::new()),
@@ -121,10 +114,19 @@ fn describe<'a>(before: Option<&'a Job>, after: Option<&'a Job>, shares_name: bo
         id,
         file: job.file(),
         line: job.name_at().span().position().line,
+        cluster: &job.cluster,
         fields,
         before,
         after,
     }))
+}
+
+fn row(job: &Job) -> Result<Value> {
+    let mut row = serde_json::to_value(job.row().job)?;
+    fields::drop_blanks(&mut row["spec"]);
+    // A pull request can change such a job, and each branch has its own.
+    row["in_repo"] = job.in_repo.into();
+    Ok(row)
 }
 
 /// The largest group first.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::fields::side_by_side;
 use crate::analysis::delivery::{self, ConfigMap, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 use crate::project::resolve::Project;
 
@@ -97,15 +98,4 @@ pub fn sizes<'a>(before: &'a delivery::Plan, after: &'a delivery::Plan) -> Vec<S
         (before != after).then_some(SizeChange { name, before, after })
     });
     changes.collect()
-}
-
-fn side_by_side<T>(
-    mut before: BTreeMap<String, T>,
-    mut after: BTreeMap<String, T>,
-) -> impl Iterator<Item = (String, Option<T>, Option<T>)> {
-    let names: BTreeSet<String> = before.keys().chain(after.keys()).cloned().collect();
-    names.into_iter().map(move |name| {
-        let sides = (before.remove(&name), after.remove(&name));
-        (name, sides.0, sides.1)
-    })
 }

@@ -28,10 +28,9 @@ pub fn compare(before: &Project, after: &Project, jobs: &[JobChange<'_>]) -> Vec
     let same_policies =
         tide(before) == tide(after) && before.config.branch_protection == after.config.branch_protection;
     let presubmits = jobs.iter().filter(|change| change.id.kind == JobKind::Presubmit);
-    let touched: BTreeSet<&str> = presubmits
-        .filter(|change| change.before.map(gate) != change.after.map(gate))
-        .map(|change| change.id.repo)
-        .collect();
+    let changed = presubmits.filter(|change| change.before.map(gate) != change.after.map(gate));
+    let mut touched = &tested(before) ^ &tested(after);
+    touched.extend(changed.map(|change| change.id.repo));
     if same_policies && touched.is_empty() {
         return Vec::new();
     }
@@ -54,6 +53,11 @@ pub fn compare(before: &Project, after: &Project, jobs: &[JobChange<'_>]) -> Vec
         }
     }
     found.into_iter().map(|((added, removed), branches)| MergeChange { branches, added, removed }).collect()
+}
+
+/// A key under `presubmits` can protect a branch, even with no job under it.
+fn tested(project: &Project) -> BTreeSet<&str> {
+    project.repo_keys.iter().filter(|key| key.kind == JobKind::Presubmit).map(|key| key.repo.as_str()).collect()
 }
 
 /// All of a presubmit that bears on merging.

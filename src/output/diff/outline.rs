@@ -1,11 +1,14 @@
 //! A diff as sections and items, which the text and Markdown forms only have to lay out.
 
-use serde_json::Value;
+use std::collections::BTreeMap;
 
-use super::Diff;
-use super::fields::FieldChange;
-use super::jobs::{Change, Group, JobId};
+use super::fields::{Change, FieldChange, NamedChange};
+use super::jobs::{Group, JobId};
 use super::limits::{DeletionChange, LimitChange, SizeChange};
+use super::merging::MergeChange;
+use super::plugins::PluginChange;
+use super::warnings::Warning;
+use super::{Diff, lines};
 use crate::analysis::delivery::MAX_CONFIG_MAP_BYTES;
 use crate::base::words::counted;
 
@@ -29,50 +32,24 @@ pub struct Item {
 impl Diff<'_> {
     /// What is most likely to hurt comes first.
     pub(super) fn outline(&self) -> Vec<Section> {
-        let merging = self.merging.iter().map(|change| Item {
-            lead: format!(
-                "on {}",
-                if change.branches.len() == 1 {
-                    "1 branch".to_owned()
-                } else {
-                    format!("{} branches", change.branches.len())
-                }
-            ),
-            changes: signed("-", &change.removed).chain(signed("+", &change.added)).collect(),
-            members: change.branches.clone(),
-            ..Item::default()
-        });
-        let access = self.access.iter().flat_map(|change| {
-            let sides = [("gets", "get", &change.gained_by), ("loses", "lose", &change.lost_by)];
-            sides.into_iter().filter(|(_, _, jobs)| !jobs.is_empty()).map(|(one, many, jobs)| Item {
-                lead: format!(
-                    "{} {} the {}",
-                    counted(jobs.len(), "job"),
-                    if jobs.len() == 1 { one } else { many },
-                    change.kind.to_string().replace('-', " ")
-                ),
-                subject: change.name.clone(),
-                members: jobs.iter().map(title).collect(),
-                ..Item::default()
-            })
-        });
-        let whole_jobs =
-            [(Change::Added, "added"), (Change::Removed, "removed")].into_iter().filter_map(|(change, verb)| {
-                let members: Vec<String> =
-                    self.jobs.iter().filter(|job| job.change == change).map(|job| title(&job.id)).collect();
-                (!members.is_empty()).then(|| Item {
-                    lead: format!("{} {verb}", counted(members.len(), "job")),
-                    members,
-                    ..Item::default()
-                })
-            });
+        let checks = by_section("in the project file:", &self.settings.project);
+        let comments = names("comments that silence a rule", &self.silencing_comments);
+        let settings = by_section("in the config:", &self.settings.config)
+            .chain(by_section("in the plugin config:", &self.settings.plugins))
+            .chain(names("fields that Prow does not know, and ignores", &self.unknown_fields));
         let sections = [
-            ("What blocks merges", merging.collect::<Vec<_>>()),
-            ("Secrets, accounts and clusters", access.collect()),
+            ("Warnings", self.warnings.chunk_by(|a, b| a.problem == b.problem).map(warning).collect::<Vec<_>>()),
+            ("Plugins", self.plugins.iter().map(plugins).collect()),
+            ("What blocks merges", self.merging.iter().map(merging).collect()),
+            ("Secrets, accounts and clusters", self.access_items()),
+            ("Policies and checks", checks.chain(comments).collect()),
             ("Limits", self.limits.iter().map(limit).collect()),
             ("Deleting a Build", self.builds.iter().map(deletion).collect()),
+            ("Settings", settings.collect()),
+            ("Presets", self.presets_without_jobs().map(|preset| named("preset", preset)).collect()),
+            ("Other files", self.files.iter().map(|file| named("file", file)).collect()),
+            ("Jobs", self.whole_jobs().chain(self.groups.iter().map(group)).collect()),
             ("ConfigMaps", self.config_maps.iter().map(size).collect()),
-            ("Jobs", whole_jobs.chain(self.groups.iter().map(group)).collect()),
         ];
         sections
             .into_iter()
@@ -81,16 +58,124 @@ impl Diff<'_> {
             .collect()
     }
 
-    pub(super) fn headline(&self) -> String {
+    pub(super) fn headline(&self, sections: &[Section]) -> String {
         let count = |change| self.jobs.iter().filter(|job| job.change == change).count();
         match [Change::Added, Change::Removed, Change::Changed].map(count) {
-            _ if self.is_empty() => "No effective changes".to_owned(),
-            [0, 0, 0] => "No job changes".to_owned(),
+            _ if self.unchanged => "No effective changes".to_owned(),
+            [0, 0, 0]
+                if sections.iter().all(|it| matches!(it.title, "Warnings" | "ConfigMaps"))
+                    && !self.warnings.is_empty() =>
+            {
+                "Possible changes".to_owned()
+            }
+            [0, 0, 0] => "Changes outside the jobs".to_owned(),
             [added, removed, changed] => {
                 format!("{} added, {removed} removed, {changed} changed", counted(added, "job"))
             }
         }
     }
+
+    /// Gains before losses.
+    fn access_items(&self) -> Vec<Item> {
+        let gains = self.access.iter().map(|change| (change, ["gets", "get"], &change.gained_by));
+        let losses = self.access.iter().map(|change| (change, ["loses", "lose"], &change.lost_by));
+        let items = gains.chain(losses).filter(|(.., jobs)| !jobs.is_empty()).map(|(change, verbs, jobs)| {
+            let (verb, kind) = (verbs[usize::from(jobs.len() > 1)], change.kind.to_string().replace('-', " "));
+            Item {
+                lead: format!("{} {verb} the {kind}", counted(jobs.len(), "job")),
+                subject: change.name.clone(),
+                members: jobs.iter().map(title).collect(),
+                ..Item::default()
+            }
+        });
+        items.collect()
+    }
+
+    fn whole_jobs(&self) -> impl Iterator<Item = Item> {
+        let mut by_cluster: BTreeMap<(&str, &str), Vec<String>> = BTreeMap::new();
+        for job in &self.jobs {
+            let key = match job.change {
+                Change::Added => ("added to the cluster", job.cluster),
+                Change::Removed => ("removed", ""),
+                Change::Changed => continue,
+            };
+            by_cluster.entry(key).or_default().push(title(&job.id));
+        }
+        by_cluster.into_iter().map(|((words, cluster), members)| Item {
+            lead: format!("{} {words}", counted(members.len(), "job")),
+            subject: cluster.to_owned(),
+            members,
+            ..Item::default()
+        })
+    }
+
+    /// The others are shown with the jobs that they change.
+    fn presets_without_jobs(&self) -> impl Iterator<Item = &NamedChange> {
+        let causes =
+            Vec::from_iter(self.groups.iter().filter_map(|it| it.cause.as_ref()?.name.strip_prefix("preset ")));
+        self.presets.iter().filter(move |it| it.change != Change::Changed || !causes.contains(&it.name.as_str()))
+    }
+}
+
+fn warning(same: &[Warning]) -> Item {
+    let members = same.iter().map(|warning| warning.subject.clone()).collect();
+    Item { lead: same[0].problem.words().to_owned(), members, ..Item::default() }
+}
+
+fn plugins(change: &PluginChange) -> Item {
+    let orgs = change.repos.iter().filter(|name| name.ends_with("/*")).count();
+    let counts = [(orgs, "org", "orgs"), (change.repos.len() - orgs, "repository", "repositories")];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let counts = counts.map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }));
+    let off = change.turned_off.iter().map(|name| format!("- {name} is turned off"));
+    let on = change.turned_on.iter().map(|name| format!("+ {name} is turned on"));
+    Item {
+        lead: format!("for {}", Vec::from_iter(counts).join(" and ")),
+        changes: off.chain(on).chain(change.fields.iter().flat_map(lines::of)).collect(),
+        members: change.repos.clone(),
+        ..Item::default()
+    }
+}
+
+fn merging(change: &MergeChange) -> Item {
+    Item {
+        lead: format!("on {} branch{}", change.branches.len(), if change.branches.len() == 1 { "" } else { "es" }),
+        changes: signed("-", &change.removed).chain(signed("+", &change.added)).collect(),
+        members: change.branches.clone(),
+        ..Item::default()
+    }
+}
+
+/// One item for each top-level key, so that a long change to one does not hide the others.
+fn by_section(lead: &'static str, changes: &[FieldChange]) -> impl Iterator<Item = Item> {
+    fn section(change: &FieldChange) -> &str {
+        change.field.split(['.', '[', ' ']).next().unwrap_or("")
+    }
+    changes.chunk_by(|a, b| section(a) == section(b)).map(move |changes| Item {
+        lead: lead.to_owned(),
+        subject: section(&changes[0]).to_owned(),
+        changes: changes.iter().flat_map(lines::of).collect(),
+        ..Item::default()
+    })
+}
+
+fn named(noun: &str, change: &NamedChange) -> Item {
+    Item {
+        lead: format!("{} {noun}", format!("{:?}", change.change).to_lowercase()),
+        subject: change.name.clone(),
+        changes: change.fields.iter().flat_map(lines::of).collect(),
+        ..Item::default()
+    }
+}
+
+fn names(lead: &str, changes: &[NamedChange]) -> Option<Item> {
+    let line = |it: &NamedChange| match it.change {
+        Change::Added => format!("+ {}", it.name),
+        Change::Removed => format!("- {}", it.name),
+        Change::Changed => format!("~ {}", it.name),
+    };
+    let item = Item { lead: lead.to_owned(), changes: changes.iter().map(line).collect(), ..Item::default() };
+    (!changes.is_empty()).then_some(item)
 }
 
 fn signed<'a>(sign: &'a str, lines: &'a [String]) -> impl Iterator<Item = String> + 'a {
@@ -116,35 +201,8 @@ fn group(group: &Group<'_>) -> Item {
             if cause.is_some() { ", because of" } else { "" }
         ),
         subject: cause.unwrap_or_default(),
-        changes: group.fields.iter().flat_map(field).collect(),
+        changes: group.fields.iter().flat_map(lines::of).collect(),
         members: group.jobs.iter().map(title).collect(),
-    }
-}
-
-fn field(change: &FieldChange) -> Vec<String> {
-    let FieldChange { field, before, after } = change;
-    // Of a list of arguments or a script, only the entries or lines that differ.
-    let parts = |value: &Value| match value {
-        Value::Array(items) => items.iter().flat_map(lines).collect(),
-        other => lines(other),
-    };
-    let (old, new): (Vec<String>, Vec<String>) = (parts(before), parts(after));
-    let only = |sign: &str, these: &[String], others: &[String]| -> Vec<String> {
-        these.iter().filter(|part| !others.contains(part)).map(|part| format!("{sign} {field}: {part}")).collect()
-    };
-    let differing = [only("-", &old, &new), only("+", &new, &old)].concat();
-    match (old.as_slice(), new.as_slice()) {
-        ([old], [new]) if old != new => vec![format!("~ {field}: {old} → {new}")],
-        _ if differing.is_empty() => vec![format!("~ {field}: {before} → {after}")],
-        _ => differing,
-    }
-}
-
-fn lines(value: &Value) -> Vec<String> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::String(text) if !text.is_empty() => text.lines().map(str::to_owned).collect(),
-        other => vec![other.to_string()],
     }
 }
 

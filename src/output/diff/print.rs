@@ -22,8 +22,9 @@ impl ListLengths {
 
 impl Diff<'_> {
     pub fn text(&self, revision: &str, listing: ListLengths) -> String {
-        let mut text = format!("{} since {}\n", self.headline(), printable(revision));
-        for section in self.outline() {
+        let sections = self.outline();
+        let mut text = format!("{} since {}\n", self.headline(&sections), printable(revision));
+        for section in sections {
             text += &format!("\n{}\n", section.title);
             for item in &section.items {
                 text += &format!("  {}\n", format!("{} {}", item.lead, printable(&item.subject)).trim_end());
@@ -35,13 +36,14 @@ impl Diff<'_> {
     }
 
     pub fn markdown(&self, revision: &str) -> String {
-        let mut text = format!("### {} since {}\n", self.headline(), code(revision));
+        let sections = self.outline();
+        let mut text = format!("### {} since {}\n", self.headline(&sections), code(revision));
         let mut left_out = 0;
-        for section in self.outline() {
+        for section in sections {
             text += &format!("\n#### {}\n", section.title);
-            // No section may take the room of those after it.
-            let room =
-                text.len() + MAX_COMMENT_BYTES.saturating_sub(text.len()) / if section.title == "Jobs" { 1 } else { 2 };
+            // No section may take the room of those after it. The sizes, which follow the jobs, need little.
+            let free = MAX_COMMENT_BYTES.saturating_sub(text.len());
+            let room = text.len() + if section.title == "Jobs" { free - free / 30 } else { free / 2 };
             for item in section.items.iter().map(markdown_item) {
                 if text.len() + item.len() > room {
                     left_out += 1;

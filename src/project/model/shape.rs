@@ -1,4 +1,4 @@
-//! Which fields belong where, read from the model's JSON Schema. It serves editors, and the advice on unknown fields.
+//! Which fields belong where, read from the model's JSON Schema: for editors, `diff` and the advice on unknown fields.
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -56,11 +56,15 @@ impl<'a> Layout<'a> {
         self.keyword("additionalProperties")
     }
 
+    /// The name of the model's type, or nothing for a plain value, a list or a map.
+    pub fn type_name(self) -> Option<&'a str> {
+        self.keyword("$ref")?.schema.as_str()?.rsplit('/').next()
+    }
+
     /// The name of the JSON type, apart from `null`. Of alternatives, the first.
     pub fn json_type(self) -> Option<&'a str> {
         // A quantity may be written as a number, but is kept and printed as a string.
-        if self.keyword("$ref").and_then(|target| target.schema.as_str()).is_some_and(|name| name.ends_with("Quantity"))
-        {
+        if self.type_name().is_some_and(|name| name.ends_with("Quantity")) {
             return Some("string");
         }
         let named = self.keyword("type")?.schema;

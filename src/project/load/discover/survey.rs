@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::base::fault::FaultKind;
-use crate::base::files::{Files, Gzip, Skip};
+use crate::base::files::{Files, Gzip, Skip, decode};
 use crate::base::mark::Writer;
 use crate::base::paths::{is_yaml, relative_path};
 use crate::base::source::Source;
@@ -126,7 +126,7 @@ pub fn is_sample(folder: &Path, path: &Path) -> bool {
 
 fn items_of(tree: &dyn Files, folder: &Path, path: PathBuf) -> Vec<Item> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let Ok(source) = tree.read_source(&path, &name, Gzip::Unpack) else { return Vec::new() };
+    let Ok(Ok(source)) = tree.glance(&path).map(|bytes| decode(&name, bytes, Gzip::Unpack)) else { return Vec::new() };
     let mut found = kinds(&source, &name);
     let mentions_prow =
         || found.iter().any(|(kind, _)| *kind != Kind::Other) || source.text.contains("prowjob_namespace");

@@ -1,3 +1,7 @@
+mod revisions;
+mod settings;
+mod unseen;
+
 use serde_json::{Value, json};
 
 use crate::support::{Repo, periodic};
@@ -10,6 +14,25 @@ fn example() -> Repo {
 
 fn diff(repo: &Repo) -> Value {
     repo.run(&["diff", "HEAD", "--format=json"]).expect_status(0).json()
+}
+
+fn text(repo: &Repo) -> String {
+    repo.run(&["diff", "HEAD"]).expect_status(0).stdout
+}
+
+#[track_caller]
+fn assert_says(repo: &Repo, lines: &[&str]) {
+    let text = text(repo);
+    for line in lines {
+        assert!(text.lines().any(|said| said.trim() == *line), "lacks {line:?}:\n{text}");
+    }
+    assert_eq!(diff(repo)["unchanged"], false);
+}
+
+#[track_caller]
+fn assert_unchanged(repo: &Repo) {
+    assert_eq!(text(repo), "No effective changes since HEAD\n");
+    assert_eq!(diff(repo)["unchanged"], true);
 }
 
 fn names(jobs: &Value) -> Vec<&str> {
