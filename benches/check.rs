@@ -32,6 +32,9 @@ struct Args {
     /// Also time `server` over 1,000 edits
     #[arg(long)]
     server: bool,
+    /// Also time `capacity`
+    #[arg(long)]
+    capacity: bool,
     /// Be the process that only parses this folder
     #[arg(long, hide = true)]
     parse: Option<PathBuf>,
@@ -79,12 +82,12 @@ fn main() -> Result<()> {
     for _ in 0..=args.runs {
         contenders.iter_mut().try_for_each(Contender::run)?;
     }
-    println!("{:<16}{:>10}{:>12}{:>20}", "", "seconds", "peak MiB", "time against check");
+    println!("{:<18}{:>10}{:>12}{:>20}", "", "seconds", "peak MiB", "time against check");
     for contender in &contenders {
         let ratios = contender.seconds.iter().zip(&contenders[0].seconds).map(|(own, check)| own / check);
         let (seconds, mebibytes) =
             (median(contender.seconds.iter().copied()), median(contender.mebibytes.iter().copied()));
-        println!("{:<16}{seconds:>10.3}{mebibytes:>12.0}{:>20.2}", contender.name, median(ratios));
+        println!("{:<18}{seconds:>10.3}{mebibytes:>12.0}{:>20.2}", contender.name, median(ratios));
     }
     if args.server {
         print_editing(&editing::measure(&args.project)?, &contenders);
@@ -130,6 +133,9 @@ fn contenders(args: &Args) -> Result<Vec<Contender>> {
             &["render", "--all", "--as=pod", "--format=jsonl"],
             &args.project,
         )?);
+    }
+    if args.capacity {
+        all.push(Contender::new("plimsoll capacity", plimsoll, &["capacity"], &args.project)?);
     }
     if let Some(checkconfig) = &args.checkconfig {
         let flags = [

@@ -1,10 +1,12 @@
 //! What follows from a project.
 
+pub mod capacity;
 pub mod clones;
 pub mod cluster;
 pub mod coverage;
 pub mod delivery;
 pub mod deployment;
+pub mod effective;
 pub mod graph;
 pub mod merge;
 pub mod pod;

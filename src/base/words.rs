@@ -1,5 +1,6 @@
 //! Names and numbers in messages.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -17,19 +18,68 @@ pub fn near<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         return Vec::new();
     }
     let wanted = letters(written);
-    let tolerance = match wanted.len() {
-        0..=2 => 0,
-        3..=6 => 1,
-        7..=15 => 2,
-        _ => 3,
-    };
+    let (tolerance, tally) = (tolerance(&wanted), Tally::of(written));
     let ranked: BTreeSet<_> = candidates
         .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= 8)
+        .filter(|candidate| tally.least_distance(Tally::of(candidate)) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&wanted, &letters(candidate)), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .collect();
     ranked.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn tolerance(letters: &str) -> usize {
+    match letters.len() {
+        0..=2 => 0,
+        3..=6 => 1,
+        7..=15 => 2,
+        _ => 3,
+    }
+}
+
+/// Which characters a name has at least once, twice, three and four times. It rules out most pairs of names at the
+/// cost of a few instructions.
+#[derive(Clone, Copy)]
+struct Tally([u64; 4]);
+
+impl Tally {
+    fn of(name: &str) -> Self {
+        let mut levels = [0; 4];
+        // Beyond ASCII, a change of case can change the length.
+        let lowered = if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.to_lowercase()) };
+        for letter in lowered.chars().filter(|c| !matches!(c, '-' | '_')) {
+            let mut bit = 1 << (letter.to_ascii_uppercase() as u32 % 64);
+            for level in &mut levels {
+                (*level, bit) = (*level | bit, *level & bit);
+            }
+        }
+        Self(levels)
+    }
+
+    /// An edit adds at most one character, and removes at most one.
+    fn least_distance(self, other: Self) -> usize {
+        let surplus = |a: Self, b: Self| a.0.iter().zip(b.0).map(|(a, b)| (a & !b).count_ones()).sum::<u32>();
+        surplus(self, other).max(surplus(other, self)) as usize
+    }
+}
+
+/// Many names, in which to look for the near ones of many others.
+pub struct Dictionary<'a>(Vec<(Tally, &'a str)>);
+
+impl<'a> Dictionary<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().map(|name| (Tally::of(name), name)).collect())
+    }
+
+    /// As [`near`].
+    pub fn near(&self, written: &str) -> Vec<&'a str> {
+        let (tolerance, tally) = (tolerance(&letters(written)), Tally::of(written));
+        near(
+            written,
+            self.0.iter().filter(|(other, _)| tally.least_distance(*other) <= tolerance).map(|(_, name)| *name),
+        )
+    }
 }
 
 fn letters(name: &str) -> String {
@@ -96,6 +146,13 @@ mod tests {
         assert_eq!(are_typos(typos), [Some(true); 6]);
         let names = "go-1.25>go-1.26 aks-build>eks-build prod>prow blocking>unblocking cred-a>cred cred-a>cred-b";
         assert_eq!(are_typos(names), [Some(false); 6]);
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn a_tally_never_overstates_a_distance(a in "[abAB1İß_é-]{0,9}", b in "[abAB1İß_é-]{0,9}") {
+            assert!(Tally::of(&a).least_distance(Tally::of(&b)) <= strsim::osa_distance(&letters(&a), &letters(&b)));
+        }
     }
 
     #[test]

@@ -9,6 +9,7 @@ use super::accepting::{Hidden, Known};
 use super::console::Console;
 use super::locate::PathFlags;
 use crate::analysis::Analysis;
+use crate::analysis::capacity::{Capacity, Limits};
 use crate::analysis::delivery::{Leak, Plan, updater_is_on};
 use crate::base::finding::{Finding, Severity};
 use crate::base::mark::Writer;
@@ -64,7 +65,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let has_report = !args.no_report && project.settings.build.report != Some(false);
     if has_report {
         let report = Report::new(&analysis, &reported);
-        contents.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), report.html()?)]);
+        let page = report.html(&Capacity::of_week(&analysis, &Limits::of(&project)))?;
+        contents.extend([("report.json".to_owned(), report.json()?), ("report.html".to_owned(), page)]);
     }
     let folder = OutFolder::new(Writer::Build, &args.out, &project, contents)?;
     if args.check {

@@ -2,6 +2,7 @@
 
 mod accepting;
 mod build;
+mod capacity;
 mod check;
 mod checkconfig;
 mod console;
@@ -61,6 +62,8 @@ enum Command {
     Render(render::Args),
     /// Show what depends on what: queues, clusters, presets, secrets, images
     Report(report::Args),
+    /// Simulate the load on each queue and cluster over time
+    Capacity(capacity::Args),
     /// Show which jobs a pull request runs, and what it needs to merge
     Tide(tide::Args),
     /// Show the effective changes since a git revision
@@ -117,6 +120,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Command::Render(args) => render::run(&args, &console),
         Command::Tide(args) => tide::run(&args, &console),
         Command::Report(args) => report::run(&args, &console),
+        Command::Capacity(args) => capacity::run(&args, &console),
         Command::Diff(args) => diff::run(&args, &console),
         Command::Init(args) => init::run(&args, &console),
         Command::Inputs(args) => inputs::run(&args, &console),

@@ -1,11 +1,12 @@
 //! `plimsoll render`
 
 mod folder;
+mod local;
 mod select;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -29,7 +30,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// What to render the job as
-    #[arg(long = "as", value_enum, default_value_t, value_name = "KIND")]
+    #[arg(long = "as", value_enum, default_value_t, value_name = "KIND", default_value_if("local", "true", "pod"))]
     object: Object,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -46,6 +47,8 @@ pub struct Args {
     /// Leave out the pod's `created-by-prow` label, so that sinker does not delete a pod you create by hand
     #[arg(long)]
     standalone: bool,
+    #[command(flatten)]
+    local: local::Flags,
     #[command(flatten)]
     run: RunFlags,
     #[command(flatten)]
@@ -107,14 +110,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         first if args.all => (None, first.map(Path::new)),
         name => (name, args.dir.as_deref()),
     };
+    ensure!(!args.local.local || args.object == Object::Pod, "--local makes a pod, not a ProwJob");
     let Some(project) = args.paths.open_with_config(dir, console)? else { return Ok(Status::Failed) };
     let jobs = match name {
         Some(name) => vec![select::one(&project, name, args)?],
         None => select::all(&project, args)?,
     };
-    let pods = Pods::new(jobs.iter().copied());
+    let mut pods = Pods::new(jobs.iter().copied());
+    if args.local.local {
+        pods.localise();
+        args.local.ensure_volumes_exist(&pods, &jobs)?;
+    }
     let render = |jobs: &[&Job]| -> Result<Vec<String>> {
-        jobs.par_iter().map(|job| render(&project, &pods, job, args)).collect()
+        jobs.par_iter().map(|job| render(&project, &pods, job, args, console)).collect()
     };
     if let Some(out) = &args.out {
         console.say(&folder::write(out, &project, &jobs, render(&jobs)?)?);
@@ -130,15 +138,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn render(project: &Project, pods: &Pods, job: &Job, args: &Args) -> Result<String> {
+fn render(project: &Project, pods: &Pods, job: &Job, args: &Args, console: &Console) -> Result<String> {
     let run = args.run.of(job, project);
     if args.object == Object::Prowjob {
         return args.format.write(&ProwJob::new(job, &run, &project.config));
     }
     let Some(pod) = pods.of(job) else { bail!("`{}` has no pod: its agent is `{}`", job.name, job.agent) };
     let mut manifest = pod.manifest(&run)?;
-    if args.standalone {
+    if args.standalone || args.local.local {
         manifest.disown();
+    }
+    if args.local.local {
+        args.local.replace_volumes(&mut manifest, job, &run);
+        local::needs(&manifest).filter(|_| !args.all).inspect(|note| console.say(note));
     }
     args.format.write(&manifest)
 }

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Status;
+use super::capacity::replay;
 use super::console::{Console, paths};
 use super::locate::{PathFlags, is_loadable};
 use crate::analysis::Analysis;
+use crate::analysis::capacity::{Capacity, Limits};
 use crate::lint::{self, Options};
-use crate::output::report::{Focus, Listing, Report};
+use crate::output::report::{Focus, Report};
+use crate::output::sections::Listing;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +28,12 @@ pub struct Args {
     /// (repeatable)
     #[arg(long, value_name = "KIND/NAME")]
     uses: Vec<String>,
-    /// In text output, list every job in each queue and cluster, not just a sample
+    /// In text output, list every job in each queue and cluster, and of each tag of an image
     #[arg(long)]
     all: bool,
+    /// On the page, plot these runs instead of a week of the periodics: see `capacity --history`
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
     #[command(flatten)]
     paths: PathFlags,
 }
@@ -46,6 +52,10 @@ enum Format {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
+    ensure!(
+        args.history.is_none() || matches!(args.format, Format::Html),
+        "--history needs --format html; `plimsoll capacity` has the other formats"
+    );
     let project = args.paths.open(args.dir.as_deref())?;
     let (analysis, options) = (Analysis::new(&project), Options::default());
     let outcome = lint::run(&analysis, &options);
@@ -55,12 +65,13 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let findings = lint::join_by_place(&outcome.findings);
     let report = Report::narrowed(&analysis, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
     console.print(match args.format {
-        Format::Text => {
-            report.text(&paths(&project.inputs.root), if args.all { Listing::Whole } else { Listing::Short })
-        }
+        Format::Text => report.text(&paths(&project.inputs.root), Listing::whole_if(args.all)),
         Format::Json => report.json()?,
         Format::Dot => report.dot(),
-        Format::Html => report.html()?,
+        Format::Html => report.html(&match &args.history {
+            Some(path) => Ok(replay(&analysis, &Limits::of(&project), path)?),
+            None => Capacity::of_week(&analysis, &Limits::of(&project)),
+        })?,
     })?;
     Ok(Status::Fine)
 }

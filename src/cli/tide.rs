@@ -7,9 +7,10 @@ use anyhow::Result;
 use super::Status;
 use super::console::{Console, paths};
 use super::locate::PathFlags;
-use crate::analysis::merge::{Account, Answer, Fact, Merging, PullRequest};
+use crate::analysis::merge::{Answer, Merging, PullRequest};
 use crate::base::words::closest;
-use crate::output::{Paths, printable, table};
+use crate::output::sections::Listing;
+use crate::output::tide::text;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +28,15 @@ pub struct Args {
     /// A label on the pull request; also shows which labels are missing or block the merge (repeatable)
     #[arg(long)]
     label: Vec<String>,
+    /// The title of the pull request's milestone
+    #[arg(long, value_name = "NAME")]
+    milestone: Option<String>,
+    /// The author of the pull request
+    #[arg(long, value_name = "LOGIN")]
+    author: Option<String>,
+    /// In text output, list every query, job and context
+    #[arg(long)]
+    all: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -64,38 +74,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         );
     }
     let changed: Vec<String> = args.changed.iter().map(|file| file.trim_start_matches("./").to_owned()).collect();
-    let pull = PullRequest { branch: repo.branch(&args.branch), changed: &changed, labels: &args.label };
+    let pull = PullRequest {
+        branch: repo.branch(&args.branch),
+        changed: &changed,
+        labels: &args.label,
+        milestone: args.milestone.as_deref(),
+        author: args.author.as_deref(),
+    };
     let account = pull.account(&merging.queries);
     match args.format {
-        Format::Text => console.print(text(&pull, &account, &paths(&project.inputs.root)))?,
+        Format::Text => {
+            console.print(text(&pull, &account, &paths(&project.inputs.root), Listing::whole_if(args.all)))?
+        }
         Format::Json => console.print_json(&Answer::new(&pull, &account))?,
     }
     Ok(Status::Fine)
-}
-
-fn text(pull: &PullRequest<'_>, account: &Account, paths: &Paths) -> String {
-    let section = |title: &str, facts: &[Fact]| {
-        let row = |fact: &Fact| {
-            let at = fact.at.as_ref().map(|at| paths.line(&at.span()));
-            [fact.subject.clone(), fact.says.clone(), at.unwrap_or_default()]
-        };
-        let rows = table([""; 3], facts.iter().map(row));
-        let rows: String = rows.lines().skip(1).map(|line| format!("  {line}\n")).collect();
-        if rows.is_empty() { rows } else { format!("\n{title}\n{rows}") }
-    };
-    let target =
-        printable(&format!("A pull request to `{}` of {}", pull.branch.name, pull.branch.repo.full_name)).into_owned();
-    let mut text = if account.obstacles.is_empty() {
-        format!("{target} merges once it has no conflict, meets a query and has the contexts below.\n")
-    } else {
-        format!("{target} does not merge as it is.\n{}", section("In its way", &account.obstacles))
-    };
-    for (index, demands) in account.queries.iter().enumerate() {
-        text += &section(if index == 0 { "Tide's query" } else { "Or this query" }, demands);
-    }
-    text += &section("Jobs that start", &account.started_jobs);
-    text += &section("Contexts, for Tide", &account.contexts);
-    text += &section("Branch protection, on GitHub", &account.protection);
-    text += &section("The merge", &account.merging);
-    text + &section("Jobs that do not start by themselves", &account.other_jobs)
 }

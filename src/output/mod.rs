@@ -1,11 +1,15 @@
 //! All that plimsoll prints or writes, and the helpers for plain text that the formats share.
 
+pub mod capacity;
 pub mod diff;
 pub mod emit;
 pub mod findings;
 pub mod markdown;
 pub mod report;
 pub mod schema;
+pub mod sections;
+pub mod tide;
+mod units;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
-use crate::analysis::{cluster, merge};
+use crate::analysis::{capacity, cluster, merge};
 use crate::lint::engine::baseline;
 use crate::output::{diff, findings, report};
 use crate::project::{model, resolve, templates};
@@ -32,6 +32,8 @@ pub enum Name {
     JobsOutput,
     /// report --format json
     ReportOutput,
+    /// capacity --format json
+    CapacityOutput,
     /// tide --format json
     TideOutput,
     /// runtime --format json
@@ -53,6 +55,7 @@ impl Name {
             Self::CheckOutput => printed::<findings::json::Findings<'_>>(),
             Self::JobsOutput => printed::<resolve::JobRow<'_>>(),
             Self::ReportOutput => printed::<report::Document<'_>>(),
+            Self::CapacityOutput => printed::<capacity::Capacity>(),
             Self::TideOutput => printed::<merge::Answer<'_>>(),
             Self::RuntimeOutput => printed::<cluster::runtime::Chain<'_>>(),
             Self::DiffOutput => printed::<diff::Diff<'_>>(),

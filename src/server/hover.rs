@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::UNIX_EPOCH;
 
 use k8s_openapi::jiff::Timestamp;
-use k8s_openapi::jiff::tz::Offset;
+
 use serde_json::{Value, json};
 
 use super::cursor::Part;
@@ -52,7 +52,7 @@ fn next_runs(spot: &Spot<'_>) -> Option<String> {
         Timing::Every(period) => Some(format!("Runs when Horologium first sees it, and then every {period}.")),
         Timing::Calendar(calendar) => {
             let now = Timestamp::from_second(UNIX_EPOCH.elapsed().ok()?.as_secs() as i64).ok()?;
-            let runs = calendar.starts_after(Offset::UTC.to_datetime(now)).take(RUNS_SHOWN);
+            let runs = calendar.starts_after(now.as_second()).take(RUNS_SHOWN).flat_map(Timestamp::from_second);
             let runs: String = runs.map(|run| format!("\n- {}", run.strftime("%a %Y-%m-%d %H:%M UTC"))).collect();
             Some(if runs.is_empty() { "This time never comes.".to_owned() } else { format!("Next runs:{runs}") })
         }

@@ -29,6 +29,9 @@ fn repository_for(command: &str) -> Repo {
     }
     let repo = Repo::copy_of("examples/acme").committed();
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]).expect_status(0);
+    let status = r#"{"startTime": "2026-01-01T00:00:00Z", "state": "pending"}"#;
+    let run = format!(r#"{{"spec": {{"job": "ci-widgets-soak", "type": "periodic"}}, "status": {status}}}"#);
+    repo.write("runs.json", format!(r#"{{"items": [{run}]}}"#));
     if command.starts_with("plimsoll init") {
         fs::remove_file(repo.path("plimsoll.yaml")).unwrap();
     }

@@ -242,6 +242,7 @@ areas! {
     queues,
     regex,
     reported,
+    review,
     runtimeclass,
     scheduling,
     selectors,

@@ -89,10 +89,12 @@ fn schemas_and_the_rule_reference_are_current() {
 
 #[test]
 fn json_outputs_follow_their_schemas() {
-    let outputs: [(&str, &str, &[&str]); 4] = [
+    let outputs: [(&str, &str, &[&str]); _] = [
         ("check-output", "broken", &["check", "--format=json"]),
         ("jobs-output", "acme", &["jobs", "--format=jsonl", "--name=post-widgets-images"]),
         ("report-output", "acme", &["report", "--format=json"]),
+        ("report-output", "acme", &["report", "--format=json", "--job=pull-widgets-unit"]),
+        ("capacity-output", "acme", &["capacity", "--format=json"]),
         ("tide-output", "acme", &["tide", "acme/widgets", "--branch=main", "--format=json"]),
     ];
     for (name, example, command) in outputs {

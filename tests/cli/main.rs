@@ -6,6 +6,7 @@ mod adoption;
 mod api_server;
 mod book;
 mod build;
+mod capacity;
 mod cases;
 mod check;
 mod checkconfig;

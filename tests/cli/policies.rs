@@ -149,3 +149,100 @@ fn exceptions_excuse_jobs_and_idle_ones_are_noted() {
 fn a_policy_that_is_off_finds_nothing() {
     assert_eq!(found(&with_policies("- {name: p, require: 'false', level: off}\n")), [""; 0]);
 }
+
+#[test]
+fn constants_are_shared_and_typed() {
+    let policy = |require: &str| {
+        let repo = with_policies(&format!("- name: p\n  require: {require}\n"));
+        repo.append("plimsoll.yaml", "constants:\n  names: [one, three]\n  most: {cpu: 4}\n");
+        found(&repo)
+    };
+    assert_eq!(
+        policy("job.name in constants.names && constants.most.cpu == 4"),
+        ["error policy-violation: - name: two"]
+    );
+    for mistake in ["job.name in constants.nams", "job.max_concurrency in constants.names", "job.name in names"] {
+        assert_eq!(policy(mistake), [format!("error invalid-policy: require: {mistake}")]);
+    }
+}
+
+#[test]
+fn sums_of_quantities_are_exact() {
+    let holds = [
+        "quantity('1100m') + quantity('2200m') == quantity('3300m')",
+        "quantity('1100m') * 3.0 == 3.3 && quantity('300m') - quantity('100m') == quantity('200m')",
+        "commaList('100m, 200m').map(q, quantity(q)).sum() == quantity('300m')",
+        "job.spec.volumes.map(v, quantity(v.name)).sum() == 0.0 && [1, 2].sum() == 3",
+        "commaList('1h, 30m').map(d, duration(d)).sum() == duration('90m')",
+    ];
+    let policies = (0..).zip(holds).map(|(n, it)| format!("- name: p{n}\n  require: {it}\n"));
+    assert_eq!(found(&with_policies(&policies.collect::<String>())), [""; 0]);
+}
+
+#[test]
+fn a_pattern_excuses_only_whole_names() {
+    let except =
+        |entry: &str| found(&with_policies(&format!("- name: p\n  require: 'false'\n  except:\n  - {entry}\n")));
+    assert_eq!(except("pattern: t.o|one"), [""; 0]);
+    assert_eq!(except("pattern: o.*"), ["error policy-violation: - name: two"]);
+    assert_eq!(except("pattern: n|tw").len(), 3);
+    assert!(except("pattern: a)|(.*").contains(&"error invalid-policy: - pattern: a)|(.*".to_owned()));
+    assert_eq!(except("job: o.e").len(), 3);
+}
+
+#[test]
+fn a_key_is_unique_unless_a_value_is_the_same() {
+    let jobs = [("a", "x", 1), ("b", "y", 1), ("c", "x", 1), ("d", "x", 2)].map(|(name, team, most)| {
+        periodic(name, &format!("labels: {{team: {team}}} # {name}\nmax_concurrency: {most} # {name}"))
+    });
+    let policy = |more: &str| {
+        let repo = Repo::with_jobs(&format!("periodics:\n{}", jobs.concat()));
+        repo.append("plimsoll.yaml", &format!("policies:\n- name: p\n  unique: '[kind, job.labels.team]'\n{more}"));
+        found(&repo)
+    };
+    let repeated = |name| format!("error policy-violation: labels: {{team: x}} # {name}");
+    assert_eq!(policy(""), [repeated("c"), repeated("d")]);
+    assert_eq!(policy("  except: [{job: a}]\n"), [repeated("d")]);
+    assert_eq!(policy("  when: job.name != 'd'\n  except: [{job: b}]\n")[0], repeated("c"));
+    assert_eq!(policy("  unless_same: job.max_concurrency\n"), ["error policy-violation: max_concurrency: 2 # d"]);
+}
+
+#[test]
+fn presets_and_settings_are_judged_at_their_lines() {
+    let repo = with_policies(
+        "- {name: a, for: presets, require: \"preset.env.all(e, e.name != 'TOKEN')\"}
+- {name: b, for: config, require: config.pod_namespace == 'ci' && config.tide.sync_period != ''}
+- {name: c, for: config, require: \"'hold' in plugins.plugins['org'].plugins\"}
+- {name: d, for: config, require: duration(config.sinker.max_pod_age) == duration('24h')}
+- {name: e, require: job.namespace == config.pod_namespace && size(jobs.one) == 1}\n",
+    );
+    repo.write("jobs/b.yaml", "presets:\n- labels: {preset-a: 'true'}\n  env:\n  - name: A\n  - name: TOKEN\n");
+    assert!(found(&repo).iter().any(|it| it.starts_with("error invalid-policy: - {name: c")), "{:?}", found(&repo));
+    repo.write("plugins.yaml", "plugins:\n  org:\n    plugins: [trigger]\n");
+    repo.append("plimsoll.yaml", "plugins: plugins.yaml\n");
+    let lines = ["pod_namespace: test-pods", "- name: TOKEN", "plugins: [trigger]"];
+    assert_eq!(found(&repo), lines.map(|line| format!("error policy-violation: {line}")));
+}
+
+#[test]
+fn testgrid_is_judged_as_its_configurator_joins_it() {
+    let annotations = "annotations:\n  testgrid-dashboards: first, second\n  testgrid-alert-email: a@example.com";
+    let repo = Repo::with_jobs(&format!("periodics:\n{}", periodic("one", annotations)));
+    let policies = "policies:
+- {name: mail, for: tabs, require: tab.alert_options.alert_mail_to_addresses != ''}
+- {name: grouped, for: dashboards, require: size(dashboard.groups) == 1 && size(dashboard.dashboard_tab) > 0}
+- {name: ours, for: test-groups, require: test_group.name in jobs}
+- {name: prefix, for: dashboard-groups, require: \"dashboard_group.dashboard_names.all(d, d in dashboards)\"}
+- {name: shown, require: job.name in test_groups}\n";
+    repo.append("plimsoll.yaml", policies);
+    assert_eq!(found(&repo).iter().filter(|it| it.starts_with("error invalid-policy")).count(), 5);
+    repo.append("plimsoll.yaml", "testgrid: [grid.yaml]\n");
+    repo.write(
+        "grid.yaml",
+        "dashboard_groups:\n- {name: all, dashboard_names: [first]}\ndashboards:\n- name: first\n- name: second\n  dashboard_tab:
+  - {name: old, test_group_name: old, alert_options: {alert_mail_to_addresses: b@example.com}}
+test_groups:\n- {name: old, gcs_prefix: a/b}\n",
+    );
+    let lines = ["- name: second", "- {name: old, gcs_prefix: a/b}", "testgrid-dashboards: first, second"];
+    assert_eq!(found(&repo), lines.map(|line| format!("error policy-violation: {line}")));
+}

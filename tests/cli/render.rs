@@ -136,3 +136,24 @@ fn a_repository_name_cannot_lead_out_of_the_folder() {
     repo.run(&["render", "--all", "--out", "out"]).expect_status(0);
     assert!(repo.path("out/presubmits/__/__/up/unit.yaml").exists());
 }
+
+#[test]
+fn a_local_pod_copies_its_output_to_the_node_and_has_no_credentials_for_the_bucket() {
+    let job = periodic("try", "") + "    volumes: [{name: keys, secret: {secretName: keys}}]\n";
+    let repo = Repo::with_jobs(&format!("periodics:\n{job}"));
+    assert!(render(&repo, &["try", "--as=pod"]).to_string().contains("/secrets/gcs"));
+    let run = repo.run(&["render", "try", "--local", "--out-dir=/out/", "--build-id=7", "--format=jsonl"]);
+    let (pod, spec) = (run.json(), &run.json()["spec"]);
+    assert!(!run.stdout.contains("/secrets/gcs") && pod["metadata"]["labels"]["created-by-prow"].is_null());
+    assert_eq!(each(&spec["volumes"], "name"), json!(["keys", "logs", "tools", "output"]));
+    assert_eq!(spec["volumes"][3]["hostPath"], json!({"path": "/out/7"}));
+    assert_eq!(options(&spec["initContainers"][0], "INITUPLOAD_OPTIONS")["local_output_dir"], "/output");
+    assert_eq!(options(&spec["containers"][1], "SIDECAR_OPTIONS")["gcs_options"]["local_output_dir"], "/output");
+    assert!(run.stderr.contains("--volume replaces them: `keys`"), "{}", run.stderr);
+
+    let replaced = render(&repo, &["try", "--local", "--volume=keys=empty"]);
+    assert_eq!(replaced["spec"]["volumes"][0], json!({"name": "keys", "emptyDir": {}}));
+    let typo = repo.run(&["render", "try", "--local", "--volume=kyes=/a"]).expect_status(2);
+    assert!(typo.stderr.contains("did you mean `keys`?"));
+    repo.run(&["render", "try", "--local", "--as=prowjob"]).expect_status(2);
+}

@@ -160,3 +160,51 @@ fn users_text_stays_text() {
     assert!(dot.contains(r#"label="image\n</script>\"]; \\N &amp;lt; \\u{1b}[2J{{data}}""#), "{dot}");
     assert_eq!(report(&repo, &["--format", "html"]).matches("</script>").count(), 2);
 }
+
+#[test]
+fn job_shows_what_runs_with_which_variables_and_resources() {
+    let repo = sample();
+    let container =
+        "command: [sh, -c]\n      args: [\"make 'it'\\nmake train\"]\n      env: [{name: EPOCHS, value: '3'}]";
+    repo.replace("jobs/app.yaml", "command: [make, train]", container);
+    repo.replace("jobs/app.yaml", "  max_concurrency: 3\n", "  labels: {preset-old-cloud: 'true'}\n");
+    insta::assert_snapshot!("command", report(&repo, &["--job", "train"]));
+    let train = |flags| node(&document(&repo, flags), "job/train").clone();
+    assert_eq!(train(&["--job", "train"])["containers"][0]["command"][2], "make 'it'\nmake train");
+    let whole = train(&[]);
+    assert_eq!(
+        json!([whole["cores"], whole["bytes"], whole["timeout"], whole["containers"]]),
+        json!([4.0, 8_u64 << 30, 7200, null])
+    );
+}
+
+#[test]
+fn an_image_is_summed_up_by_tag() {
+    let jobs: String = (10..40).map(|number| periodic(&format!("job-{number}"), "")).collect();
+    let repo = Repo::with_jobs(&format!("periodics:\n{}", jobs.replacen("ci:v1", "ci:v0", 4)));
+    let short = report(&repo, &["--uses", "image/ci"]);
+    insta::assert_snapshot!("tags", short);
+    assert!(report(&repo, &["--uses", "image/ci", "--all"]).contains("job-39"));
+    assert!(report(&repo, &["--uses", "image/registry.example/ci:v1"]).contains("job-39"));
+    let every = report(&repo, &["--uses", "image/"]);
+    assert!(every.contains("2 tags") && every.contains("prow/sidecar\n  1 tag, used by 30 periodics"), "{every}");
+}
+
+#[test]
+fn a_repository_says_what_blocks_a_merge_on_each_branch() {
+    let repo = sample();
+    repo.append(
+        "config.yaml",
+        "tide:\n  queries:\n  - {repos: [example-org/app], labels: ['lgtm,ok'], includedBranches: [main]}\n",
+    );
+    repo.append("config.yaml", "branch-protection:\n  orgs:\n    example-org:\n      protect: true\n");
+    let whole = document(&repo, &[]);
+    let merging = &node(&whole, "repo/example-org/app")["merging"];
+    let demands =
+        |index: usize| json!([merging[index]["branches"], merging[index]["queries"], merging[index]["contexts"]]);
+    let on_main = json!({"context": "unit", "job": "job/unit", "tide": "required", "github": true});
+    assert_eq!(demands(0), json!([["main"], ["tide-query/1"], [on_main]]));
+    assert_eq!(demands(1), json!([["release-1"], [], [{"context": "unit", "job": "job/unit#2", "github": true}]]));
+    assert_eq!(demands(2), json!([null, [], []]));
+    assert_eq!(node(&whole, "tide-query/1")["asks"], json!(["the labels `lgtm` or `ok`"]));
+}

@@ -65,3 +65,44 @@ fn a_typo_in_the_repository_is_pointed_out() {
     assert!(run.stderr.contains("did you mean `org/repo`") && run.stdout.contains("no Tide query"), "{run:?}");
     repo.run(&["tide", "repo", "--branch", "main"]).expect_status(2);
 }
+
+#[test]
+fn the_milestone_and_the_author_can_be_in_the_way() {
+    let queries = "queries: [{repos: [org/repo], author: Robot}, {repos: [org/repo], labels: [lgtm], milestone: v2}]";
+    let repo = project(queries, "", "");
+    let table: [(&[&str], &[&str]); 7] = [
+        (&[], &[]),
+        (&["--label=lgtm"], &["v2"]),
+        (&["--label=lgtm", "--milestone=v1"], &["v2"]),
+        (&["--label=lgtm", "--milestone=v2"], &[]),
+        (&["--label=other", "--milestone=v1", "--author=someone"], &["v2", "lgtm"]),
+        (&["--label=other", "--author=@robot"], &[]),
+        (&["--author=someone"], &[]),
+    ];
+    for (flags, expected) in table {
+        assert_eq!(obstacles(&ask(&repo, "main", flags)), expected, "{flags:?}");
+    }
+    let only_for_robot = project("queries: [{repos: [org/repo], author: robot}]", "", "");
+    for flag in ["--author=someone", "--label=lgtm"] {
+        assert_eq!(obstacles(&ask(&only_for_robot, "main", &[flag])), ["robot"]);
+    }
+}
+
+#[test]
+fn long_lists_are_behind_a_flag_but_no_obstacle_is() {
+    let jobs = Vec::from_iter((10..40).map(|n| format!("name: job-{n}, always_run: {}", n < 25))).join("; ");
+    let labels = Vec::from_iter((10..22).map(|n| format!("label-{n}"))).join(", ");
+    let repo = project(&format!("queries: [{{repos: [org/repo], labels: [{labels}]}}]"), "", &jobs);
+    let text = |flag| repo.run(&["tide", "org/repo", "--branch=main", flag]).expect_status(0).stdout;
+    let (short, whole) = (text("--label=other"), text("--all"));
+    assert_eq!(short.matches("this label is missing").count(), 12);
+    assert!(short.contains("job-10 and 14 more") && short.contains("15 jobs") && short.contains("--all"), "{short}");
+    assert!((10..40).all(|n| whole.contains(&format!("job-{n}"))) && !whole.contains("--all"), "{whole}");
+}
+
+#[test]
+fn a_branch_that_github_may_match_loosely_gets_a_caveat() {
+    let repo = project("queries: [{repos: [org/repo], includedBranches: [main]}]", "", "");
+    let says = |branch| ask(&repo, branch, &[])["obstacles"][0]["says"].to_string();
+    assert!(says("main-next").contains("may take it for `main`") && !says("mainline").contains("may take"));
+}

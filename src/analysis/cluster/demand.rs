@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::size::{Side, Size};
-use super::{Placed, destination};
+use super::{Placed, likely_destination};
 use crate::analysis::pod::Pods;
 use crate::project::model::JobKind;
 use crate::project::model::objects::Objects;
 use crate::project::resolve::{Job, Project};
 use crate::syntax::kube::quantity::Quantity;
 
-const RESOURCES: [&str; 2] = ["cpu", "memory"];
+pub const RESOURCES: [&str; 2] = ["cpu", "memory"];
 
 pub struct Demands<'a> {
     pub queues: BTreeMap<&'a str, Demand>,
@@ -40,14 +40,16 @@ pub struct Supply {
     pub limited_by: &'static str,
 }
 
-struct Requests<'a> {
-    job: &'a Job,
-    cluster: &'a str,
-    amounts: [Quantity; 2],
+/// What one run of a job requests, and in which cluster.
+pub struct Requests<'a> {
+    pub job: &'a Job,
+    pub cluster: &'a str,
+    /// Of each of the `RESOURCES`.
+    pub amounts: [Quantity; 2],
 }
 
 pub fn demands<'a>(project: &'a Project, pods: &Pods<'a>) -> Demands<'a> {
-    let all = requests(project, pods);
+    let all: Vec<_> = project.jobs.iter().filter_map(|job| Requests::of(project, pods, job)).collect();
     let mut queues: BTreeMap<&str, Vec<&Requests>> = BTreeMap::new();
     let mut clusters: BTreeMap<&str, Vec<&Requests>> = BTreeMap::new();
     queues.extend(project.config.plank.job_queue_capacities.keys().map(|queue| (queue.as_str(), Vec::new())));
@@ -65,17 +67,17 @@ pub fn demands<'a>(project: &'a Project, pods: &Pods<'a>) -> Demands<'a> {
     }
 }
 
-fn requests<'a>(project: &'a Project, pods: &Pods<'a>) -> Vec<Requests<'a>> {
-    let totals = |size: Size| RESOURCES.map(|resource| size.total(Side::Request, resource));
-    let of_job = |job| {
-        let (pod, alias) = (pods.of(job)?, destination(project, job).unwrap_or(&job.cluster));
+impl<'a> Requests<'a> {
+    /// Nothing for a job that plank does not run.
+    pub fn of(project: &'a Project, pods: &Pods<'a>, job: &'a Job) -> Option<Self> {
+        let totals = |size: Size| RESOURCES.map(|resource| size.total(Side::Request, resource));
+        let (pod, alias) = (pods.of(job)?, likely_destination(project, job));
         let amounts = match project.infrastructure.clusters.get(alias) {
             Some(cluster) => totals(Size::in_cluster(&Placed { alias, objects: &cluster.objects, pod })),
             None => totals(Size::of_pod(&pod)),
         };
-        Some(Requests { job, cluster: alias, amounts })
-    };
-    project.jobs.iter().filter_map(of_job).collect()
+        Some(Self { job, cluster: alias, amounts })
+    }
 }
 
 fn demand(project: &Project, jobs: &[&Requests], clusters: &BTreeSet<&str>) -> Demand {
@@ -118,7 +120,7 @@ fn queue_limit(project: &Project, job: &Job) -> Option<i64> {
     project.config.plank.job_queue_capacities.get(&job.job_queue_name).copied().filter(|capacity| *capacity >= 0)
 }
 
-fn joint_supply(project: &Project, clusters: &BTreeSet<&str>, resource: &str) -> Option<Supply> {
+pub fn joint_supply(project: &Project, clusters: &BTreeSet<&str>, resource: &str) -> Option<Supply> {
     let of_cluster = |alias: &&str| {
         supply(&project.infrastructure.clusters.get(*alias)?.objects, project.config.pod_namespace(), resource)
     };

@@ -23,6 +23,11 @@ pub fn destination<'a>(project: &'a Project, job: &'a Job) -> Option<&'a str> {
     }
 }
 
+/// The same, but the job's own cluster if a service chooses.
+pub fn likely_destination<'a>(project: &'a Project, job: &'a Job) -> &'a str {
+    destination(project, job).unwrap_or(&job.cluster)
+}
+
 /// A pod in a cluster that the project file describes.
 pub struct Placed<'a> {
     pub alias: &'a str,

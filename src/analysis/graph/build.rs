@@ -43,7 +43,7 @@ impl<'a> Graph<'a> {
         for job in project.all_jobs() {
             let node = graph.add_another(NodeKind::Job, job.name.as_str().into(), &mut name_counts);
             graph.graph[node].job = Some(job);
-            references.of_job(job);
+            references.of_job(project, job);
             if let Some(pod) = job.is_whole.then(|| pods.outline(job)).flatten() {
                 references.of_pod(&pod);
             }

@@ -4,10 +4,11 @@ use k8s_openapi::api::core::v1::{KeyToPath, Volume};
 
 use super::pointer::{Base, Pointer};
 use super::{Edge, EdgeKind, NodeKind};
+use crate::analysis::cluster::likely_destination;
 use crate::analysis::pod::{Author, DecoratedPod};
 use crate::project::model::Preset;
 use crate::project::model::testgrid::{DASHBOARDS, dashboard_names};
-use crate::project::resolve::Job;
+use crate::project::resolve::{Job, Project};
 use crate::syntax::kube::pod::{Container, Origin};
 use crate::syntax::kube::spec::EnvVar;
 
@@ -29,12 +30,12 @@ impl<'a> References<'a> {
     }
 
     /// Those outside its pod.
-    pub fn of_job(&mut self, job: &'a Job) {
+    pub fn of_job(&mut self, project: &'a Project, job: &'a Job) {
         let base = Base::Job(job);
         self.add(EdgeKind::Tests, NodeKind::Repo, &job.repo, base.at("name"));
         self.add(EdgeKind::WaitsIn, NodeKind::Queue, &job.job_queue_name, base.at("job_queue_name"));
         if job.agent != "jenkins" {
-            self.add(EdgeKind::RunsIn, NodeKind::Cluster, &job.cluster, base.at("cluster"));
+            self.add(EdgeKind::RunsIn, NodeKind::Cluster, likely_destination(project, job), base.at("cluster"));
         }
         if !job.when.skip_report {
             self.add(EdgeKind::Reports, NodeKind::Context, &job.when.context, base.at("context"));

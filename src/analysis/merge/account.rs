@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::{Branch, Cause, Claim, Need, PolicyFlaw, Queries, Refusal, Skip, Verdict, github_app};
-use crate::project::model::{TIDE_CONTEXT, TideQuery};
+use crate::project::model::TIDE_CONTEXT;
 use crate::project::resolve::Job;
 use crate::syntax::yaml::Place;
 
@@ -13,6 +13,8 @@ pub struct PullRequest<'a> {
     pub changed: &'a [String],
     /// Empty if they are not known.
     pub labels: &'a [String],
+    pub milestone: Option<&'a str>,
+    pub author: Option<&'a str>,
 }
 
 #[derive(JsonSchema)]
@@ -41,7 +43,7 @@ impl Serialize for Fact {
     }
 }
 
-fn fact(subject: impl Into<String>, says: impl Into<String>, at: impl Into<Option<Place>>) -> Fact {
+pub(super) fn fact(subject: impl Into<String>, says: impl Into<String>, at: impl Into<Option<Place>>) -> Fact {
     Fact { subject: subject.into(), says: says.into(), at: at.into() }
 }
 
@@ -51,6 +53,9 @@ pub struct Account {
     pub obstacles: Vec<Fact>,
     /// The demands of each query that finds it.
     pub queries: Vec<Vec<Fact>>,
+    /// Which of them it comes nearest to meeting.
+    #[serde(skip)]
+    pub nearest_query: Option<usize>,
     pub started_jobs: Vec<Fact>,
     pub other_jobs: Vec<Fact>,
     pub contexts: Vec<Fact>,
@@ -66,9 +71,11 @@ impl<'a> PullRequest<'a> {
             facts.sort_by(|a, b| a.subject.cmp(&b.subject));
             facts
         };
+        let (nearest_query, unmet) = self.nearest_query().unzip();
         let obstacles = [
             self.outside_queries(queries),
-            self.wrong_labels(),
+            unmet.unwrap_or_default(),
+            self.competing_methods(),
             self.policy_faults(),
             self.no_trigger(),
             self.absent_contexts(),
@@ -76,6 +83,7 @@ impl<'a> PullRequest<'a> {
         Account {
             obstacles: obstacles.into_iter().flatten().collect(),
             queries: self.branch.queries().map(|query| self.demands(query)).collect(),
+            nearest_query,
             started_jobs: describe(started),
             other_jobs: describe(others),
             contexts: self.contexts(),
@@ -102,61 +110,14 @@ impl<'a> PullRequest<'a> {
         set.map(|(label, method)| (label.as_str(), method, project.config_at(&format!("tide.{method}_label"))))
     }
 
-    fn has(&self, label: &str) -> bool {
+    pub(super) fn has(&self, label: &str) -> bool {
         self.labels.iter().any(|own| own == label)
     }
 
-    fn outside_queries(&self, queries: &Queries<'a>) -> Vec<Fact> {
-        let Branch { repo, name, .. } = &self.branch;
-        if self.branch.is_merged_by_tide() {
-            return Vec::new();
-        }
-        let reason = |(query, excluder): (&TideQuery, Option<&TideQuery>)| match excluder {
-            Some(excluder) => fact(
-                &repo.full_name,
-                "a query excludes it, and no other finds it",
-                excluder.at.get("excludedRepos").find(&repo.full_name),
-            ),
-            None if query.included_branches.is_empty() => {
-                fact(*name, "a query excludes it, and no other finds it", query.at.get("excludedBranches").find(name))
-            }
-            None => fact(*name, "is not among the exact names in `includedBranches`", query.at.get("includedBranches")),
-        };
-        let reasons: Vec<Fact> = queries.naming(&repo.full_name).map(reason).collect();
-        if reasons.is_empty() {
-            let all = Some(repo.project.config_at("tide.queries")).filter(Place::exists);
-            return vec![fact(&repo.full_name, "no Tide query lists it or its org", all)];
-        }
-        reasons
-    }
-
-    /// What is wrong for the nearest query, preferring one that is open to every author.
-    fn wrong_labels(&self) -> Vec<Fact> {
-        if self.labels.is_empty() {
-            return Vec::new();
-        }
-        let unmet = |query: &TideQuery| -> Vec<Fact> {
-            let lacking = query.labels.iter().filter(|choice| !choice.split(',').any(|label| self.has(label)));
-            let lacking = lacking.map(|choice| {
-                fact(choice.replace(',', " or "), "this label is missing", query.at.get("labels").find(choice))
-            });
-            let barring = query.missing_labels.iter().filter(|label| self.has(label));
-            lacking
-                .chain(
-                    barring.map(|label| fact(label, "this label must go", query.at.get("missingLabels").find(label))),
-                )
-                .collect()
-        };
-        let each = self.branch.queries().map(|query| (unmet(query), !query.author.is_empty()));
-        let nearest = each.min_by_key(|(unmet, has_author)| (!unmet.is_empty(), *has_author, unmet.len()));
-        let mut facts = nearest.map(|(unmet, _)| unmet).unwrap_or_default();
-        let methods: Vec<_> = self.method_labels().filter(|(label, ..)| self.has(label)).collect();
-        if methods.len() > 1 {
-            facts.extend(
-                methods.into_iter().map(|(label, _, at)| fact(label, "only one label may set the merge method", at)),
-            );
-        }
-        facts
+    fn competing_methods(&self) -> Vec<Fact> {
+        let asked = Vec::from_iter(self.method_labels().filter(|(label, ..)| self.has(label)));
+        let competing = if asked.len() > 1 { asked } else { Vec::new() };
+        competing.into_iter().map(|(label, _, at)| fact(label, "only one label may set the merge method", at)).collect()
     }
 
     fn policy_faults(&self) -> Vec<Fact> {
@@ -213,26 +174,6 @@ impl<'a> PullRequest<'a> {
         waited.into_iter().filter_map(absent).collect()
     }
 
-    fn demands(&self, query: &TideQuery) -> Vec<Fact> {
-        let at = |field: &str| query.at.get(field);
-        let author = (!query.author.is_empty()).then(|| fact(&query.author, "must be its author", at("author")));
-        let labels = query
-            .labels
-            .iter()
-            .map(|choice| fact(choice.replace(',', " or "), "must be among its labels", at("labels").find(choice)));
-        let barred = query
-            .missing_labels
-            .iter()
-            .map(|label| fact(label, "must not be among its labels", at("missingLabels").find(label)));
-        let milestone =
-            (!query.milestone.is_empty()).then(|| fact(&query.milestone, "must be its milestone", at("milestone")));
-        let review = query
-            .review_approved_required
-            .then(|| fact("a review", "must approve it on GitHub", at("reviewApprovedRequired")));
-        let facts: Vec<Fact> = author.into_iter().chain(labels).chain(barred).chain(milestone).chain(review).collect();
-        if facts.is_empty() { vec![fact("any pull request", "meets this query", query.at.clone())] } else { facts }
-    }
-
     fn job(&self, job: &Job) -> Fact {
         let regexes = &self.branch.repo.project.regexes;
         let starter = self.changed.iter().find(|file| job.starts_for(std::slice::from_ref(file), regexes));
@@ -276,9 +217,9 @@ impl<'a> PullRequest<'a> {
             .iter()
             .map(|pattern| fact(pattern.value, "what matches this may fail", pattern.cause.at()));
         let unknown = if contexts.skip_unknown.is_some_and(|skip| skip.value) {
-            "may fail"
+            "may fail too"
         } else {
-            "must pass if it is reported"
+            "must also pass if it is reported"
         };
         known
             .chain(patterns)

@@ -7,6 +7,7 @@ mod answer;
 mod branch;
 mod contexts;
 mod layers;
+mod meeting;
 mod names;
 mod protection;
 mod queries;

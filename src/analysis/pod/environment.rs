@@ -1,5 +1,6 @@
 //! The variables through which Prow tells the test about its run, and the utilities what to do.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -203,7 +204,7 @@ struct Upload<'a> {
     #[serde(skip_serializing_if = "is_unset")]
     items: &'a [&'a str],
     #[serde(flatten)]
-    destination: Option<&'a GcsConfiguration>,
+    destination: Option<Cow<'a, GcsConfiguration>>,
     #[serde(skip_serializing_if = "is_unset")]
     gcs_credentials_file: Option<String>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -215,9 +216,13 @@ struct Upload<'a> {
 
 impl<'a> Upload<'a> {
     fn new(config: &'a DecorationConfig, all: &Utilities) -> Self {
+        let mut destination = config.gcs_configuration.as_deref().map(Cow::Borrowed);
+        if let Some((destination, output)) = destination.as_mut().zip(all.output.as_ref()) {
+            destination.to_mut().local_output_dir = output.path();
+        }
         Self {
             items: &[],
-            destination: config.gcs_configuration.as_deref(),
+            destination,
             gcs_credentials_file: all.gcs.as_ref().map(Attachment::path),
             s3_credentials_file: all.s3.as_ref().map(Attachment::path),
             dry_run: false,

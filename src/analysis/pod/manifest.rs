@@ -20,7 +20,7 @@ pub struct PodManifest<'a> {
     api_version: &'static str,
     kind: &'static str,
     metadata: Metadata<'a>,
-    spec: PodSpec,
+    pub spec: PodSpec,
 }
 
 impl PodManifest<'_> {

@@ -17,9 +17,11 @@ use std::ops::Deref;
 use rustc_hash::FxHashMap;
 
 pub use labels::{CREATED_BY_PROW, pod_labels, prowjob_labels};
+pub use manifest::PodManifest;
 pub use origin::Author;
 pub use prowjob::ProwJob;
 pub use run::Run;
+pub use utilities::OUTPUT_VOLUME;
 
 use crate::project::resolve::Job;
 use crate::syntax::kube;
@@ -57,6 +59,11 @@ impl<'a> Pods<'a> {
             utilities.entry(SecretNames::of(config)).or_insert_with_key(Utilities::new);
         }
         Self { utilities }
+    }
+
+    /// Their logs and artifacts go to [`OUTPUT_VOLUME`], so they need no bucket and no credentials for one.
+    pub fn localise(&mut self) {
+        self.utilities.values_mut().for_each(Utilities::localise);
     }
 
     /// The pod of one of the jobs that this was made for, unless that job runs in none.

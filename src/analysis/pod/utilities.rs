@@ -9,6 +9,8 @@ use crate::syntax::go::glob;
 pub const LOGS: &str = "/logs";
 pub const TOOLS: &str = "/tools";
 pub const CODE: &str = "/home/prow/go";
+/// The volume that takes the place of the bucket in a local pod.
+pub const OUTPUT_VOLUME: &str = "output";
 
 /// The settings that decide the volumes.
 #[derive(PartialEq, Eq, Hash)]
@@ -51,6 +53,7 @@ pub struct Utilities {
     pub code: Attachment,
     pub gcs: Option<Attachment>,
     pub s3: Option<Attachment>,
+    pub output: Option<Attachment>,
     pub ssh_keys: Vec<Attachment>,
     pub oauth: Option<Attachment>,
     pub github_app: Option<Attachment>,
@@ -86,6 +89,7 @@ impl Utilities {
             code: Attachment::scratch("code", CODE),
             gcs: names.gcs.map(|name| storage("gcs_credentials_secret", "gcs-credentials", "/secrets/gcs", name)),
             s3: names.s3.map(|name| storage("s3_credentials_secret", "s3-credentials", "/secrets/s3-storage", name)),
+            output: None,
             ssh_keys: names.ssh_keys.iter().enumerate().map(ssh_key).collect(),
             oauth: names.oauth.map(|secret| one_key("oauth_token_secret", "/secrets/oauth", secret)),
             github_app: names
@@ -96,9 +100,14 @@ impl Utilities {
         }
     }
 
+    /// Makes initupload and the sidecar copy to a volume, and not upload.
+    pub fn localise(&mut self) {
+        (self.gcs, self.s3, self.output) = (None, None, Some(Attachment::scratch(OUTPUT_VOLUME, "/output")));
+    }
+
     /// What initupload and the sidecar upload with.
     pub fn for_uploading(&self) -> impl Iterator<Item = &Attachment> {
-        self.gcs.iter().chain(&self.s3)
+        self.gcs.iter().chain(&self.s3).chain(&self.output)
     }
 
     /// What only clonerefs has.

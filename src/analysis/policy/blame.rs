@@ -1,16 +1,19 @@
-//! Which field of a job makes a condition false, and where that field is written.
+//! Which field of a subject makes a condition false, and where that field is written.
 
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, operators as op};
 use cel::common::types::CelList;
 use cel::{Context, IdedExpr, Value};
 
 use super::builtins::{GET, OVER, RUNS_ON, SPEND};
-use crate::project::resolve::Job;
+use super::names;
+use super::subjects::Subject;
+use crate::project::model::Subjects;
+use crate::project::resolve::{Job, Project, descend};
 use crate::syntax::yaml::Place;
 
-/// Keys and indexes, from `job` down.
+/// A variable, and the keys and indexes from it down.
 type Path = Vec<String>;
-/// The variables of the enclosing loops, the innermost last, and the parts of the job that they represent.
+/// The variables of the enclosing loops, the innermost last, and the parts that they represent.
 type Items<'a> = [(&'a str, Option<Path>)];
 
 /// The fields to which an expression owes its `value`, the likeliest first.
@@ -63,14 +66,17 @@ fn decisive_item<'a>(
     Some(found)
 }
 
-fn mentioned(node: &IdedExpr, scope: &Context<'_, '_>, items: &Items<'_>) -> Vec<Path> {
+pub fn mentioned(node: &IdedExpr, scope: &Context<'_, '_>, items: &Items<'_>) -> Vec<Path> {
     if let Some(path) = path(node, scope, items) {
-        return if path.is_empty() { Vec::new() } else { vec![path] };
+        return if path.len() == 1 { Vec::new() } else { vec![path] };
     }
     let within = |node| mentioned(node, scope, items);
     match &node.expr {
         Expr::Call(call) if call.func_name == RUNS_ON => {
-            vec![vec!["branches".to_owned()], vec!["skip_branches".to_owned()]]
+            let job = call.args.first().and_then(|job| path(job, scope, items));
+            job.iter()
+                .flat_map(|job| ["branches", "skip_branches"].map(|it| then(job.clone(), it.to_owned())))
+                .collect()
         }
         Expr::Call(call) => {
             let operands = call.target.as_deref().into_iter().chain(&call.args).flat_map(within);
@@ -88,12 +94,12 @@ fn entry_asked_for(call: &CallExpr, scope: &Context<'_, '_>, items: &Items<'_>) 
     Some(then(path(holder, scope, items)?, step_of(scope.resolve(key).ok()?)?))
 }
 
-/// The part of the job that an expression names.
+/// The part of a variable that an expression names.
 fn path(node: &IdedExpr, scope: &Context<'_, '_>, items: &Items<'_>) -> Option<Path> {
     match &node.expr {
         Expr::Ident(name) => match items.iter().rev().find(|(variable, _)| variable == name) {
             Some((_, item)) => item.clone(),
-            None => (name == "job").then(Path::new),
+            None => Some(vec![name.clone()]),
         },
         Expr::Select(test) => Some(then(path(&test.operand, scope, items)?, test.field.clone())),
         Expr::Call(call) => match (call.func_name.as_str(), call.args.as_slice()) {
@@ -121,7 +127,7 @@ fn then(mut path: Path, step: String) -> Path {
 }
 
 pub struct Culprit {
-    /// In the job.
+    /// In the subject.
     pub at: Place,
     /// The value in a preset or in plank's defaults, if the job has it from there.
     pub inherited: Option<Place>,
@@ -129,22 +135,37 @@ pub struct Culprit {
 
 impl Culprit {
     /// The first suspect that is written; else where the first would go.
-    pub(super) fn among(suspects: &[Path], job: &Job) -> Self {
-        let found = || suspects.iter().map(|path| Self::locate(path, job));
+    pub(super) fn among(suspects: &[Path], subject: &Subject<'_>, project: &Project) -> Self {
+        let found = || suspects.iter().filter_map(|path| Self::locate(path, subject, project));
         let written = found().find(|culprit| culprit.at.exists()).or_else(|| found().next());
-        written.unwrap_or_else(|| Self { at: job.name_at(), inherited: None })
+        written.unwrap_or_else(|| Self { at: subject.name_at(), inherited: None })
     }
 
-    fn locate(path: &[String], job: &Job) -> Self {
-        let steps: Vec<&str> = path.iter().map(String::as_str).collect();
-        let own = job.written_at(&steps);
+    /// Nothing for what is not part of the subject.
+    fn locate(path: &[String], subject: &Subject<'_>, project: &Project) -> Option<Self> {
+        let path: Vec<&str> = path.iter().map(String::as_str).collect();
+        let (variable, steps) = path.split_first()?;
+        let from = |root: &Place| descend(root.clone(), steps);
+        let at = match (*variable, subject.kind, subject.job) {
+            ("job", _, Some(job)) => return Some(Self::in_job(steps, job)),
+            ("config", Subjects::Config, _) => project.find_in_config(from),
+            ("plugins", Subjects::Config, _) => project.find_in_plugins(from),
+            _ if *variable != names::variable(subject.kind) => return None,
+            _ if subject.at.get(steps.first()?).exists() => from(&subject.at),
+            _ => subject.name_at().item(0),
+        };
+        Some(Self { at, inherited: None })
+    }
+
+    fn in_job(steps: &[&str], job: &Job) -> Self {
+        let own = job.written_at(steps);
         if own.exists() {
             return Self { at: own, inherited: None };
         }
-        if let Some((preset, value)) = job.preset_part_at(&steps) {
+        if let Some((preset, value)) = job.preset_part_at(steps) {
             return Self { at: job.preset_label_at(preset), inherited: Some(value) };
         }
-        match (job.default_at(&steps), steps.first()) {
+        match (job.default_at(steps), steps.first()) {
             (Some(default), _) => Self { at: job.name_at(), inherited: Some(default) },
             (None, Some(first)) if job.at.get(first).exists() => Self { at: own, inherited: None },
             // A step from the name stays on the name, and tells that nothing is written.

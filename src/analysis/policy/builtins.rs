@@ -8,7 +8,8 @@ use cel::common::types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelString}
 use cel::common::value::{CowVal, Val};
 use cel::{Context, Env, ExecutionError, FunctionContext};
 
-use crate::project::model::{Conditions, JobKind};
+use super::decimal;
+use crate::project::model::Conditions;
 use crate::syntax::go::duration::Duration;
 use crate::syntax::go::regex::{Regex, RegexCache};
 use crate::syntax::kube::quantity::Quantity;
@@ -19,10 +20,10 @@ pub const GET: &str = "@get";
 pub const OVER: &str = "@over";
 /// `@spend(value)`: counts the work of a copy.
 pub const SPEND: &str = "@spend";
-/// `@runsOn(job, branch, kind)`
+/// `@runsOn(job, branch)`
 pub const RUNS_ON: &str = "@runsOn";
 
-/// How many values one expression may go through or copy for one job.
+/// How many values one expression may go through or copy for one job, or other subject.
 const BUDGET: usize = 100_000;
 const BYTES_PER_VALUE: usize = 32;
 
@@ -36,7 +37,7 @@ type Builtin = for<'b, 'v> fn(Arguments<'b, 'v>) -> Outcome<'b, 'v>;
 type Function =
     Box<dyn for<'b, 'v> Fn(&mut FunctionContext<'b, 'v>) -> Result<CowVal<'b, 'v>, ExecutionError> + Send + Sync>;
 
-const BUILTINS: [(&str, Builtin); 8] = [
+const BUILTINS: [(&str, Builtin); 13] = [
     (GET, get),
     (OVER, over),
     (SPEND, spend),
@@ -44,6 +45,11 @@ const BUILTINS: [(&str, Builtin); 8] = [
     ("@quantity", |arguments| Ok(CowVal::owned(CelDouble::from(quantity(text(&arguments, 0)?)?)))),
     ("@duration", |arguments| Ok(CowVal::owned(CelInt::from(duration(text(&arguments, 0)?)?)))),
     ("@commaList", comma_list),
+    ("@sum", sum),
+    ("@_+_", |arguments| arithmetic(&arguments, decimal::add)),
+    ("@_-_", |arguments| arithmetic(&arguments, decimal::subtract)),
+    ("@_*_", |arguments| arithmetic(&arguments, decimal::multiply)),
+    ("@_/_", |arguments| arithmetic(&arguments, decimal::divide)),
     // The crate's own `matches` compiles its pattern at each call, and not in Go's dialect.
     ("@matches", |arguments| {
         Ok(CowVal::owned(CelBool::from(regex(text(&arguments, 1)?)?.is_match(text(&arguments, 0)?))))
@@ -62,7 +68,7 @@ pub fn context() -> Context<'static, 'static> {
     context
 }
 
-/// Our name for a function that the crate does not evaluate.
+/// Our name for a function that the crate does not evaluate, or for an operator on doubles.
 pub fn own_name(function: &str) -> Option<&'static str> {
     BUILTINS.iter().map(|(name, _)| *name).find(|name| name.strip_prefix('@') == Some(function))
 }
@@ -134,12 +140,32 @@ fn spend<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
 }
 
 fn over<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
-    let range = spend(arguments)?;
-    let Some(map) = range.downcast_ref::<CelMap>() else { return Ok(range) };
+    let Some(map) = arguments.first().and_then(|range| range.downcast_ref::<CelMap>()) else { return spend(arguments) };
     let keys = map.inner().keys().filter_map(|key| key.inner().downcast_ref::<CelString>());
     let mut keys: Vec<&str> = keys.map(CelString::inner).collect();
     keys.sort_unstable();
-    Ok(CowVal::owned(strings(keys)))
+    spend(vec![CowVal::owned(strings(keys))])
+}
+
+fn double(value: &dyn Val) -> Result<f64, String> {
+    value.downcast_ref::<CelDouble>().map(|it| *it.inner()).ok_or_else(|| "it needs doubles".to_owned())
+}
+
+fn arithmetic<'b, 'v>(arguments: &Arguments<'b, 'v>, operation: fn(f64, f64) -> f64) -> Outcome<'b, 'v> {
+    let [a, b] = arguments.as_slice() else { return Err("it needs two numbers".to_owned()) };
+    Ok(CowVal::owned(CelDouble::from(operation(double(a.as_ref())?, double(b.as_ref())?))))
+}
+
+/// `@sum(list, zero)`, where the zero has the type of the items.
+fn sum<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
+    let (zero, list) = (last(&mut arguments)?, spend(arguments)?);
+    let mut items = list.downcast_ref::<CelList>().ok_or("it needs a list")?.inner().iter();
+    if zero.downcast_ref::<CelDouble>().is_some() {
+        let sum = items.try_fold(0.0, |sum, item| double(item.as_ref()).map(|item| decimal::add(sum, item)))?;
+        return Ok(CowVal::owned(CelDouble::from(sum)));
+    }
+    let sum = items.try_fold(0_i64, |sum, item| sum.checked_add(*item.downcast_ref::<CelInt>()?.inner()));
+    Ok(CowVal::owned(CelInt::from(sum.ok_or("it needs whole numbers whose sum does not overflow")?)))
 }
 
 fn comma_list<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
@@ -147,8 +173,9 @@ fn comma_list<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
 }
 
 fn runs_on<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
-    let patterns = |field: &str| -> Option<Vec<String>> {
-        let list = arguments.first()?.as_indexer()?.get(&CelString::from(field)).ok()?;
+    let field = |name: &'static str| arguments.first()?.as_indexer()?.get(&CelString::from(name)).ok();
+    let patterns = |name| -> Option<Vec<String>> {
+        let list = field(name)?;
         let texts = list.downcast_ref::<CelList>()?.inner().iter().filter_map(|item| item.downcast_ref::<CelString>());
         Some(texts.map(|text| text.inner().to_owned()).collect())
     };
@@ -157,7 +184,8 @@ fn runs_on<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
         skip_branches: patterns("skip_branches").unwrap_or_default(),
         ..Conditions::default()
     };
-    let runs = text(&arguments, 2)? != JobKind::Periodic.as_str() && when.admit_branch(text(&arguments, 1)?, &REGEXES);
+    let is_periodic = ["cron", "interval", "minimum_interval"].into_iter().any(|name| field(name).is_some());
+    let runs = !is_periodic && when.admit_branch(text(&arguments, 1)?, &REGEXES);
     Ok(CowVal::owned(CelBool::from(runs)))
 }
 
@@ -166,7 +194,7 @@ fn quantity(text: &str) -> Result<f64, String> {
         return Ok(0.0);
     }
     Quantity::parse(text)
-        .map(|it| it.as_f64())
+        .map(|it| decimal::from_nanos(it.nanos()))
         .map_err(|_| format!("`{text}` is not a quantity such as `500m` or `2Gi`"))
 }
 

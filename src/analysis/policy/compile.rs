@@ -1,5 +1,6 @@
 //! Checks the names and types of an expression, and rewrites it to call our built-ins.
 
+use std::collections::BTreeSet;
 use std::mem;
 
 use cel::IdedExpr;
@@ -8,14 +9,15 @@ use cel::common::ast::{
 };
 
 use super::builtins::{self, GET, OVER, SPEND};
+use super::names::{self, GLOBALS, Global};
 use super::signatures::{self, Signature};
 use super::syntax::Positions;
 use super::types::Type;
-use super::variables::KIND;
+
 use crate::base::fault::Problem;
-use crate::base::words::closest;
+use crate::base::words::{closest, quoted, some_of};
+use crate::project::model::Subjects;
 use crate::project::model::shape::Shape;
-use crate::syntax::yaml::Step;
 
 const MAX_DEPTH: usize = 128;
 
@@ -27,14 +29,25 @@ struct Compiler<'a> {
     /// The innermost last.
     variables: Vec<(String, Type<'a>)>,
     depth: usize,
+    constants: &'a Shape,
+    globals_read: BTreeSet<Global>,
 }
 
-pub fn condition(tree: &mut IdedExpr, positions: &Positions, row: &Shape) -> Result<(), Problem> {
-    let job = row.at(&[Step::Key("job".to_owned())]).map_or(Type::Any, Type::of);
-    let variables = [("kind", Type::Text), ("repo", Type::Text), ("file", Type::Text), ("job", job.clone())];
-    let variables = variables.map(|(name, of)| (name.to_owned(), of)).into();
-    match (Compiler { positions, functions: signatures::functions(job), variables, depth: 0 }).expression(tree)? {
-        Type::Bool | Type::Any => Ok(()),
+/// Returns the globals that it reads. A key may have any type; anything else must be a condition.
+pub fn expression(
+    tree: &mut IdedExpr,
+    positions: &Positions,
+    subjects: Subjects,
+    constants: &Shape,
+    is_key: bool,
+) -> Result<BTreeSet<Global>, Problem> {
+    let texts: &[&str] = if subjects == Subjects::Jobs { &["kind", "repo", "file"] } else { &["file"] };
+    let mut variables = Vec::from_iter(texts.iter().map(|name| (name.to_string(), Type::Text)));
+    variables.extend(names::layout(subjects).map(|layout| (names::variable(subjects).to_owned(), Type::of(layout))));
+    let functions = signatures::functions(names::layout(Subjects::Jobs).map_or(Type::Any, Type::of));
+    let mut compiler = Compiler { positions, functions, variables, depth: 0, constants, globals_read: BTreeSet::new() };
+    match compiler.expression(tree)? {
+        of if is_key || matches!(of, Type::Bool | Type::Any) => Ok(compiler.globals_read),
         other => Err(Problem::new(
             positions.whole(),
             format!("this evaluates to a value of type `{other}`, not `true` or `false`"),
@@ -84,6 +97,9 @@ impl<'a> Compiler<'a> {
             }
             Expr::Call(call) if symbol(&call.func_name).is_some() => {
                 let of = self.operator(id, call)?;
+                if let (Type::Double, Some(own)) = (&of, builtins::own_name(&call.func_name)) {
+                    call.func_name = own.to_owned();
+                }
                 // The crate appends to a macro's result in place, if it still finds the shape that it made.
                 if call.func_name == op::ADD && !call.args.first().is_some_and(is_accumulator) {
                     wrap(SPEND, node);
@@ -98,15 +114,30 @@ impl<'a> Compiler<'a> {
         Problem::new(self.positions.token(id), message)
     }
 
-    fn variable(&self, id: u64, name: &str) -> Checked<'a> {
+    fn variable(&mut self, id: u64, name: &str) -> Checked<'a> {
         let find = |name: &str| self.variables.iter().rev().find(|(known, _)| known == name).map(|(_, of)| of);
         if let Some(of) = find(name) {
             return Ok(of.clone());
         }
-        let help = match (closest(name, self.variables.iter().map(|(known, _)| known.as_str())), find("job")) {
-            (_, Some(Type::Object(job))) if job.field(name).is_some() => format!("did you mean `job.{name}`?"),
-            (Some(meant), _) => format!("did you mean `{meant}`?"),
-            _ => "the variables are `kind`, `repo`, `file` and `job`; a string needs quotes".to_owned(),
+        if let Some(global) = Global::named(name) {
+            self.globals_read.insert(global);
+            return match Type::of(global.layout(self.constants)) {
+                Type::Any => Err(self.problem(id, "the project file has no `constants`")),
+                of => Ok(of),
+            };
+        }
+        let own = || self.variables.iter().map(|(known, _)| known.as_str()).filter(|known| !known.starts_with('@'));
+        let holders = self.variables.iter().filter_map(|(known, of)| match of {
+            Type::Object(layout) => Some((known.as_str(), *layout)),
+            _ => None,
+        });
+        let holder = holders.chain([("constants", self.constants.root())]).find(|(_, it)| it.field(name).is_some());
+        let help = match (holder, closest(name, own().chain(GLOBALS.map(|(known, _)| known)))) {
+            (Some((holder, _)), _) => format!("did you mean `{holder}.{name}`?"),
+            (_, Some(meant)) if !matches!(name, "job" | "dashboard" | "dashboard_group" | "test_group") => {
+                format!("did you mean `{meant}`?")
+            }
+            _ => format!("with this `for`, a policy has {}; a string needs quotes", quoted(own())),
         };
         Err(self.problem(id, format!("there is no variable `{name}`")).help(help))
     }
@@ -124,7 +155,7 @@ impl<'a> Compiler<'a> {
                 }
                 let help = match closest(name, layout.fields().map(|(known, _)| known)) {
                     Some(meant) => format!("did you mean `{meant}`?"),
-                    None => "`plimsoll jobs --format jsonl` shows the fields".to_owned(),
+                    None => format!("it has {}", some_of(&Vec::from_iter(layout.fields().map(|(known, _)| known)))),
                 };
                 Err(problem(format!("there is no field `{name}` here")).help(help))
             }
@@ -261,8 +292,8 @@ impl<'a> Compiler<'a> {
         if let Some(IdedExpr { id, expr: Expr::Literal(LiteralValue::String(text)) }) = call.args.last() {
             builtins::check_literal(&name, text.inner()).map_err(|cause| self.problem(*id, cause))?;
         }
-        if name == "runsOn" {
-            call.args.push(bare(Expr::Ident(KIND.to_owned())));
+        if name == "sum" {
+            call.args.push(bare(signature.result.empty()));
         }
         match builtins::own_name(&name) {
             Some(own) => call.func_name = own.to_owned(),

@@ -44,6 +44,7 @@ pub fn functions(job: Type<'_>) -> Vec<Signature<'_>> {
             [("int", Int), ("double", Double), ("string", Text)].map(|(name, to)| function(name, from.clone(), to)),
         );
     }
+    all.extend([Double, Int, Duration].map(|number| method("sum", vec![Type::list(number.clone())], number)));
     all.push(function("string", Bool, Text));
     all
 }

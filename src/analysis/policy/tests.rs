@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::{Engine, STACK_BYTES};
+use crate::project::model::Subjects;
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
@@ -29,12 +30,19 @@ fn mistakes_are_found_before_any_job_is_seen() {
         ("duration('1d') > duration('1h')", "'1d'", "not a duration"),
         ("job.name", "job.name", "not `true` or `false`"),
         ("job.hidden and job.optional", "and", "`&&`"),
+        ("config.plank.max_concurency > 0", "max_concurency", "did you mean `max_concurrency`?"),
+        ("size(config.periodics) > 0", "periodics", "no field `periodics`"),
+        ("job.cluster in constants.clusters", "constants", "has no `constants`"),
+        ("preset.labels == {}", "preset", "with this `for`"),
+        ("jobs['a'].all(j, j.job.clustr == '')", "clustr", "did you mean `cluster`?"),
+        ("job.branches.sum() > 0", "sum", "cannot be called like this"),
         ("job.hidden &&", "job.hidden &&", "ends too early"),
     ];
     on_large_stack(|| {
-        let engine = Engine::new();
+        let engine = Engine::new(&Default::default());
         for (text, place, said) in table {
-            let problem = engine.compile(text).err().unwrap_or_else(|| panic!("{text} compiles"));
+            let problem =
+                engine.compile(text, Subjects::Jobs, false).err().unwrap_or_else(|| panic!("{text} compiles"));
             assert_eq!(&text[problem.range.clone()], place, "{problem:?}");
             assert!(format!("{} {:?}", problem.message, problem.help).contains(said), "{problem:?}");
         }
@@ -52,8 +60,8 @@ fn huge_expressions_are_refused() {
         format!("true{}", " ".repeat(9000)),
     ];
     on_large_stack(|| {
-        let engine = Engine::new();
-        texts.iter().for_each(|text| assert!(engine.compile(text).is_err(), "{}", &text[..20]));
+        let engine = Engine::new(&Default::default());
+        texts.iter().for_each(|text| assert!(engine.compile(text, Subjects::Jobs, false).is_err(), "{}", &text[..20]));
     });
 }
 
@@ -64,9 +72,9 @@ proptest! {
         texts in prop::collection::vec(r#"(job|\.name|\.all\(|has\(|in|&&|==|[-()\[\]{}.,:?!'"\\é1a \n]){0,10}"#, 20)
     ) {
         on_large_stack(|| {
-            let engine = Engine::new();
+            let engine = Engine::new(&Default::default());
             for text in &texts {
-                let range = engine.compile(text).err().map_or(0..0, |problem| problem.range);
+                let range = engine.compile(text, Subjects::Jobs, false).err().map_or(0..0, |problem| problem.range);
                 assert!(text.get(range).is_some(), "{text:?}");
             }
         });

@@ -25,7 +25,7 @@ enum Content {
     },
 }
 
-pub fn compare(before: &Version<'_>, after: &Version<'_>) -> Vec<NamedChange> {
+pub fn compare<'a>(before: &Version<'a>, after: &Version<'a>) -> Vec<NamedChange> {
     let sides = [before, after].map(|version| Side::new(version.analysis.project));
     let paths = before.read.iter().chain(&after.read).chain(sides.iter().map(|side| &side.baseline));
     let others = paths.filter(|path| sides.iter().all(|side| !side.modelled.contains(*path)));

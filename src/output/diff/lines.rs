@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn a_long_value_shows_each_difference_and_little_else() {
         let command = |a, b| json!(["sh", format!("{0}--one={a} {0}--two={b} {0}", "--verbose=true ".repeat(20))]);
-        let shown = "…verbose=true --verbose=true --one=A --verbose=true --verbose=…verbose=true --verbose=true --two=B \
+        let shown = "…true --verbose=true --one=A --verbose=true --verbose=…true --verbose=true --two=B \
                      --verbose=true --verbose=…";
         let [old, new] = [("1", "2"), ("é", "4")].map(|(a, b)| shown.replace('A', a).replace('B', b));
         assert_eq!(lines(command("1", "2"), command("é", "4")), [format!("~ f: {old} → {new}")]);

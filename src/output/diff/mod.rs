@@ -3,7 +3,7 @@
 //! Each file that was read is compared as jobs, as settings or else as a file. What could not be compared is a warning.
 
 mod access;
-mod defaults;
+
 mod fields;
 mod files;
 mod jobs;
@@ -19,7 +19,6 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod warnings;
-mod written;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::defaults;
 use super::fields::{self, FieldChange};
+use crate::analysis::effective::fill_repo;
 use crate::project::model::Plugins;
 use crate::project::resolve::Project;
 
@@ -93,7 +93,7 @@ impl<'a> Scopes<'a> {
             entries.get(scope).or(entries.get(org_of(scope))).cloned().unwrap_or(Value::Object(Default::default()))
         };
         let mut settings = BY_REPO.into_iter().zip(self.entries.iter().map(entry)).collect();
-        defaults::fill_repo(&mut settings);
+        fill_repo(&mut settings);
         settings
     }
 }

@@ -1,7 +1,6 @@
 //! Changes to every setting of `config.yaml`, `plugins.yaml` and the project file, and to presets.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,18 +8,10 @@ use serde_json::{Value, json};
 
 use super::fields::{self, FieldChange, NamedChange, side_by_side};
 use super::plugins::{self, PluginChange};
-use super::{defaults, written};
+use crate::analysis::effective::{config, merge, plugin_config, project_file};
 use crate::project::load::Role;
-use crate::project::model::shape::Shape;
-use crate::project::model::{ConfigFile, Plugins, Preset, Settings};
+use crate::project::model::Preset;
 use crate::project::resolve::Project;
-
-static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<ConfigFile>);
-static PLUGINS: LazyLock<Shape> = LazyLock::new(Shape::of::<Plugins>);
-static PROJECT: LazyLock<Shape> = LazyLock::new(Shape::of::<Settings>);
-
-/// The sections of `config.yaml` that are compared as jobs and presets, or that Prow ignores.
-const NOT_SETTINGS: [&str; 5] = ["presubmits", "postsubmits", "periodics", "presets", "prow_ignored"];
 
 /// After supplements and defaults.
 #[derive(Serialize, JsonSchema)]
@@ -46,27 +37,6 @@ pub fn compare(before: &Project, after: &Project) -> (SettingChanges, Vec<Plugin
     (changes, by_repo)
 }
 
-fn config(project: &Project) -> Value {
-    let files = project.files_of(Role::Config).chain(project.files_of(Role::SupplementalConfig));
-    let mut config = written::merged(files, &CONFIG, &NOT_SETTINGS);
-    defaults::fill_config(&mut config);
-    config
-}
-
-/// Without the section `plugins`, which the loader reads from its two forms.
-fn plugin_config(project: &Project) -> Value {
-    let supplements = project.files_of(Role::SupplementalPlugins).filter(|_| project.merges_plugin_supplements());
-    let mut config = written::merged(project.files_of(Role::Plugins).chain(supplements), &PLUGINS, &["plugins"]);
-    defaults::fill_plugins(&mut config);
-    config
-}
-
-fn project_file(project: &Project) -> Value {
-    let mut settings = written::merged(project.files_of(Role::Settings), &PROJECT, &[]);
-    defaults::fill_project(&mut settings);
-    settings
-}
-
 /// Jobs that are not among the inputs may use a preset too, so one counts even if no job here changes with it.
 pub fn presets(before: &Project, after: &Project) -> Vec<NamedChange> {
     let changes = side_by_side(presets_by_name(before), presets_by_name(after)).filter_map(|(name, old, new)| {
@@ -90,7 +60,7 @@ fn presets_by_name(project: &Project) -> BTreeMap<String, Value> {
                 (Role::InRepo, repo) => format!("{} of {repo}", preset.name()),
                 _ => preset.name(),
             };
-            written::merge(presets.entry(name).or_insert(Value::Null), parts);
+            merge(presets.entry(name).or_insert(Value::Null), parts);
         }
     }
     presets

@@ -35,6 +35,7 @@ fn values(layout: Layout<'_>, path: &str) -> Option<[Value; 2]> {
         ("Duration" | "DecorationDuration", _) => each(|it| format!("{it}s").into()),
         ("Quantity" | "IntOrString", _) => each(|it| it.into()),
         ("Time" | "Timestamp", _) => each(|it| format!("{}-01-01T00:00:00Z", 2000 + it % 100).into()),
+        ("Subjects", _) => Some([json!("presets"), json!("tabs")]),
         ("Level", _) => Some([json!("note"), json!("warning")]),
         (_, Some("string")) => each(|it| format!("v{it}").into()),
         (_, Some("integer" | "number")) => each(|it| it.into()),

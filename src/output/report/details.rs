@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::starts;
-use crate::analysis::cluster::demand::{Demand, Demands};
+use super::job::JobDetails;
+use super::merging::{QueryDetails, RepoDetails};
+use crate::analysis::Analysis;
+use crate::analysis::cluster::demand::{Demand, Demands, demands};
 use crate::analysis::graph::{Graph, NodeIndex, NodeKind};
+use crate::analysis::merge::Merging;
 use crate::project::model::objects::Object;
 use crate::project::model::{JobKind, Preset, is_unset};
 use crate::project::resolve::{Job, Project};
@@ -20,30 +23,8 @@ pub(super) enum Details {
     Pool(Pool),
     Preset(PresetDetails),
     Build(Deletion),
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(super) struct JobDetails {
-    #[serde(rename = "type")]
-    pub kind: JobKind,
-    /// For a periodic, its first extra ref.
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub repo: String,
-    pub cluster: String,
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub max_concurrency: i64,
-    /// When it runs, in words.
-    pub runs: String,
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub branches: Vec<String>,
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub skip_branches: Vec<String>,
-    /// The hours (UTC) in which its `cron` starts it.
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub start_hours: Vec<usize>,
-    /// The job's `description` annotation.
-    #[serde(default, skip_serializing_if = "is_unset")]
-    pub description: String,
+    Repo(RepoDetails),
+    Query(QueryDetails),
 }
 
 /// The names of what a preset adds.
@@ -104,23 +85,54 @@ pub(super) struct JobCounts {
     pub periodics: usize,
 }
 
-impl Details {
-    pub fn of(project: &Project, demands: &Demands<'_>, graph: &Graph<'_>, index: NodeIndex) -> Option<Self> {
+/// What is worked out once for the details of all nodes.
+pub(super) struct Describer<'a> {
+    analysis: &'a Analysis<'a>,
+    demands: Demands<'a>,
+    merging: Merging<'a>,
+    /// In the order of the project's jobs.
+    job_nodes: Vec<NodeIndex>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(analysis: &'a Analysis<'a>) -> Self {
+        let project = analysis.project;
+        let job_nodes = analysis.graph().nodes_of(NodeKind::Job).map(|(node, _)| node).collect();
+        Self { analysis, demands: demands(project, analysis.pods()), merging: Merging::new(project), job_nodes }
+    }
+
+    fn repo(&self, full_name: &'a str) -> Option<RepoDetails> {
+        let (project, graph) = (self.analysis.project, self.analysis.graph());
+        // Neither Tide's queries nor branch protection apply to Gerrit, whose orgs are hosts.
+        let (org, name) = full_name.split_once('/').filter(|(org, _)| !org.contains(['.', ':']))?;
+        let id_of = |job: &Job| Some(graph.node(self.job_nodes[project.jobs.element_offset(job)?]).id());
+        project.knows_config().then(|| RepoDetails::of(&self.merging.repo(org, name), &id_of))
+    }
+
+    /// A job that is `asked_for` by name is described in full.
+    pub fn details(&self, index: NodeIndex, asked_for: bool) -> Option<Details> {
+        let Self { analysis, demands, .. } = self;
+        let (project, graph) = (analysis.project, analysis.graph());
         let node = graph.node(index);
-        let name: &str = &node.name;
+        let name: &'a str = &node.name;
         let pool = |capacity: Option<&i64>, demand: Option<&Demand>| {
             let jobs = graph.dependents(index).filter_map(|link| graph.node(link.node).job);
             let jobs = jobs.map(|job| job.kind).collect();
-            Self::Pool(Pool { jobs, capacity: capacity.copied(), worst_case: demand.map(WorstCase::of) })
+            Details::Pool(Pool { jobs, capacity: capacity.copied(), worst_case: demand.map(WorstCase::of) })
         };
         match node.kind {
             NodeKind::Queue => {
                 Some(pool(project.config.plank.job_queue_capacities.get(name), demands.queues.get(name)))
             }
             NodeKind::Cluster => Some(pool(None, demands.clusters.get(name))),
-            NodeKind::Preset => graph.preset(index).map(|preset| Self::Preset(PresetDetails::of(preset))),
-            NodeKind::Build => Some(Self::Build(Deletion::of(project, graph, index))),
-            _ => node.job.map(|job| Self::Job(JobDetails::of(job))),
+            NodeKind::Preset => graph.preset(index).map(|preset| Details::Preset(PresetDetails::of(preset))),
+            NodeKind::Build => Some(Details::Build(Deletion::of(project, graph, index))),
+            NodeKind::Repo => self.repo(name).map(Details::Repo),
+            NodeKind::TideQuery => {
+                let query = project.config.tide.queries.get(name.parse::<usize>().ok()? - 1)?;
+                Some(Details::Query(QueryDetails::of(query)))
+            }
+            _ => node.job.map(|job| Details::Job(JobDetails::of(analysis, job, asked_for))),
         }
     }
 }
@@ -150,22 +162,6 @@ impl Deletion {
     }
 }
 
-impl JobDetails {
-    fn of(job: &Job) -> Self {
-        Self {
-            kind: job.kind,
-            repo: job.home_repo().into_owned(),
-            cluster: job.cluster.clone(),
-            max_concurrency: job.max_concurrency,
-            runs: occasion(job),
-            branches: job.when.branches.clone(),
-            skip_branches: job.when.skip_branches.clone(),
-            start_hours: starts::hours(job),
-            description: job.annotations.get("description").cloned().unwrap_or_default(),
-        }
-    }
-}
-
 impl PresetDetails {
     fn of(preset: &Preset) -> Self {
         Self {
@@ -173,22 +169,6 @@ impl PresetDetails {
             volumes: preset.volumes.iter().map(|volume| volume.name.clone()).collect(),
             tolerations: preset.tolerations.iter().map(|it| it.key.clone().unwrap_or_else(|| "*".into())).collect(),
         }
-    }
-}
-
-fn occasion(job: &Job) -> String {
-    let conditions = [
-        ("on the cron", &job.cron),
-        ("every", &job.interval),
-        ("after a pause of", &job.minimum_interval),
-        ("when a changed file matches", &job.when.run_if_changed),
-        ("unless every changed file matches", &job.when.skip_if_only_changed),
-    ];
-    match (conditions.iter().find(|(_, value)| !value.is_empty()), job.kind, job.always_run) {
-        (Some((words, value)), ..) => format!("{words} `{value}`"),
-        (None, JobKind::Presubmit, Some(true)) => "on every pull request".into(),
-        (None, JobKind::Postsubmit, None | Some(true)) => "on every push".into(),
-        (None, ..) => "on request".into(),
     }
 }
 

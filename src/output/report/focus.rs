@@ -62,7 +62,9 @@ fn find_id(graph: &Graph<'_>, id: &str) -> Result<Vec<NodeIndex>> {
 
 fn find(graph: &Graph<'_>, kind: NodeKind, name: &str) -> Result<Vec<NodeIndex>> {
     let of_kind = || graph.nodes().filter(|node| graph.node(*node).kind == kind);
-    let found: Vec<_> = of_kind().filter(|node| spellings(graph.node(*node)).contains(&name)).collect();
+    let is_every_image = kind == NodeKind::Image && name.is_empty();
+    let found: Vec<_> =
+        of_kind().filter(|node| is_every_image || spellings(graph.node(*node)).contains(&name)).collect();
     if !found.is_empty() {
         return Ok(found);
     }
@@ -100,7 +102,7 @@ fn spellings<'a>(node: &'a Node<'_>) -> Vec<&'a str> {
 }
 
 /// Without the digest, also without the tag, and the last component of the path alone.
-fn shorter_image_names(image: &str) -> [&str; 3] {
+pub(super) fn shorter_image_names(image: &str) -> [&str; 3] {
     let tagged = image.split_once('@').map_or(image, |(tagged, _)| tagged);
     let path = tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(tagged, |(path, _)| path);
     [tagged, path, path.rsplit_once('/').map_or(path, |(_, last)| last)]

@@ -4,12 +4,17 @@ mod details;
 mod dot;
 mod focus;
 mod html;
+mod job;
 mod json;
+mod merging;
 mod starts;
+mod tags;
 mod text;
 mod wording;
 
 pub use json::Document;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -18,16 +23,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use focus::Focus;
-pub use text::Listing;
 
-use crate::analysis::cluster::demand::demands;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
 use crate::analysis::{Analysis, delivery};
 use crate::base::finding::{Finding, Severity};
 use crate::base::source::Span;
+use crate::lint::rules;
 use crate::project::resolve::Project;
-use details::{Details, JobDetails};
+use details::{Describer, Details};
 use focus::Selection;
+use job::JobDetails;
 use starts::Starts;
 
 pub struct Report {
@@ -49,6 +54,9 @@ struct Node {
     at: Option<Location>,
     #[serde(flatten)]
     details: Option<Details>,
+    /// Only in a narrowed report: how many of the whole project's jobs depend on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jobs_in_project: Option<usize>,
 }
 
 /// The ends are positions in `Report::nodes`.
@@ -82,6 +90,8 @@ struct Overview {
     unused: Unused,
     /// Errors first, then warnings.
     findings: Vec<Reported>,
+    /// The explanation of each rule that has a finding.
+    rules: BTreeMap<&'static str, &'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -150,6 +160,8 @@ impl Report {
         let mut shown: Vec<NodeIndex> = graph.nodes().filter(|node| is_shown(*node)).collect();
         shown.sort_by_key(|node| (graph.node(*node).kind, graph.node(*node).written_name()));
         let ids = |nodes: &[NodeIndex]| nodes.iter().map(|node| graph.node(*node).id()).collect();
+        let findings = reported(graph, &shown, findings, selection.is_none());
+        let found_rules = findings.iter().filter_map(|finding| rules::find(finding.rule));
         let overview = Overview {
             instance: instance(project),
             focus: selection.map(|selection| FocusIds { jobs: ids(&selection.jobs), uses: ids(&selection.used) }),
@@ -158,9 +170,10 @@ impl Report {
             config_map_limit: delivery::MAX_CONFIG_MAP_BYTES,
             periodic_starts: Starts::of(shown.iter().filter_map(|node| graph.node(*node).job)),
             unused: Unused { certain: project.knows_every_job(), nodes: ids(&unused(graph, &shown)) },
-            findings: reported(graph, &shown, findings, selection.is_none()),
+            rules: found_rules.map(|rule| (rule.name, rule.explanation)).collect(),
+            findings,
         };
-        Self { nodes: nodes(analysis, &shown), edges: edges(graph, &shown), overview }
+        Self { nodes: nodes(analysis, &shown, selection), edges: edges(graph, &shown), overview }
     }
 
     fn nodes_of(&self, kind: NodeKind) -> impl Iterator<Item = (usize, &Node)> {
@@ -181,9 +194,10 @@ fn config_maps(plan: &delivery::Plan) -> Vec<ConfigMap> {
     plan.maps.iter().map(measured).collect()
 }
 
-fn nodes<'a>(analysis: &'a Analysis<'a>, shown: &[NodeIndex]) -> Vec<Node> {
-    let (project, graph) = (analysis.project, analysis.graph());
-    let demands = demands(project, analysis.pods());
+fn nodes<'a>(analysis: &'a Analysis<'a>, shown: &[NodeIndex], selection: Option<&Selection>) -> Vec<Node> {
+    let (graph, describer) = (analysis.graph(), Describer::new(analysis));
+    let jobs_using =
+        |node| graph.with_dependents([node]).iter().filter(|user| graph.node(**user).job.is_some()).count();
     let describe = |&index: &NodeIndex| {
         let node = graph.node(index);
         let at = graph.node_place(index).filter(|_| node.kind != NodeKind::File);
@@ -192,7 +206,8 @@ fn nodes<'a>(analysis: &'a Analysis<'a>, shown: &[NodeIndex]) -> Vec<Node> {
             kind: node.kind,
             name: node.written_name().to_owned(),
             at: at.map(|at| (&at.span()).into()),
-            details: Details::of(project, &demands, graph, index),
+            details: describer.details(index, selection.is_some_and(|selection| selection.jobs.contains(&index))),
+            jobs_in_project: (selection.is_some() && node.job.is_none()).then(|| jobs_using(index)),
         }
     };
     shown.par_iter().map(describe).collect()

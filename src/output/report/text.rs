@@ -3,22 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::details::{Details, JobCounts};
-use super::wording::{bytes, facts, jobs, listed, words};
+use super::job::{Container, Variable};
+use super::wording::{command_line, facts, jobs, listed, words};
 use super::{ConfigMap, Edge, Location, Node, Overview, Report};
 use crate::analysis::graph::{EdgeKind, NodeKind};
 use crate::base::finding::Severity;
 use crate::base::words::counted;
-use crate::output::{Paths, printable, table};
+use crate::output::sections::{Listing, indented, rows_if_any, section};
+use crate::output::units::bytes;
+use crate::output::{Paths, table};
 
-/// How many rows each list of the overview has.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Listing {
-    Short,
-    Whole,
-}
-
-/// A list that is longer than this is cut to a sample.
-const LONGEST_LIST: usize = 20;
+/// The rows that are left of a long list.
 const SAMPLE: usize = 5;
 
 struct Printer<'a> {
@@ -36,9 +31,7 @@ impl Report {
         let printer = Printer { report: self, paths, listing, arriving };
         let sections: Vec<String> = match &self.overview.focus {
             None => printer.overview(),
-            Some(focus) if focus.jobs.is_empty() => {
-                self.with_ids(&focus.uses).map(|node| printer.users(node)).collect()
-            }
+            Some(focus) if focus.jobs.is_empty() => printer.uses(self.with_ids(&focus.uses).collect()),
             Some(focus) => self.with_ids(&focus.jobs).map(|node| printer.dependencies(node)).collect(),
         };
         sections.join("\n")
@@ -85,7 +78,8 @@ impl Printer<'_> {
             let limit = if job.max_concurrency > 0 { job.max_concurrency.to_string() } else { String::new() };
             Some([node.name.clone(), job.kind.to_string(), limit, self.at(node.at.as_ref())])
         };
-        let rows = self.list(["JOB", "TYPE", "LIMIT", "DEFINED AT"], edges.iter().filter_map(row).collect());
+        let rows =
+            self.listing.table(["JOB", "TYPE", "LIMIT", "DEFINED AT"], edges.iter().filter_map(row).collect(), SAMPLE);
         let pool = &self.report.nodes[node];
         let counts = edges.iter().filter_map(|edge| self.report.nodes[edge.from].job()).map(|job| job.kind).collect();
         section(&pool.id, &[vec![jobs(&counts)], facts(pool)].concat(), &rows)
@@ -100,7 +94,7 @@ impl Printer<'_> {
                 rows.extend(runs.iter().map(|run| [build.id.clone(), run.clone(), fate.to_owned()]));
             }
         }
-        let rows = self.list(["BUILD", "RUN", "FATE"], rows);
+        let rows = self.listing.table(["BUILD", "RUN", "FATE"], rows, SAMPLE);
         (!rows.is_empty()).then(|| section("when a Build is deleted", &[], &rows))
     }
 
@@ -112,7 +106,8 @@ impl Printer<'_> {
             let size = format!("{} ({}%)", bytes(map.bytes as f64), 100 * map.bytes / config_map_limit);
             [map.name.clone(), map.cluster.clone(), map.namespace.clone(), map.files.to_string(), size]
         };
-        let rows = self.list(["NAME", "CLUSTER", "NAMESPACE", "FILES", "SIZE"], maps.into_iter().map(row).collect());
+        let rows = maps.into_iter().map(row).collect();
+        let rows = self.listing.table(["NAME", "CLUSTER", "NAMESPACE", "FILES", "SIZE"], rows, SAMPLE);
         let heading = format!("ConfigMaps (limit: {} each)", bytes(*config_map_limit as f64));
         (!rows.is_empty()).then(|| section(&heading, &[], &rows))
     }
@@ -145,7 +140,41 @@ impl Printer<'_> {
         if let Some(focus) = overview.focus.as_ref().filter(|_| rows.is_empty()) {
             lines.extend(focus.uses.iter().map(|id| format!("does not use {id}")));
         }
-        section(&self.heading(job), &lines, &rows_if_any(["HOW", "DEPENDS ON", "WRITTEN AT"], rows))
+        let containers = nodes[job].job().into_iter().flat_map(|job| &job.containers).map(|it| self.container(it));
+        let rows = rows_if_any(["HOW", "DEPENDS ON", "WRITTEN AT"], rows);
+        section(&self.heading(job), &lines, &[rows].into_iter().chain(containers).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn container(&self, container: &Container) -> String {
+        let command = match container.command.as_slice() {
+            [] => "command: that of the image".to_owned(),
+            words => format!("command: {}", command_line(words).replace('\n', "\n  ")),
+        };
+        let mut lines: Vec<String> = command.lines().map(str::to_owned).collect();
+        for (side, amounts) in [("requests", &container.requests), ("limits", &container.limits)] {
+            let amounts: Vec<_> = amounts.iter().map(|(name, amount)| format!("{name} {amount}")).collect();
+            lines.extend((!amounts.is_empty()).then(|| format!("{side}: {}", amounts.join(", "))));
+        }
+        let row = |Variable { name, value, from, at }: &Variable| {
+            [name.clone(), from.as_ref().map_or_else(|| value.clone(), |from| format!("({from})")), self.at(Some(at))]
+        };
+        let variables = rows_if_any(["VARIABLE", "VALUE", "WRITTEN AT"], container.variables.iter().map(row).collect());
+        section(&format!("container of {}", container.image), &lines, &variables)
+    }
+
+    /// Several images are summed up by tag, and their users are listed only if they are few.
+    fn uses(&self, mut used: Vec<usize>) -> Vec<String> {
+        let is_image = |node: &usize| self.report.nodes[*node].kind == NodeKind::Image;
+        let images: Vec<usize> = used.iter().copied().filter(is_image).collect();
+        let mut sections = Vec::new();
+        if images.len() > 1 {
+            sections = self.report.by_tag(&images, &self.arriving, |at| self.at(at));
+            if !self.listing.has_room_for(images.iter().map(|image| self.arriving[*image].len()).sum()) {
+                used.retain(|node| !is_image(node));
+                sections.push("--all lists the jobs, and so does --uses with one tag\n".to_owned());
+            }
+        }
+        sections.into_iter().chain(used.into_iter().map(|node| self.users(node))).collect()
     }
 
     /// The direct users, then those of each user that has some, such as a preset.
@@ -200,26 +229,4 @@ impl Printer<'_> {
     fn at(&self, at: Option<&Location>) -> String {
         at.map(|at| format!("{}:{}", self.paths.show(&at.file), at.line)).unwrap_or_default()
     }
-
-    fn list<const N: usize>(&self, heading: [&str; N], mut rows: Vec<[String; N]>) -> String {
-        if self.listing == Listing::Whole || rows.len() <= LONGEST_LIST {
-            return rows_if_any(heading, rows);
-        }
-        let left_out = rows.split_off(SAMPLE).len();
-        format!("{}and {left_out} more, which --all lists\n", table(heading, rows))
-    }
-}
-
-fn rows_if_any<const N: usize>(heading: [&str; N], rows: Vec<[String; N]>) -> String {
-    if rows.is_empty() { String::new() } else { table(heading, rows) }
-}
-
-fn section(heading: &str, lines: &[String], rows: &str) -> String {
-    let lines: String =
-        lines.iter().filter(|line| !line.is_empty()).map(|line| format!("{}\n", printable(line))).collect();
-    format!("{}\n{}", printable(heading), indented(&(lines + rows)))
-}
-
-fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("  {line}\n")).collect()
 }

@@ -1,9 +1,11 @@
 //! The report's facts and figures in words.
 
 use super::Node;
-use super::details::{Deletion, Details, JobCounts, JobDetails, Load, Pool, WorstCase};
+use super::details::{Deletion, Details, JobCounts, Load, Pool, WorstCase};
+use super::job::{JobDetails, Weight};
 use crate::analysis::graph::EdgeKind;
 use crate::base::words::{counted, quoted};
+use crate::output::units::{bytes, length_of_time};
 
 pub(super) fn facts(node: &Node) -> Vec<String> {
     match &node.details {
@@ -13,7 +15,11 @@ pub(super) fn facts(node: &Node) -> Vec<String> {
             let gone = counted(deleted_with_it.len(), "BuildRun");
             vec![format!("deleting it also deletes {gone}, and leaves {}", left_behind.len())]
         }
-        Some(Details::Preset(_)) | None => Vec::new(),
+        Some(Details::Query(query)) => {
+            let asks = query.asks.iter().map(|term| format!("asks for {term}"));
+            asks.chain(query.covers.iter().map(|term| format!("covers {term}"))).collect()
+        }
+        Some(Details::Preset(_) | Details::Repo(_)) | None => Vec::new(),
     }
 }
 
@@ -27,7 +33,21 @@ fn job_facts(job: &JobDetails) -> Vec<String> {
     if job.max_concurrency > 0 {
         lines.push(format!("at most {} at once", job.max_concurrency));
     }
+    if let Some(Weight { cores, bytes: memory, timeout }) = job.weight {
+        let cpu = if cores > 0.0 { format!("{cores} CPU") } else { "no CPU".to_owned() };
+        let memory = if memory > 0 { bytes(memory as f64) } else { "no memory".to_owned() };
+        lines.push(format!("its pod requests {cpu} and {memory}, and times out after {}", length_of_time(timeout)));
+    }
     lines
+}
+
+/// As one would type it into a shell.
+pub(super) fn command_line(words: &[String]) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@%+".contains(c));
+    let quote =
+        |word: &String| if is_plain(word) { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 
 fn limits(pool: &Pool) -> Vec<String> {
@@ -40,7 +60,10 @@ fn limits(pool: &Pool) -> Vec<String> {
     lines.extend(load("CPUs", cpu, |cores| cores.to_string()));
     lines.extend(load("memory", memory, bytes));
     if *unlimited_jobs > 0 && cpu.demand + memory.demand > 0.0 {
-        lines.push(format!("this counts {} with no limit as one run each", counted(*unlimited_jobs, "job")));
+        lines.push(format!(
+            "this counts {} with no limit as one run each: see `plimsoll capacity`",
+            counted(*unlimited_jobs, "job")
+        ));
     }
     lines
 }
@@ -68,12 +91,6 @@ pub(super) fn jobs(counts: &JobCounts) -> String {
 pub(super) fn listed(counts: impl IntoIterator<Item = (usize, impl ToString)>) -> String {
     let present = counts.into_iter().filter(|(count, _)| *count > 0);
     present.map(|(count, noun)| counted(count, &noun.to_string())).collect::<Vec<_>>().join(", ")
-}
-
-pub(super) fn bytes(size: f64) -> String {
-    let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
-    let power = ((size.max(1.0).log2() / 10.0) as usize).min(units.len() - 1);
-    format!("{} {}", (size / 1024_f64.powi(power as i32) * 10.0).round() / 10.0, units[power])
 }
 
 pub(super) fn words(kind: EdgeKind) -> String {

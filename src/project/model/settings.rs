@@ -46,7 +46,9 @@ pub struct Settings {
     pub clusters: Option<BTreeMap<String, ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.
     pub annotations: BTreeMap<String, Value>,
-    /// Policies, in CEL, over the jobs that `plimsoll jobs --format jsonl` prints.
+    /// Lists and other values that policies share, as `constants.NAME`.
+    pub constants: BTreeMap<String, Value>,
+    /// House rules, in CEL, for jobs, presets, the config and TestGrid.
     pub policies: Vec<Policy>,
     /// The level of each rule that should differ from its default.
     pub rules: BTreeMap<String, Level>,
@@ -78,7 +80,7 @@ pub struct ClusterSettings {
     pub edged_resolves_runtime_classes: bool,
 }
 
-/// What must be true of some jobs. Its expressions see `kind`, `repo`, `file` and `job`.
+/// What must be true of some jobs, or of other things. For a job, its expressions see `kind`, `repo`, `file` and `job`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Policy {
@@ -87,19 +89,39 @@ pub struct Policy {
     pub at: Place,
     /// Unique among the policies. Findings show it.
     pub name: String,
-    /// A CEL expression that selects jobs. Without it, the policy applies to all.
+    /// What the policy judges, one at a time; `jobs` by default.
+    #[serde(rename = "for")]
+    pub subjects: Option<Subjects>,
+    /// A CEL expression that selects some of them. Without it, the policy applies to all.
     pub when: String,
-    /// A CEL expression that must be true of each selected job.
+    /// A CEL expression that must be true of each that is selected.
     pub require: String,
-    /// What to tell the author of a job that violates the policy.
+    /// A CEL expression for a key that no two of the selected may share, such as `[repo, job.context]`.
+    pub unique: String,
+    /// A CEL expression. Two may share the key of `unique` if they have the same value of this.
+    pub unless_same: String,
+    /// What to tell the author of a violation.
     pub message: String,
     /// The level of a violation; `error` by default.
     pub level: Option<Level>,
-    /// Jobs that may violate the policy.
+    /// What may violate the policy.
     pub except: Vec<Exception>,
 }
 
-/// Covers the jobs that match each of `job`, `repo` and `file` that is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subjects {
+    #[default]
+    Jobs,
+    Presets,
+    Config,
+    Dashboards,
+    DashboardGroups,
+    Tabs,
+    TestGroups,
+}
+
+/// Covers what matches each of `job`, `pattern`, `repo` and `file` that is given.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Exception {
@@ -108,17 +130,19 @@ pub struct Exception {
     pub at: Place,
     /// The exact name of a job.
     pub job: String,
+    /// A Go regex that must match the whole name of a job, or of whatever else the policy judges.
+    pub pattern: String,
     /// The `org/repo` or the org of presubmits and postsubmits.
     pub repo: String,
-    /// A job file or a folder of them.
+    /// A file or a folder.
     pub file: String,
-    /// Why these jobs are exempt.
+    /// Why these are exempt.
     pub reason: String,
 }
 
 impl Exception {
     pub fn is_empty(&self) -> bool {
-        self.job.is_empty() && self.repo.is_empty() && self.file.is_empty()
+        [&self.job, &self.pattern, &self.repo, &self.file].iter().all(|scope| scope.is_empty())
     }
 }
 

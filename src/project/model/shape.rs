@@ -1,8 +1,10 @@
 //! Which fields belong where, read from the model's JSON Schema: for editors, `diff` and the advice on unknown fields.
 
+use std::collections::BTreeMap;
+
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::syntax::yaml::Step;
 
@@ -21,9 +23,32 @@ impl Shape {
         Self(SchemaSettings::default().into_generator().into_root_schema_for::<T>())
     }
 
+    /// An object with these fields. A list or a map within it has a type only if all its values have the same.
+    pub fn of_values(fields: &BTreeMap<String, Value>) -> Self {
+        fn shared<'a>(values: impl Iterator<Item = &'a Value>) -> Value {
+            let schemas = Vec::from_iter(values.map(schema));
+            schemas.first().filter(|first| schemas.iter().all(|it| it == *first)).cloned().unwrap_or(json!({}))
+        }
+        fn schema(value: &Value) -> Value {
+            match value {
+                Value::Array(items) => json!({"items": shared(items.iter())}),
+                Value::Object(entries) => json!({"additionalProperties": shared(entries.values())}),
+                Value::Number(number) => json!({"type": if number.is_i64() { "integer" } else { "number" }}),
+                Value::String(_) => json!({"type": "string"}),
+                Value::Bool(_) => json!({"type": "boolean"}),
+                Value::Null => json!({}),
+            }
+        }
+        let properties: Value = fields.iter().map(|(name, value)| (name, schema(value))).collect();
+        Self(schemars::json_schema!({"properties": properties}))
+    }
+
+    pub fn root(&self) -> Layout<'_> {
+        Layout { root: self.0.as_value(), schema: self.0.as_value() }
+    }
+
     pub fn at(&self, path: &[Step]) -> Option<Layout<'_>> {
-        let root = self.0.as_value();
-        path.iter().try_fold(Layout { root, schema: root }, |layout, step| match step {
+        path.iter().try_fold(self.root(), |layout, step| match step {
             Step::Key(key) => layout.field(key).or_else(|| layout.keyword("additionalProperties")),
             Step::Item => layout.keyword("items"),
         })

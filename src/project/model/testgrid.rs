@@ -17,6 +17,12 @@ pub const DASHBOARDS: &str = "testgrid-dashboards";
 /// The annotation that says whether a job gets a test group.
 pub const CREATE_GROUP: &str = "testgrid-create-test-group";
 
+/// The annotation that names a job's tabs.
+pub const TAB_NAME: &str = "testgrid-tab-name";
+
+/// The annotation that says who gets the alerts of a job's first tab.
+pub const ALERT_EMAIL: &str = "testgrid-alert-email";
+
 /// The names in the value of `DASHBOARDS`. They are slices of it.
 pub fn dashboard_names(value: &str) -> impl Iterator<Item = &str> {
     value.split(',').map(str::trim).filter(|name| !name.is_empty())

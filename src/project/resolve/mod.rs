@@ -19,8 +19,9 @@ use rayon::prelude::*;
 
 pub use job::Job;
 pub use lists::{ListItem, Owner};
+pub use origin::descend;
 pub use project::Project;
-pub use row::JobRow;
+pub use row::{JobRow, ResolvedJob};
 
 use crate::base::files::Files;
 use crate::base::source::Span;
@@ -78,6 +79,7 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         repo_keys: files.iter().flat_map(|file| &file.definitions.repo_keys).cloned().collect(),
         tree,
         config,
+        decorates_all_jobs: decorate_all_jobs,
         presets,
         central_presets,
         jobs,

@@ -33,7 +33,8 @@ fn nth<'a, T: 'a>(mut parts: impl Iterator<Item = ListItem<'a, T>>, steps: &[&st
     Some((part.preset()?, descend(part.at(), rest)))
 }
 
-fn descend(from: Place, steps: &[&str]) -> Place {
+/// Follows keys, indexes and the texts of items.
+pub fn descend(from: Place, steps: &[&str]) -> Place {
     steps.iter().fold(from, |at, step| match (at.is_list(), step.parse()) {
         (true, Ok(index)) => at.item(index),
         (true, Err(_)) => at.find(step),

@@ -17,6 +17,7 @@ pub struct Project {
     pub tree: Arc<dyn Files>,
     pub(super) loaded: Loaded,
     pub config: Arc<Config>,
+    pub decorates_all_jobs: bool,
     pub plugins: Option<Arc<Plugins>>,
     /// In the order in which Prow applies them; the first `central_presets` are not from in-repo files.
     pub presets: Vec<Arc<Preset>>,

@@ -25,6 +25,10 @@ impl Duration {
         Self(count.saturating_mul(HOUR))
     }
 
+    pub const fn whole_seconds(self) -> i64 {
+        self.0 / Self::seconds(1).0
+    }
+
     /// Accepts exactly what `time.ParseDuration` does.
     pub fn parse(text: &str) -> Result<Self, String> {
         let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);

@@ -171,6 +171,11 @@ impl Quantity {
         (self.nanos / NANOS_PER_UNIT) as f64 + (self.nanos % NANOS_PER_UNIT) as f64 / 1e9
     }
 
+    /// Billionths.
+    pub fn nanos(&self) -> i128 {
+        self.nanos
+    }
+
     pub fn is_zero(&self) -> bool {
         self.nanos == 0
     }

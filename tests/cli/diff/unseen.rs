@@ -139,7 +139,7 @@ fn the_rest_of_a_manifest_that_holds_the_config() {
 fn a_deleted_file_that_a_search_no_longer_finds() {
     let repo = example();
     fs::remove_file(repo.path("plimsoll.yaml")).unwrap();
-    assert_says(&repo, &["Policies and checks", "- policies[owned-jobs].require: has(job.annotations.team)"]);
+    assert_says(&repo, &["Policies and checks", "- policies[no-presubmit-in-trusted].name: no-presubmit-in-trusted"]);
     let repo = repo.committed();
     assert_unchanged(&repo);
     fs::remove_file(repo.path("prow/plugins.yaml")).unwrap();

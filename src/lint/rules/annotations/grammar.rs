@@ -1,12 +1,10 @@
 //! The annotations that TestGrid's configurator and config-forker read, and the values that they take.
 
-pub use crate::project::model::testgrid::{CREATE_GROUP, DASHBOARDS};
+pub use crate::project::model::testgrid::{ALERT_EMAIL, CREATE_GROUP, DASHBOARDS, TAB_NAME};
 use crate::syntax::go::cron::Schedule;
 use crate::syntax::go::duration::Duration;
 use crate::syntax::go::template::{Dialect, Template};
 
-pub const TAB_NAME: &str = "testgrid-tab-name";
-pub const ALERT_EMAIL: &str = "testgrid-alert-email";
 pub const BASE_OPTIONS: &str = "testgrid-base-options";
 pub const DAYS_OF_RESULTS: &str = "testgrid-days-of-results";
 pub const RECENT_COLUMNS: &str = "testgrid-num-columns-recent";

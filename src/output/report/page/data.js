@@ -11,13 +11,29 @@
  *   variables?: string[], volumes?: string[], tolerations?: string[],
  *   jobs?: JobCounts, capacity?: number, cpu?: Load, memory?: Load, unlimited_jobs?: number,
  *   deleted_with_it?: string[], left_behind?: string[],
+ *   cores?: number, bytes?: number, timeout?: number, containers?: Container[], jobs_in_project?: number,
+ *   merging?: Branches[], asks?: string[], covers?: string[],
  * }} Item A node of the graph.
+ * @typedef {{image: string, command: string[], variables: (At & {name: string, value?: string, from?: string})[]}} Container
+ * @typedef {{context: string, job?: string, tide?: string, github?: boolean}} Blocker
+ * @typedef {{branches?: string[], examples?: string[], queries: string[], contexts: Blocker[], notes?: string[]}} Branches
+ * @typedef {{usual: number, p95: number, peak: number, peak_at: number, limit?: number, over_time: number[]}} Level
+ * @typedef {{
+ *   runs: number, delayed: number, longest_wait: number, never_started: number, jobs_without_requests: number,
+ *   running: Level, waiting: Level, cpu: Level, memory: Level,
+ * }} Pool
+ * @typedef {[number, string, number, number, number, number, number]} JobLoad `PackedLoad` in `html.rs`.
+ * @typedef {{
+ *   source: string, method: string, from: number, until: number, step: number, total: Pool,
+ *   clusters: Record<string, Pool>, queues: Record<string, Pool>, jobs: JobLoad[], left_out: string[],
+ * }} Simulation
  * @typedef {At & {rule: string, severity: string, message: string, help: ?string, node: ?string}} Finding
  * @typedef {{name: string, cluster: string, namespace: string, files: number, bytes: number}} ConfigMap
  * @typedef {{
  *   instance: ?string, focus?: {jobs: string[], uses: string[]}, max_concurrency: ?number,
  *   periodic_starts: {cron: number[], interval: number[]}, config_maps: ConfigMap[], config_map_limit: number,
- *   unused: {certain: boolean, nodes: string[]}, findings: Finding[],
+ *   unused: {certain: boolean, nodes: string[]}, findings: Finding[], rules: Record<string, string>,
+ *   load: {Ok?: Simulation, Err?: string},
  *   nodes: Item[], files: string[], edges: [number, number, string, number, number][],
  * }} PageData
  * @typedef {At & {kind: string, item: Item}} Link An edge, and the node at its other end.
@@ -47,6 +63,13 @@ function jobsUsing(item) {
   const reached = new Set([item]);
   for (const each of reached) linksOf(each, 'dependents').forEach(link => reached.add(link.item));
   return [...reached].filter(each => each.kind === 'job');
+}
+
+/** How many of the project's jobs use a node. A repository counts only its own, not those that clone it. @param {Item} item */
+function jobCount(item) {
+  if (['job', 'tide-query', 'dashboard-group'].includes(item.kind) || item.kind.includes('build')) return undefined;
+  if (item.kind === 'repo') return data.focus ? undefined : linksOf(item, 'dependents').filter(link => link.kind === 'tests').length;
+  return item.jobs_in_project ?? jobsUsing(item).length;
 }
 
 /** @template T, K @param {T[]} values @param {(value: T) => K} keyOf @returns {Map<K, T[]>} */

@@ -13,28 +13,60 @@ function likeLinks(links) {
 
 /** The folders of the file that is named all over the view are left out. @param {Link} link @param {Item} centre */
 function neighbourRow({ item, ...at }, centre) {
-  const name = html('span', { class: 'name' }, item.name, appliesToAll(item) && html('span', { class: 'quiet' }, ' for every job'));
-  return html('li', at.file === centre.file ? { class: 'same-file' } : {}, itemLink(item, name, place(at)));
+  const name = html('span', { class: 'name' }, label(item), appliesToAll(item) && html('span', { class: 'quiet' }, ' for every job'));
+  return html('li', {}, itemLink(item, name, place(at.file === centre.file ? { ...at, file: at.file?.split('/').pop() } : at)));
 }
 
 /**
- * @param {Link[]} group @param {Side} side @param {Item} of
- * @param {{size: number, row: (link: Link) => Element, shown?: (links: Link[], rows: Element[]) => void}} how
+ * @param {Link[]} group @param {Side} side @param {string} name Tells the box from the others of its view.
+ * @param {{size: number, row: (link: Link) => Element, whole: string, shown?: (links: Link[], rows: Element[], box: Element) => void}} how
+ *   `whole` is the address of the same links as a table.
  */
-function neighbourBox(group, side, of, how) {
+function neighbourBox(group, side, name, { size, row, whole, shown }) {
   const [{ kind, item }] = group;
   const hasPluralSubject = side === 'dependents' && group.length > 1;
   const verb = html('span', { class: 'verb' }, hasPluralSubject ? words(kind).replace(/^(\w+)s\b/, '$1') : words(kind));
   const noun = html('span', {}, group.length > 1 ? counted(group.length, words(item.kind)) : words(item.kind));
+  const [title, rows] = [html('h3', {}, side === 'dependencies' ? [verb, noun] : [noun, verb]), html('ul', { class: 'rows' })];
+  if (group.length > 1) title.append(html('a', { href: whole }, 'table'));
+  /** @param {Link[]} page */
+  function show(page) {
+    rows.replaceChildren(...page.map(row));
+    shown?.(page, [...rows.children], title);
+  }
   /** @param {Link} link */
-  const text = link => [link.item.name, link.item.type, link.item.repo, link.file].join(' ');
-  return html('section', { class: 'box', 'data-kind': item.kind },
-    html('h3', {}, side === 'dependencies' ? [verb, noun] : [noun, verb]),
-    pagedList(`${side} ${of.id} ${kind} ${item.kind}`, group, { ...how, text }));
+  const text = link => [label(link.item), link.item.type, link.item.repo, link.file].join(' ');
+  const { controls } = pager(`${name}.${kind}.${item.kind}`, { values: () => group, text, size, show });
+  return html('section', { class: 'box', 'data-kind': item.kind }, title, controls.length > 0 && html('div', { class: 'pager' }, controls), rows);
+}
+
+/** @param {Item} item @param {Side} side */
+const furtherLinks = (item, side) => linksOf(item, side).filter(({ kind }) => kind !== 'defined-in');
+
+/** A node's neighbours on one side, and theirs. @param {Item} item @param {Side} side @returns {View} */
+function neighboursView(item, side) {
+  const near = linksOf(item, side);
+  const far = near.flatMap(via => furtherLinks(via.item, side).map(link => ({ ...link, via: via.item })));
+  const kind = currentParameters().get('kind');
+  /** @type {(Link & {via?: Item})[]} */
+  const links = [...near, ...far].filter(link => !kind || link.item.kind === kind);
+  /** @type {Column<Link & {via?: Item}>[]} */
+  const columns = [
+    ...nodeColumns((/** @type {Link} */ link) => link.item),
+    textColumn('How', link => words(link.kind)),
+    itemColumn('Through', link => link.via),
+    placeColumn('Written at', link => link),
+  ];
+  const title = `${side === 'dependencies' ? 'Dependencies' : 'Users'} of ${label(item)}`;
+  const content = [
+    heading(title, html('p', { class: 'trail' }, badge(item), itemLink(item))),
+    card(plural(2, words(kind ?? 'node')), '', table('links', links, columns, 50)),
+  ];
+  return { title, content };
 }
 
 /**
- * The columns of one side: the node's neighbours, then those of the neighbours that are in sight.
+ * The columns of one side: the node's neighbours, then theirs. Those of the neighbours on other pages share boxes.
  * @param {Item} item @param {Element} centre @param {Side} side @param {() => void} changed
  */
 function drawSide(item, centre, side, changed) {
@@ -47,19 +79,26 @@ function drawSide(item, centre, side, changed) {
   /** @type {Wire[][]} */
   const farWires = groups.map(() => []);
 
+  /** @param {Link[]} links */
+  const whole = ([link]) => address({ node: item.id, side, kind: link.item.kind });
+
   const nearBoxes = groups.map((group, position) => {
-    /** @param {Link[]} page @param {Element[]} rows */
-    function shown(page, rows) {
-      farWires[position] = page.flatMap((link, index) => {
-        const further = likeLinks(linksOf(link.item, side).filter(({ kind }) => kind !== 'defined-in'));
-        const size = page.length > 2 ? 4 : 8;
-        return further.map(links => ({ inner: rows[index], side, box: neighbourBox(links, side, link.item, { size, row: plainRow }) }));
-      });
+    /** @param {Link[]} page @param {Element[]} rows @param {Element} title */
+    function shown(page, rows, title) {
+      /** @param {Link[]} further @param {Element} inner @param {string} name */
+      const wires = (further, inner, name) => likeLinks(further).map(links => (
+        { inner, side, box: neighbourBox(links, side, name, { size: page.length > 2 ? 4 : 8, row: plainRow, whole: whole(links) }) }
+      ));
+      const ofOthers = group.filter(link => !page.includes(link)).flatMap(link => furtherLinks(link.item, side));
+      farWires[position] = [
+        ...wires([...new Map(ofOthers.map(link => [`${link.kind} ${link.item.id}`, link])).values()], title, `${side}.${position}`),
+        ...page.flatMap((link, index) => wires(furtherLinks(link.item, side), rows[index], link.item.id)),
+      ];
       farBoxes.replaceChildren(...farWires.flat().map(wire => wire.box));
       farColumn.hidden = !farBoxes.hasChildNodes();
       changed();
     }
-    return neighbourBox(group, side, item, { size: groups.length > 2 ? 8 : 12, row: plainRow, shown });
+    return neighbourBox(group, side, side, { size: groups.length > 2 ? 8 : 12, row: plainRow, whole: whole(group), shown });
   });
 
   const nearColumn = html('div', { class: `column ${side}` }, html('h2', {}, near), html('div', { class: 'boxes' }, nearBoxes));
@@ -100,7 +139,7 @@ function drawWire({ inner, box, side }, origin) {
 
 /** @param {Item} item */
 function drawing(item) {
-  const centre = html('div', { class: 'centre', 'data-kind': item.kind }, badge(item), html('strong', {}, item.name), place(item));
+  const centre = html('div', { class: 'centre', 'data-kind': item.kind }, badge(item), html('strong', {}, label(item)), place(item));
   const canvas = svg('svg', { class: 'wires', 'aria-hidden': 'true' });
   const later = () => void requestAnimationFrame(rewire);
   const [left, right] = [drawSide(item, centre, 'dependents', later), drawSide(item, centre, 'dependencies', later)];

@@ -4,7 +4,7 @@
 
 const view = /** @type {HTMLElement} */ (document.getElementById('view'));
 const searchBox = /** @type {HTMLInputElement} */ (document.getElementById('search'));
-const currentParameters = () => new URLSearchParams(location.hash.slice(1));
+
 const viewLinks = () => [...view.querySelectorAll('a')];
 
 /** @param {URLSearchParams} parameters */
@@ -18,6 +18,8 @@ function viewAt(parameters) {
 function show() {
   const parameters = currentParameters();
   const { title, content } = viewAt(parameters);
+  document.documentElement.style.colorScheme = ['light', 'dark'].find(theme => theme === parameters.get('theme')) ?? '';
+  document.querySelector('.brand')?.setAttribute('href', address({}));
   document.title = `${title} · plimsoll`;
   view.replaceChildren();
   fill(view, {}, content);
@@ -40,9 +42,10 @@ function leave(target) {
 
 function typeQuery() {
   const parameters = currentParameters();
-  const next = address({ ...(parameters.has('q') && Object.fromEntries(parameters)), q: searchBox.value });
+  // No kind, hour or filter of the last view may hide a result.
+  const next = address({ q: searchBox.value });
   // A search is one step back, however many keys it took.
-  if (parameters.has('q')) {
+  if (parameters.has('q') && !parameters.has('kind') && !parameters.has('hour')) {
     history.replaceState(null, '', next);
   } else {
     leave(null);
@@ -54,7 +57,7 @@ function typeQuery() {
 
 /** Up and down go through the rows of a column, or of the view. @param {Element} from @param {number} step */
 function stepDown(from, step) {
-  const rows = [...(from.closest('.column') ?? view).querySelectorAll('.rows a')];
+  const rows = [...(from.closest('.column, table') ?? view).querySelectorAll('.rows a')];
   return rows[rows.indexOf(from) + step] ?? (step < 0 && from.closest('.results') ? searchBox : null);
 }
 
@@ -95,7 +98,8 @@ function pressKey(event) {
 function switchTheme() {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  style.colorScheme = isDark ? 'light' : 'dark';
+  remember({ theme: isDark ? 'light' : 'dark' });
+  show();
 }
 
 history.scrollRestoration = 'manual';

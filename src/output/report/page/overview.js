@@ -8,8 +8,10 @@ function overviewView() {
     html('header', { class: 'heading' }, html('p', { class: 'eyebrow' }, 'Dependency report'), html('h1', {}, title), focusNote()),
     totals(),
     html('div', { class: 'cards' },
-      poolCard('cluster', 'Clusters', limit || ''),
-      poolCard('queue', 'Queues', ''),
+      clusterCard(limit || ''),
+      queueCard(),
+      loadCard(simulation?.total),
+      heaviestCard(() => true),
       startsCard(),
       configMapCard(),
       buildCard(),
@@ -22,7 +24,7 @@ function overviewView() {
 function focusNote() {
   const ids = [...data.focus?.jobs ?? [], ...data.focus?.uses ?? []];
   const links = ids.flatMap(id => itemsById.get(id) ?? []).map(item => itemLink(item, item.id));
-  return links.length > 0 && html('p', { class: 'trail' }, 'Narrowed to', links);
+  return links.length > 0 && html('p', { class: 'trail' }, 'Narrowed to', links, 'Clusters, queues and load are those of the whole project; other counts are of what is shown.');
 }
 
 function totals() {
@@ -30,7 +32,7 @@ function totals() {
   return html('nav', { class: 'totals', 'aria-label': 'Browse by kind' }, kinds.map(kind => {
     const count = itemsByKind.get(kind)?.length ?? 0;
     return count > 0 && html('a', { href: address({ q: '', kind }), 'data-kind': kind },
-      html('strong', {}, number(count)), html('span', {}, plural(count, words(kind))));
+      html('strong', {}, number(count)), html('span', {}, plural(count, words(kind)), data.focus && ' shown'));
   }));
 }
 
@@ -49,28 +51,46 @@ function loadGauge(pool, resource) {
   return fill(gauge(load.demand, load.available, `${demand} of ${format(load.available)}`), { title: `limited by ${load.limited_by}` }, []);
 }
 
-/** @param {string} kind @param {string} title @param {string} aside */
-function poolCard(kind, title, aside) {
-  const pools = [...itemsByKind.get(kind) ?? []].sort((a, b) => jobTotal(b) - jobTotal(a));
-  if (!pools.length) return null;
-
+/** @param {string} title @param {'cpu' | 'memory'} resource @returns {Column<Item>} */
+function peakColumn(title, resource) {
+  const format = resource === 'cpu' ? number : bytes;
   /** @param {Item} pool */
-  function jobs(pool) {
-    const total = jobTotal(pool);
-    if (pool.capacity !== undefined && pool.capacity >= 0) {
-      return fill(gauge(total, pool.capacity, `${number(total)} for ${counted(pool.capacity, 'slot')}`), { class: 'gauge waiting' }, []);
-    }
-    const bar = html('span', { class: 'bar', 'aria-hidden': 'true' });
-    bar.style.setProperty('--value', String(total / (jobTotal(pools[0]) || 1)));
-    return html('span', { class: 'gauge' }, html('span', {}, number(total), kind === 'queue' && `, ${capacityText(pool)}`), bar);
+  function cell(pool) {
+    const { peak = 0, limit } = poolOf(pool)?.[resource] ?? {};
+    return limit === undefined ? peak > 0 && format(peak) : gauge(peak, limit, `${format(peak)} of ${format(limit)}`);
   }
+  return { title, unit: resource === 'cpu' ? '' : 'bytes', value: pool => poolOf(pool)?.[resource].peak ?? '', cell };
+}
 
-  /** @param {Item} pool */
-  const row = pool => html('li', { class: 'pool' }, itemLink(pool), jobs(pool), loadGauge(pool, 'cpu'), loadGauge(pool, 'memory'));
-  const columns = ['Name', 'Jobs', 'CPUs at worst', 'Memory at worst'].map(column => html('span', {}, column));
-  const [pager, rows] = pagedList(kind, pools, { size: 8, row, text: pool => pool.name });
-  return card(title, aside, pager, html('div', { class: 'pool columns' }, columns), rows,
-    pools.some(pool => pool.unlimited_jobs) && html('p', { class: 'legend' }, '+ Some jobs have no limit, and are counted as one run each.'));
+/** @param {string} aside */
+function clusterCard(aside) {
+  const clusters = [...itemsByKind.get('cluster') ?? []].sort((a, b) => jobTotal(b) - jobTotal(a));
+  /** @type {Column<Item>[]} */
+  const columns = [itemColumn('Name', itself), amountColumn('Jobs', '', jobTotal, number), peakColumn('Peak CPUs', 'cpu'), peakColumn('Peak memory', 'memory')];
+  const legend = simulation ? `Peaks are of the ${loadSource()}.` : `There are no peaks: ${data.load.Err}.`;
+  return clusters.length > 0 && card('Clusters', aside, table('clusters', clusters, columns, 8), html('p', { class: 'legend' }, legend));
+}
+
+/** The fullest first. */
+function queueCard() {
+  /** A closed queue with any job is fuller than all others. @param {Item} queue */
+  const jobsPerSlot = queue => ((queue.capacity ?? 0) < 0 ? 0 : jobTotal(queue) / (queue.capacity || 0.001));
+  /** @param {Item} queue */
+  function jobs(queue) {
+    const [total, capacity] = [jobTotal(queue), queue.capacity ?? -1];
+    if (capacity < 0) return `${number(total)}, ${capacityText(queue)}`;
+    return fill(gauge(total, capacity, `${number(total)} for ${counted(capacity, 'slot')}`), { class: 'gauge waiting' }, []);
+  }
+  const queues = [...itemsByKind.get('queue') ?? []].sort((a, b) => jobsPerSlot(b) - jobsPerSlot(a));
+  /** @type {Column<Item>[]} */
+  const columns = [
+    itemColumn('Name', itself),
+    { title: 'Jobs', unit: '', kind: 'measure', value: jobTotal, cell: jobs },
+    amountColumn('Slots', '', ({ capacity = -1 }) => (capacity < 0 ? undefined : capacity), number),
+    amountColumn('Longest wait', 'seconds', queue => poolOf(queue)?.longest_wait || undefined, lengthOfTime),
+    peakColumn('Peak CPUs', 'cpu'),
+  ];
+  return queues.length > 0 && card('Queues', 'the fullest first', table('queues', queues, columns, 8));
 }
 
 function startsCard() {
@@ -81,8 +101,8 @@ function startsCard() {
   /** @param {number} starts */
   const roughly = starts => number(starts < 10 ? starts : Math.round(starts));
   const bars = sums.map((sum, hour) => {
-    const label = `${clock(hour)}: ${number(cron[hour])} by cron, ${number(interval[hour])} by interval`;
-    const bar = html('a', { href: address({ q: '', hour: String(hour) }), title: label, 'aria-label': label },
+    const title = `${clock(hour)} UTC: ${number(cron[hour])} by cron, ${number(interval[hour])} by interval`;
+    const bar = html('a', { href: address({ q: '', hour: String(hour) }), title, 'aria-label': title },
       html('span', { class: 'peak' }, hour === sums.indexOf(most) && roughly(sum)),
       html('span', { class: 'cron' }), html('span', { class: 'interval' }),
       html('span', { class: 'hour' }, hour % 3 === 0 && clock(hour)));
@@ -97,50 +117,30 @@ function startsCard() {
 
 function configMapCard() {
   const limit = data.config_map_limit;
-  /** @param {ConfigMap} map */
-  const row = map => html('li', { class: 'config-map' },
-    html('p', {}, map.name, html('span', { class: 'quiet' }, ` ${map.cluster}/${map.namespace}, ${counted(map.files, 'file')}`)),
-    gauge(map.bytes, limit, `${bytes(map.bytes)}, ${number(100 * map.bytes / limit)}%`));
+  /** @type {Column<ConfigMap>[]} */
+  const columns = [
+    { title: 'Name', kind: 'name', value: map => map.name },
+    textColumn('In', map => `${map.cluster}/${map.namespace}`),
+    amountColumn('Files', '', map => map.files, number),
+    { title: 'Size', unit: 'bytes', value: map => map.bytes, cell: map => gauge(map.bytes, limit, `${bytes(map.bytes)}, ${number(Math.round(1000 * map.bytes / limit) / 10)}%`) },
+  ];
   const maps = [...data.config_maps].sort((a, b) => b.bytes - a.bytes);
-  return maps.length > 0 && card('ConfigMaps', `each holds at most ${bytes(limit)}`, pagedList('maps', maps, { size: 6, row }));
+  return maps.length > 0 && card('ConfigMaps', `each holds at most ${bytes(limit)}`, table('maps', maps, columns, 6));
 }
 
 function buildCard() {
-  /** @param {Item} build */
-  const row = build => html('li', { class: 'entry' }, badge(build), itemLink(build),
-    html('span', { class: 'quiet' }, `${number(build.deleted_with_it?.length ?? 0)} deleted with it, ${number(build.left_behind?.length ?? 0)} left`));
-  const builds = [...itemsByKind.get('build') ?? []].sort((a, b) => (b.deleted_with_it?.length ?? 0) - (a.deleted_with_it?.length ?? 0));
-  return builds.length > 0 && card('Builds', 'what happens to their BuildRuns on deletion', pagedList('builds', builds, { size: 8, row, text: build => build.name }));
-}
-
-function findingsCard() {
-  const counts = [...groupBy(data.findings, finding => finding.severity)].map(([severity, found]) => counted(found.length, severity));
-  if (!counts.length) return card('Findings', '', html('p', { class: 'nothing' }, 'No errors or warnings.'));
-  /** @param {Finding[]} found */
-  const row = found => html('li', { class: 'entry' },
-    html('span', { class: `severity ${found[0].severity}` }, found[0].severity),
-    html('p', {}, html('a', { href: address({ rule: found[0].rule }) }, found[0].rule), html('span', { class: 'quiet example' }, prose(found[0].message))),
-    html('strong', {}, number(found.length)));
-  const rules = [...groupBy(data.findings, finding => finding.rule).values()]
-    .sort((a, b) => a[0].severity.localeCompare(b[0].severity) || b.length - a.length);
-  return card('Findings', html('a', { href: address({ rule: '' }) }, counts.join(', ')), pagedList('rules', rules, { size: 6, row }));
-}
-
-/** The findings of one rule, or of all. @param {string} rule @returns {View} */
-function findingsView(rule) {
-  const findings = data.findings.filter(finding => !rule || finding.rule === rule);
-  const title = rule || 'Findings';
-  const content = [
-    html('header', { class: 'heading' }, html('p', { class: 'trail' }, html('a', { href: '#' }, 'Overview')), html('h1', {}, title)),
-    card(counted(findings.length, 'finding'), '', findingList(findings, 25)),
+  /** @type {Column<Item>[]} */
+  const columns = [
+    itemColumn('Name', itself),
+    amountColumn('Deleted with it', '', build => build.deleted_with_it?.length, number),
+    amountColumn('Left behind', '', build => build.left_behind?.length, number),
   ];
-  return { title, content };
+  const builds = [...itemsByKind.get('build') ?? []].sort((a, b) => (b.deleted_with_it?.length ?? 0) - (a.deleted_with_it?.length ?? 0));
+  return builds.length > 0 && card('Builds', 'what happens to their BuildRuns on deletion', table('builds', builds, columns, 8));
 }
 
 function unusedCard() {
   const items = data.unused.nodes.flatMap(id => itemsById.get(id) ?? []);
-  /** @param {Item} item */
-  const row = item => html('li', { class: 'entry' }, badge(item), itemLink(item), place(item));
   const [title, aside] = data.unused.certain ? ['Unused', 'no job depends on these'] : ['Not used here', 'jobs not shown, such as in-repo ones, may use these'];
-  return items.length > 0 && card(title, aside, pagedList('unused', items, { size: 8, row, text: item => item.id }));
+  return items.length > 0 && card(title, aside, table('unused', items, [...nodeColumns(itself), placeColumn('At', itself)], 8));
 }

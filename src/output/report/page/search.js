@@ -22,10 +22,10 @@ function searchView(parameters) {
   const byKind = groupBy(found, item => item.kind);
   const shown = kind ? byKind.get(kind) ?? [] : found;
 
-  /** @param {string} wanted @param {string} label @param {number} count */
-  const tab = (wanted, label, count) => html('a',
-    { href: address({ ...Object.fromEntries(parameters), kind: wanted }), 'aria-current': String(wanted === kind), 'data-kind': wanted },
-    label, html('span', {}, number(count)));
+  /** @param {string} wanted @param {string} text @param {number} count */
+  const tab = (wanted, text, count) => html('a',
+    { href: address({ q: query, ...(hour && { hour }), kind: wanted }), 'aria-current': String(wanted === kind), 'data-kind': wanted },
+    text, html('span', {}, number(count)));
   const tabs = [...itemsByKind.keys()].filter(each => byKind.has(each) || each === kind)
     .map(each => tab(each, plural(2, words(each)), byKind.get(each)?.length ?? 0));
 
@@ -35,14 +35,14 @@ function searchView(parameters) {
     html('header', { class: 'heading' }, html('h1', {}, title)),
     html('nav', { class: 'tabs', 'aria-label': 'Kinds' }, tab('', 'all', found.length), tabs),
     html('section', { class: 'card results' },
-      shown.length ? pagedList('results', shown, { size: 50, row: resultRow }) : html('p', { class: 'nothing' }, 'Nothing matches.')),
+      shown.length ? table('results', shown, resultColumns, 50) : html('p', { class: 'nothing' }, 'Nothing matches.')),
   ];
   return { title, content };
 }
 
-/** @param {Item} item */
-function resultRow(item) {
-  const about = item.kind === 'job' ? [item.repo, item.branches?.join(', ')].filter(Boolean).join(' · ')
-    : ['tide-query', 'dashboard-group'].includes(item.kind) || item.kind.includes('build') ? '' : counted(jobsUsing(item).length, 'job');
-  return html('li', {}, itemLink(item, badge(item), html('span', { class: 'name' }, item.name), html('span', { class: 'quiet' }, about), place(item)));
-}
+/** @type {Column<Item>[]} */
+const resultColumns = [
+  ...nodeColumns(itself),
+  amountColumn('Jobs', '', jobCount, number),
+  placeColumn('At', itself),
+];

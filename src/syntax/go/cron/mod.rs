@@ -2,7 +2,10 @@
 
 mod field;
 
-use k8s_openapi::jiff::civil::{Date, DateTime};
+use std::ops::Range;
+
+use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::tz::Offset;
 
 pub use field::Field;
 
@@ -10,6 +13,7 @@ use super::duration::Duration;
 
 /// The names in the IANA time zone database.
 const TIME_ZONES: &str = include_str!("time_zones.txt");
+const DAY: i64 = 24 * 3600;
 const DAYS_IN_MONTH: [u32; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -122,21 +126,39 @@ impl Calendar {
             && self.share_of_days() > 0.0
     }
 
-    /// Each minute after `now` in which the time comes. Prow starts a job at most once a minute.
-    pub fn starts_after(&self, now: DateTime) -> impl Iterator<Item = DateTime> {
-        let days = std::iter::successors(Some(now.date()).filter(|_| self.fires()), |day| day.tomorrow().ok());
-        let times = move |day: Date| {
-            let at = move |hour: u32, minute: u32| day.at(hour as i8, minute as i8, 0, 0);
-            self.hour.values().flat_map(move |hour| self.minute.values().map(move |minute| at(hour, minute)))
+    /// Each minute after this Unix time in which the time comes. Prow starts a job at most once a minute.
+    pub fn starts_after(&self, now: i64) -> impl Iterator<Item = i64> {
+        /// The longest wait for a 29 February.
+        const HORIZON: i64 = 9 * 365 * DAY;
+        let next = |after: &i64| {
+            let from = after - after.rem_euclid(60) + 60;
+            self.first_firing(from..from + HORIZON)
         };
-        days.filter(|day| self.has_day(*day)).flat_map(times).filter(move |start| *start > now)
+        std::iter::successors(next(&now), next)
     }
 
-    fn has_day(&self, date: Date) -> bool {
-        let (day, weekday) = (
-            self.day.contains(date.day() as u32),
-            self.weekday.contains(date.weekday().to_sunday_zero_offset() as u32),
-        );
+    /// The first of these Unix times that it names, in UTC.
+    pub fn first_firing(&self, times: Range<i64>) -> Option<i64> {
+        // The parts of a day, an hour or a minute that a field names, but for those that are over.
+        let parts = |whole: i64, field: &Field, length: i64| {
+            field
+                .values()
+                .map(|value| whole + i64::from(value) * length)
+                .filter(|part| part + length > times.start)
+                .collect::<Vec<_>>()
+        };
+        let days = (times.start - times.start.rem_euclid(DAY)..times.end).step_by(DAY as usize);
+        let hours = days.filter(|day| self.takes_day(*day)).flat_map(|day| parts(day, &self.hour, 3600));
+        let minutes = hours.flat_map(|hour| parts(hour, &self.minute, 60));
+        let mut seconds =
+            minutes.flat_map(|minute| self.second.as_ref().map_or(vec![minute], |field| parts(minute, field, 1)));
+        seconds.find(|time| *time >= times.start).filter(|time| *time < times.end)
+    }
+
+    fn takes_day(&self, time: i64) -> bool {
+        let Ok(date) = Timestamp::from_second(time).map(|time| Offset::UTC.to_datetime(time)) else { return false };
+        let day = self.day.contains(date.day() as u32);
+        let weekday = self.weekday.contains(date.weekday().to_sunday_zero_offset() as u32);
         self.month.contains(date.month() as u32)
             && if self.either_day_counts() { day || weekday } else { day && weekday }
     }
@@ -176,13 +198,29 @@ mod tests {
     fn lists_the_next_starts() {
         let next = |text| {
             let calendar = Calendar::parse(text).unwrap();
-            let starts = calendar.starts_after("2026-12-31T08:30".parse().unwrap()).take(2);
+            let starts = calendar.starts_after("2026-12-31T08:30Z".parse::<Timestamp>().unwrap().as_second()).take(2);
+            let starts = starts.map(|start| Timestamp::from_second(start).unwrap());
             Vec::from_iter(starts.map(|start| start.strftime("%a %F %R").to_string())).join(", ")
         };
         assert_eq!(next("0,30 8-9 * * *"), "Thu 2026-12-31 09:00, Thu 2026-12-31 09:30");
         assert_eq!(next("0 0 2 * sun"), "Sat 2027-01-02 00:00, Sun 2027-01-03 00:00");
         assert_eq!(next("5 0 29 2 *"), "Tue 2028-02-29 00:05, Sun 2032-02-29 00:05");
         assert_eq!(next("0 0 31 4 *"), "");
+    }
+
+    #[test]
+    fn finds_the_next_firing() {
+        let unix = |time: &str| format!("2024-{time}Z").parse::<Timestamp>().unwrap().as_second();
+        let first = |text, from| match Schedule::parse(text).unwrap().timing {
+            Timing::Calendar(calendar) => calendar.first_firing(unix(from)..unix("03-01T00:00:00")),
+            Timing::Every(_) => None,
+        };
+        assert_eq!(first("30 3 * * *", "01-01T03:30:00"), Some(unix("01-01T03:30:00")));
+        assert_eq!(first("30 3 * * *", "01-01T03:30:01"), Some(unix("01-02T03:30:00")));
+        assert_eq!(first("10,50 30 3 * * *", "01-01T03:30:11"), Some(unix("01-01T03:30:50")));
+        assert_eq!(first("0 0 20 * SUN", "01-01T00:00:00"), Some(unix("01-07T00:00:00")));
+        assert_eq!(first("0 0 29 2 *", "01-01T00:00:00"), Some(unix("02-29T00:00:00")));
+        assert_eq!(first("0 0 1 3 *", "01-01T00:00:00"), None);
     }
 
     #[test]

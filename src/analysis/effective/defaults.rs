@@ -57,7 +57,10 @@ pub fn fill_repo(settings: &mut Value) {
 }
 
 pub fn fill_project(settings: &mut Value) {
-    fill(settings, [("build.report", json!(true)), ("policies.*.level", json!("error"))]);
+    fill(
+        settings,
+        [("build.report", json!(true)), ("policies.*.for", json!("jobs")), ("policies.*.level", json!("error"))],
+    );
 }
 
 fn fill<const N: usize>(all: &mut Value, defaults: [(&str, Value); N]) {

@@ -12,8 +12,8 @@ use crate::syntax::yaml::{Coercion, Decoder, Place};
 /// A main file with its supplements, without the sections in `skipped`.
 pub fn merged<'a>(files: impl Iterator<Item = &'a InputFile>, shape: &Shape, skipped: &[&str]) -> Value {
     let mut all = json!({});
-    for (file, layout) in files.filter_map(|file| Some((file, shape.at(&[])?))) {
-        merge(&mut all, fields(&file.root, layout, skipped));
+    for file in files {
+        merge(&mut all, fields(&file.root, shape.root(), skipped));
     }
     all
 }
@@ -31,7 +31,7 @@ pub fn merge(all: &mut Value, part: Value) {
     }
 }
 
-fn value(at: &Place, layout: Layout<'_>) -> Value {
+pub fn value(at: &Place, layout: Layout<'_>) -> Value {
     if at.is_map() && is_struct(layout) {
         fields(at, layout, &[])
     } else if let Some(values) = layout.values().filter(|_| at.is_map()) {
