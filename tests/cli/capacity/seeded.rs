@@ -103,7 +103,7 @@ fn compare(seed: u64, prow: &Prow, plain: &Outcome, actual: &Value) -> usize {
             ("delayed", waits.len() as i64),
             ("mean_wait", waits.iter().sum::<i64>() / waits.len().max(1) as i64),
             ("longest_wait", waits.iter().copied().max().unwrap_or(0)),
-            ("never_started", runs.iter().filter(|run| run.started.is_none()).count() as i64),
+            ("never_started", plain.runs.iter().filter(is_ours).filter(|run| run.started.is_none()).count() as i64),
         ];
         expected.iter().for_each(|(key, value)| assert_eq!(pool[key], *value, "seed {seed}: {path}/{key}"));
         for key in ["running", "waiting", "cpu", "memory"] {
