@@ -9,6 +9,11 @@ pub fn is_yaml(path: &Path) -> bool {
 
 /// The way from one absolute path to another, with `/`. Links are not resolved.
 pub fn relative_path(from: &Path, to: &Path) -> String {
+    // Nearly every path was made by joining plain names onto the other.
+    let below = from.to_str().zip(to.to_str()).and_then(|(from, to)| to.strip_prefix(from)?.strip_prefix('/'));
+    if let Some(below) = below.filter(|it| cfg!(unix) && it.split('/').all(|name| !matches!(name, "" | "." | ".."))) {
+        return below.to_owned();
+    }
     let (from, to) = (components(from), components(to));
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let ups = std::iter::repeat_n("..".into(), from.len() - shared);

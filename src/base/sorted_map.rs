@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{MapAccess, Visitor};
@@ -13,8 +14,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 const FEW: usize = 16;
 
 /// Reads and prints as a `BTreeMap` does, which takes room for eleven entries as soon as it has one.
+/// Its clones share the entries.
 #[derive(Clone, Debug, PartialEq)]
-pub struct SortedMap<V>(Box<[(String, V)]>);
+pub struct SortedMap<V>(Arc<[(String, V)]>);
 
 type Iter<'a, V> = std::iter::Map<std::slice::Iter<'a, (String, V)>, fn(&(String, V)) -> (&String, &V)>;
 
@@ -65,7 +67,7 @@ impl SortedMap<String> {
 
 impl<V> Default for SortedMap<V> {
     fn default() -> Self {
-        Self(Box::default())
+        Self(Arc::default())
     }
 }
 

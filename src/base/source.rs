@@ -181,7 +181,9 @@ impl PartialOrd for Span {
 
 impl Ord for Span {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.sort_key().cmp(&other.sort_key())
+        let files =
+            if Arc::ptr_eq(&self.source, &other.source) { Ordering::Equal } else { self.path().cmp(other.path()) };
+        files.then((self.start, self.end).cmp(&(other.start, other.end)))
     }
 }
 

@@ -22,7 +22,7 @@ pub fn near<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let ranked: BTreeSet<_> = candidates
         .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= 8)
-        .filter(|candidate| tally.least_distance(Tally::of(candidate)) <= tolerance)
+        .filter(|candidate| tally.may_be_within(tolerance, Tally::of(candidate)))
         .map(|candidate| (strsim::osa_distance(&wanted, &letters(candidate)), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .collect();
@@ -57,6 +57,13 @@ impl Tally {
         Self(levels)
     }
 
+    fn may_be_within(self, edits: usize, other: Self) -> bool {
+        // Clearing a few bits is quicker than counting them all.
+        let without_some = |bits: u64| (0..edits).fold(bits, |bits, _| bits & bits.wrapping_sub(1));
+        without_some(self.0[0] & !other.0[0]) | without_some(other.0[0] & !self.0[0]) == 0
+            && self.least_distance(other) <= edits
+    }
+
     /// An edit adds at most one character, and removes at most one.
     fn least_distance(self, other: Self) -> usize {
         let surplus = |a: Self, b: Self| a.0.iter().zip(b.0).map(|(a, b)| (a & !b).count_ones()).sum::<u32>();
@@ -75,10 +82,7 @@ impl<'a> Dictionary<'a> {
     /// As [`near`].
     pub fn near(&self, written: &str) -> Vec<&'a str> {
         let (tolerance, tally) = (tolerance(&letters(written)), Tally::of(written));
-        near(
-            written,
-            self.0.iter().filter(|(other, _)| tally.least_distance(*other) <= tolerance).map(|(_, name)| *name),
-        )
+        near(written, self.0.iter().filter(|(other, _)| tally.may_be_within(tolerance, *other)).map(|(_, name)| *name))
     }
 }
 

@@ -54,7 +54,10 @@ pub enum Check {
     File(fn(&Context<'_>, &InputFile, &mut Findings)),
     /// Runs for each job that was decoded without a fault.
     Job(fn(&Context<'_>, &Job, &mut Findings)),
-    /// Also runs for the other jobs, so it must judge only values that are there.
+    /// The same, but not for a job whose pod has passed as another job's. So it must judge only a job's type, `spec`,
+    /// presets and decoration, and whether it clones code.
+    Pod(fn(&Context<'_>, &Job, &mut Findings)),
+    /// Like `Job`, but also runs for the other jobs, so it must judge only values that are there.
     JobAsWritten(fn(&Context<'_>, &Job, &mut Findings)),
 }
 

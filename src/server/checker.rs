@@ -8,6 +8,7 @@ use super::checked::Checked;
 use super::workspace::Workspace;
 use super::{Event, Finder, guarded};
 use crate::base::files::Watched;
+use crate::syntax::yaml;
 
 const SHORTEST_REST: Duration = Duration::from_secs(1);
 /// In a large tree, looking for changes takes no more than one part in this many of a core.
@@ -46,6 +47,7 @@ pub fn run(finder: &Finder, orders: &Receiver<Workspace>, events: &Sender<Event>
 
 /// A check needs more memory than its result does, and each thread would keep its share of that while idle.
 fn release_memory() {
+    yaml::forget_shared();
     rayon::broadcast(|_| mimalloc::collect(true));
     mimalloc::collect(true);
 }

@@ -56,6 +56,22 @@ fn aliases_are_limited() {
 }
 
 #[test]
+fn aliases_are_limited_over_all_files_too() {
+    let repo = Repo::with_jobs("");
+    let text = format!("prow_ignored:\n  a: &a [{}]\n  b: [{}]\n", "1,".repeat(4000), "*a,".repeat(90));
+    let refused = |files: std::ops::Range<usize>| {
+        files.for_each(|index| repo.write(&format!("jobs/{index:02}.yaml"), &text));
+        let run = confined(&repo, "$0 check --format short");
+        run.stdout
+            .lines()
+            .filter(|line| line.contains("in this folder's files"))
+            .map(|it| it[..7].to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!([refused(0..23), refused(23..25)], [Vec::new(), vec!["jobs/23", "jobs/24"]]);
+}
+
+#[test]
 fn a_small_file_cannot_decode_to_gigabytes() {
     let volumes = format!("periodics:\n- spec: &s {{volumes: [{}]}}\n", "{},".repeat(4000));
     assert_refused(volumes + &"- spec: *s\n".repeat(90), "over 256 MiB");

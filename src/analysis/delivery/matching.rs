@@ -1,6 +1,7 @@
 //! The files of a repository that one of the updater's globs matches.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -38,12 +39,14 @@ pub struct Matcher<'a> {
     known: FxHashMap<String, File>,
     input_names: FxHashMap<PathBuf, &'a str>,
     real_folders: FxHashMap<PathBuf, PathBuf>,
+    /// The files below a folder, each with its path from the repository's top.
+    walks: FxHashMap<PathBuf, Rc<[(String, PathBuf)]>>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let (known, input_names, real_folders) = Default::default();
-        let mut matcher = Self { project, boundary: Boundary::of(project), known, input_names, real_folders };
+        let (known, input_names, real_folders, walks) = Default::default();
+        let mut matcher = Self { project, boundary: Boundary::of(project), known, input_names, real_folders, walks };
         for input in prow_inputs(project) {
             let Some(source) = &input.source else { continue };
             if !matcher.known.contains_key(&input.name) {
@@ -63,9 +66,12 @@ impl<'a> Matcher<'a> {
     /// Each with its path from the repository's top.
     pub fn files(&mut self, pattern: &str) -> Result<Vec<(String, File)>, String> {
         let (glob, top) = (Glob::new(pattern)?, &self.project.inputs.top);
-        let paths = self.project.tree.walk(&start(top, pattern), Skip::CopiesAndGit).files;
-        let named = paths.iter().map(|path| (relative_path(top, path), path)).filter(|(name, _)| glob.matches(name));
-        let files = named.filter_map(|(name, path)| Some((name, self.file(path)?)));
+        let walk = Rc::clone(self.walks.entry(start(top, pattern)).or_insert_with_key(|folder| {
+            let paths = self.project.tree.walk(folder, Skip::CopiesAndGit).files;
+            paths.into_iter().map(|path| (relative_path(top, &path), path)).collect()
+        }));
+        let matching = walk.iter().filter(|(name, _)| glob.matches(name));
+        let files = matching.filter_map(|(name, path)| Some((name.clone(), self.file(path)?)));
         // Otherwise a wide glob would put the last build into the next.
         Ok(files
             .filter(|(name, file)| !file.content.bytes().is_ok_and(|bytes| Writer::Build.wrote_below(name, bytes)))

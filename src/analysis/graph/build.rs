@@ -1,17 +1,19 @@
 //! Building the graph from a resolved project.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::pointer::{Base, Pointer};
+use super::pointer::Base;
 use super::references::References;
 use super::{Edge, EdgeKind, Graph, Node, NodeIndex, NodeKind};
 use crate::analysis::pod::Pods;
-use crate::project::model::TideQuery;
 use crate::project::model::objects::{Listed, Object, Objects};
+use crate::project::model::{Preset, TideQuery};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;
 
@@ -21,7 +23,10 @@ impl<'a> Graph<'a> {
         let mut graph = Self {
             project,
             pods,
-            graph: DiGraph::with_capacity(2 * jobs, 24 * jobs),
+            graph: DiGraph::with_capacity(2 * jobs, 20 * jobs),
+            edges: Vec::new(),
+            edge_positions: FxHashMap::default(),
+            places: Vec::new(),
             by_name: FxHashMap::with_capacity_and_hasher(2 * jobs, Default::default()),
             later_definitions: Vec::new(),
         };
@@ -40,31 +45,45 @@ impl<'a> Graph<'a> {
             references.of_preset(preset);
             graph.link_all(node, &mut references, &preset.at);
         }
-        for job in project.all_jobs() {
-            let node = graph.add_another(NodeKind::Job, job.name.as_str().into(), &mut name_counts);
-            graph.graph[node].job = Some(job);
-            references.of_job(project, job);
-            if let Some(pod) = job.is_whole.then(|| pods.outline(job)).flatten() {
-                references.of_pod(&pod);
-            }
-            graph.link_all(node, &mut references, &job.at);
-            for preset in &job.presets {
-                graph.link(
-                    node,
-                    EdgeKind::Uses,
-                    preset_nodes[&Arc::as_ptr(preset)],
-                    Base::PresetLabel(job, preset).at(""),
-                );
-            }
-            for (index, refs) in (0..).zip(&job.extra_refs) {
-                let repo = graph.named(NodeKind::Repo, format!("{}/{}", refs.org, refs.repo).into());
-                graph.link(node, EdgeKind::Clones, repo, Base::Job(job).at_item("extra_refs.#", index));
-            }
-        }
+        graph.add_jobs(&preset_nodes, &mut name_counts);
         graph.add_tide_queries();
         graph.add_shipwright();
         graph.add_testgrid();
         graph
+    }
+
+    fn add_jobs(&mut self, presets: &FxHashMap<*const Preset, NodeIndex>, name_counts: &mut FxHashMap<NodeIndex, u32>) {
+        let (project, mut references) = (self.project, References::default());
+        let defined_in = self.position(Edge::new(EdgeKind::DefinedIn, Base::Definition.at("name")));
+        let uses = self.position(Edge::new(EdgeKind::Uses, Base::PresetLabel.at("")));
+        // For each class of pod, the edges of the first job that has it.
+        let mut pod_edges: Vec<Option<Range<usize>>> = project.all_jobs().map(|_| None).collect();
+        for job in project.all_jobs() {
+            let node = self.add_another(NodeKind::Job, job.name.as_str().into(), name_counts);
+            self.graph[node].job = Some(job);
+            references.of_job(project, job);
+            self.link_each(node, &mut references);
+            if let Some(known) = pod_edges[job.pod_class].clone() {
+                for index in known {
+                    let edge = &self.graph.raw_edges()[index];
+                    self.graph.add_edge(node, edge.target(), edge.weight);
+                }
+            } else if let Some(pod) = job.is_whole.then(|| self.pods.outline(job)).flatten() {
+                let first = self.graph.edge_count();
+                references.of_pod(&pod);
+                self.link_each(node, &mut references);
+                pod_edges[job.pod_class] = Some(first..self.graph.edge_count());
+            }
+            let file = self.named(NodeKind::File, job.file().into());
+            self.graph.add_edge(node, file, defined_in);
+            for preset in &job.presets {
+                self.graph.add_edge(node, presets[&Arc::as_ptr(preset)], uses);
+            }
+            for (index, refs) in (0..).zip(job.extra_refs.iter()) {
+                let repo = self.named(NodeKind::Repo, [&refs.org, "/", &refs.repo].concat().into());
+                self.add_edge(node, repo, Edge::new(EdgeKind::Clones, Base::Job.at_item("extra_refs.#", index)));
+            }
+        }
     }
 
     /// What exists whether or not anything uses it.
@@ -111,11 +130,25 @@ impl<'a> Graph<'a> {
         for repo in queries.iter().flat_map(|query| &query.repos) {
             self.named(NodeKind::Repo, repo.into());
         }
-        let repos: Vec<NodeIndex> = self.nodes().filter(|node| self.graph[*node].kind == NodeKind::Repo).collect();
+        let mut by_org: FxHashMap<String, Vec<NodeIndex>> = FxHashMap::default();
+        for (repo, name) in self.nodes_of(NodeKind::Repo) {
+            by_org.entry(name.split('/').next().unwrap_or(name).to_owned()).or_default().push(repo);
+        }
         for (number, query) in (1..).zip(queries) {
             let node = self.define(NodeKind::TideQuery, number.to_string().into(), query.at.clone());
             self.link_all(node, &mut References::default(), &query.at);
-            for &repo in &repos {
+            let listed = query.repos.iter().filter_map(|repo| self.find(NodeKind::Repo, repo));
+            let repos = BTreeSet::from_iter(
+                query
+                    .orgs
+                    .iter()
+                    .filter_map(|org| by_org.get(org))
+                    .flatten()
+                    .copied()
+                    .chain(listed)
+                    .map(NodeIndex::index),
+            );
+            for repo in repos.into_iter().map(NodeIndex::new) {
                 if let Some(at) = where_covered(query, &self.graph[repo].name) {
                     self.link(node, EdgeKind::Merges, repo, at);
                 }
@@ -156,16 +189,34 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn link_all(&mut self, from: NodeIndex, references: &mut References<'a>, written_at: &'a Place) {
-        for reference in references.0.drain(..) {
-            let to = self.named(reference.kind, reference.name.into());
-            self.graph.add_edge(from, to, reference.edge);
-        }
+        self.link_each(from, references);
         let file = self.named(NodeKind::File, written_at.source().path.as_str().into());
-        self.link(from, EdgeKind::DefinedIn, file, Base::Known(written_at.clone()).at("name"));
+        self.link(from, EdgeKind::DefinedIn, file, written_at.get("name"));
     }
 
-    pub(super) fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, at: impl Into<Pointer<'a>>) {
-        self.graph.add_edge(from, to, Edge::new(kind, at));
+    fn link_each(&mut self, from: NodeIndex, references: &mut References<'a>) {
+        for reference in references.0.drain(..) {
+            let to = self.named(reference.kind, reference.name.into());
+            self.add_edge(from, to, reference.edge);
+        }
+    }
+
+    pub(super) fn link(&mut self, from: NodeIndex, kind: EdgeKind, to: NodeIndex, at: Place) {
+        self.edges.push(Edge::new(kind, Base::Known(self.places.len()).at("")));
+        self.places.push(at);
+        self.graph.add_edge(from, to, self.edges.len() as u32 - 1);
+    }
+
+    fn add_edge(&mut self, from: NodeIndex, to: NodeIndex, edge: Edge<'a>) {
+        let position = self.position(edge);
+        self.graph.add_edge(from, to, position);
+    }
+
+    fn position(&mut self, edge: Edge<'a>) -> u32 {
+        *self.edge_positions.entry(edge).or_insert_with_key(|edge| {
+            self.edges.push(edge.clone());
+            self.edges.len() as u32 - 1
+        })
     }
 }
 

@@ -32,7 +32,12 @@ pub type NodeSet = FxHashSet<NodeIndex>;
 pub struct Graph<'a> {
     project: &'a Project,
     pods: &'a Pods<'a>,
-    graph: DiGraph<Node<'a>, Edge<'a>>,
+    /// The weight of an edge is its position in `edges`.
+    graph: DiGraph<Node<'a>, u32>,
+    /// Each once: a project has few that differ.
+    edges: Vec<Edge<'a>>,
+    edge_positions: FxHashMap<Edge<'a>, u32>,
+    places: Vec<Place>,
     by_name: FxHashMap<(NodeKind, Cow<'a, str>), NodeIndex>,
     /// Those after a node's first, as of a Secret that several clusters have.
     later_definitions: Vec<(NodeIndex, Place)>,
@@ -61,18 +66,19 @@ impl Node<'_> {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Edge<'a> {
     pub kind: EdgeKind,
     /// Whether a pod starts without the Secret or ConfigMap.
     pub is_optional: bool,
     /// Those that the Secret or ConfigMap must have.
     pub keys: Box<[&'a str]>,
-    pointer: Pointer<'a>,
+    pointer: Pointer,
 }
 
 impl<'a> Edge<'a> {
-    fn new(kind: EdgeKind, pointer: impl Into<Pointer<'a>>) -> Self {
-        Self { kind, is_optional: false, keys: Box::default(), pointer: pointer.into() }
+    fn new(kind: EdgeKind, pointer: Pointer) -> Self {
+        Self { kind, is_optional: false, keys: Box::default(), pointer }
     }
 }
 
@@ -95,7 +101,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn edge(&self, edge: EdgeIndex) -> &Edge<'a> {
-        &self.graph[edge]
+        &self.edges[self.graph[edge] as usize]
     }
 
     pub fn node(&self, node: NodeIndex) -> &Node<'a> {
@@ -119,13 +125,13 @@ impl<'a> Graph<'a> {
     /// What a node needs, the last added first.
     pub fn dependencies(&self, node: NodeIndex) -> impl Iterator<Item = Link> + '_ {
         let edges = self.graph.edges_directed(node, Direction::Outgoing);
-        edges.map(|edge| Link { edge: edge.id(), kind: edge.weight().kind, node: edge.target() })
+        edges.map(|edge| Link { edge: edge.id(), kind: self.edge(edge.id()).kind, node: edge.target() })
     }
 
     /// What needs a node, the last added first.
     pub fn dependents(&self, node: NodeIndex) -> impl Iterator<Item = Link> + '_ {
         let edges = self.graph.edges_directed(node, Direction::Incoming);
-        edges.map(|edge| Link { edge: edge.id(), kind: edge.weight().kind, node: edge.source() })
+        edges.map(|edge| Link { edge: edge.id(), kind: self.edge(edge.id()).kind, node: edge.source() })
     }
 
     /// The jobs that name a node, themselves or through a preset, each with the edge that names it. In their order.
@@ -170,15 +176,5 @@ impl<'a> Graph<'a> {
         let Node { job, definition, .. } = self.node(node);
         let first_named = || self.dependents(node).last().map(|link| self.edge_place(link.edge));
         job.map(Job::name_at).or_else(|| definition.clone()).or_else(first_named)
-    }
-
-    /// Where the reference is written.
-    pub fn edge_place(&self, edge: EdgeIndex) -> Place {
-        self.graph[edge].pointer.place(self.pods)
-    }
-
-    /// Where one of the edge's `keys` is written.
-    pub fn key_place(&self, edge: EdgeIndex, key: &str) -> Place {
-        self.graph[edge].pointer.key_place(key, self.pods)
     }
 }

@@ -23,15 +23,15 @@ pub struct References<'a>(pub Vec<Reference<'a>>);
 
 impl<'a> References<'a> {
     pub fn of_preset(&mut self, preset: &'a Preset) {
-        (0..).zip(&preset.env).for_each(|(index, it)| self.variable(it, &Base::PresetVariable(preset, index)));
+        (0..).zip(&preset.env).for_each(|(index, it)| self.variable(it, &Base::PresetVariable(index)));
         (0..)
             .zip(&preset.volumes)
-            .for_each(|(index, it)| self.volume(it, EdgeKind::Mounts, &Base::PresetVolume(preset, index)));
+            .for_each(|(index, it)| self.volume(it, EdgeKind::Mounts, &Base::PresetVolume(index)));
     }
 
     /// Those outside its pod.
     pub fn of_job(&mut self, project: &'a Project, job: &'a Job) {
-        let base = Base::Job(job);
+        let base = Base::Job;
         self.add(EdgeKind::Tests, NodeKind::Repo, &job.repo, base.at("name"));
         self.add(EdgeKind::WaitsIn, NodeKind::Queue, &job.job_queue_name, base.at("job_queue_name"));
         if job.agent != "jenkins" {
@@ -49,19 +49,14 @@ impl<'a> References<'a> {
     pub fn of_pod(&mut self, pod: &DecoratedPod<'a>) {
         for volume in &pod.volumes {
             if let Some(kind) = edge_kind(pod, volume.origin, EdgeKind::Mounts) {
-                self.volume(volume.value, kind, &Base::Pod(pod.job, volume.origin));
+                self.volume(volume.value, kind, &Base::Pod(volume.origin));
             }
         }
         pod.all_containers().for_each(|container| self.container(pod, container));
         if let Some(account) = pod.service_account {
-            self.add(
-                EdgeKind::RunsAs,
-                NodeKind::ServiceAccount,
-                account.value,
-                Base::Pod(pod.job, account.origin).at(""),
-            );
+            self.add(EdgeKind::RunsAs, NodeKind::ServiceAccount, account.value, Base::Pod(account.origin).at(""));
         }
-        let (spec, base) = (pod.spec.value, Base::Pod(pod.job, pod.spec.origin));
+        let (spec, base) = (pod.spec.value, Base::Pod(pod.spec.origin));
         for (index, secret) in (0..).zip(spec.image_pull_secrets.iter().flatten()) {
             // The kubelet tries to pull without it.
             let at = base.at_item("imagePullSecrets.#.name", index);
@@ -77,12 +72,12 @@ impl<'a> References<'a> {
 
     fn container(&mut self, pod: &DecoratedPod<'a>, container: &Container<'a>) {
         if let Some(kind) = edge_kind(pod, container.image.origin, EdgeKind::Runs) {
-            self.add(kind, NodeKind::Image, container.image.value, Base::Pod(pod.job, container.image.origin).at(""));
+            self.add(kind, NodeKind::Image, container.image.value, Base::Pod(container.image.origin).at(""));
         }
         for variable in container.env.iter().filter(|it| matches!(pod.author(it.origin), Author::Job)) {
-            self.variable(variable.value, &Base::Pod(pod.job, variable.origin));
+            self.variable(variable.value, &Base::Pod(variable.origin));
         }
-        let base = Base::Pod(pod.job, container.spec.origin);
+        let base = Base::Pod(container.spec.origin);
         for (index, source) in (0..).zip(container.spec.value.env_from.iter().flatten()) {
             if let Some(secret) = &source.secret_ref {
                 let at = base.at_item("envFrom.#.secretRef.name", index);
@@ -95,7 +90,7 @@ impl<'a> References<'a> {
         }
     }
 
-    fn variable(&mut self, variable: &'a EnvVar, base: &Base<'a>) {
+    fn variable(&mut self, variable: &'a EnvVar, base: &Base) {
         let Some(source) = &variable.value_from else { return };
         if let Some(secret) = &source.secret_key_ref {
             let at = base.at("valueFrom.secretKeyRef.name");
@@ -107,7 +102,7 @@ impl<'a> References<'a> {
         }
     }
 
-    fn volume(&mut self, volume: &'a Volume, edge: EdgeKind, base: &Base<'a>) {
+    fn volume(&mut self, volume: &'a Volume, edge: EdgeKind, base: &Base) {
         let keys = |items: &'a Option<Vec<KeyToPath>>| items.iter().flatten().map(|item| item.key.as_str());
         if let Some(secret) = &volume.secret {
             let name = secret.secret_name.as_deref().unwrap_or_default();
@@ -145,7 +140,7 @@ impl<'a> References<'a> {
         }
     }
 
-    fn add(&mut self, edge: EdgeKind, kind: NodeKind, name: &'a str, pointer: Pointer<'a>) {
+    fn add(&mut self, edge: EdgeKind, kind: NodeKind, name: &'a str, pointer: Pointer) {
         self.object(edge, kind, name, pointer, None, []);
     }
 
@@ -154,7 +149,7 @@ impl<'a> References<'a> {
         edge: EdgeKind,
         kind: NodeKind,
         name: &'a str,
-        pointer: Pointer<'a>,
+        pointer: Pointer,
         optional: Option<bool>,
         keys: impl IntoIterator<Item = &'a str>,
     ) {

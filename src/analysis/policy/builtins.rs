@@ -185,7 +185,7 @@ fn runs_on<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
         ..Conditions::default()
     };
     let is_periodic = ["cron", "interval", "minimum_interval"].into_iter().any(|name| field(name).is_some());
-    let runs = !is_periodic && when.admit_branch(text(&arguments, 1)?, &REGEXES);
+    let runs = !is_periodic && when.branch_filter(&REGEXES).admits(text(&arguments, 1)?);
     Ok(CowVal::owned(CelBool::from(runs)))
 }
 

@@ -72,9 +72,6 @@ fn is_about_key(finding: &Finding) -> bool {
 /// The mapping in which a field is written.
 fn holder(root: &Place, field: &UnknownField) -> Place {
     let key = field.at.key_span();
-    let inner = |at: &Place| {
-        let mut children = at.entries().map(|(_, value)| value).chain(at.items());
-        children.find(|child| child.extent().contains(&key)).filter(|child| !child.is_same_node(&field.at))
-    };
-    std::iter::successors(Some(root.clone()), inner).last().unwrap_or_default()
+    let way = root.way_to(&key).map(|(_, at)| at);
+    way.take_while(|at| !at.is_same_node(&field.at)).last().unwrap_or_else(|| root.clone())
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -83,10 +84,11 @@ pub fn run_on_file(project: &Project, name: &str) -> Vec<Finding> {
 }
 
 fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
-    let (reported, failed) = collect(cx, families);
+    let levels = Levels::new(&cx.settings);
+    let is_off = |family: &Family| cx.options.scope == Scope::Everything && levels.turns_off(family);
+    let (reported, failed) = collect(cx, &Vec::from_iter(families.iter().copied().filter(|family| !is_off(family))));
     let wanted = reported.into_iter().filter(|reported| cx.options.wants(reported.prow));
     let mut findings = attribute(cx, wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)).collect());
-    let levels = Levels::new(&cx.settings);
     consequences::remove(cx, &levels, &mut findings);
     // A job that cannot be decoded is not listed, so commands that list jobs must still fail for it.
     let has_unfilled_errors = cx.options.scope != Scope::Checkconfig
@@ -96,7 +98,7 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
         cx.analysis.generation().trace(cx, &mut findings);
     }
     if cx.options.scope == Scope::Everything {
-        suppressions::apply(cx, &mut findings, failed.is_empty() && cx.options.only_file.is_none());
+        suppressions::apply(cx, &levels, &mut findings, failed.is_empty() && cx.options.only_file.is_none());
         levels.apply(&mut findings);
     }
     vetting::vet_fixes(cx, &mut findings);
@@ -172,8 +174,9 @@ enum Task<'a> {
 fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BTreeSet<&'static str>) {
     let families = families.iter().copied().filter(|family| cx.options.may_want(family));
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
-    let for_jobs = checks.iter().filter(|(_, check)| matches!(check, Check::Job(_) | Check::JobAsWritten(_)));
-    let for_jobs: Vec<_> = for_jobs.copied().collect();
+    let mut for_jobs = checks.clone();
+    for_jobs.retain(|(_, check)| !matches!(check, Check::File(_) | Check::Project(_)));
+    let clean_pods = Vec::from_iter(cx.all_jobs().map(|_| AtomicBool::new(false)));
     let is_whole = cx.options.only_file.is_none();
     let once = checks.iter().filter_map(|&(family, check)| match check {
         Check::Project(run) if is_whole => Some(Task::Project(family, *run)),
@@ -193,7 +196,7 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
     let tasks = prepare.chain(files).chain(early).chain(once).chain(late).chain(broken);
     let results = tasks.par_bridge().map(|task| {
         let checks = if matches!(task, Task::Jobs(_)) { &for_jobs } else { &checks };
-        let mut worker = Worker { cx, checks, out: Findings::default(), failed: Vec::new() };
+        let mut worker = Worker { cx, checks, clean_pods: &clean_pods, out: Findings::default(), failed: Vec::new() };
         match task {
             // A check that needs the result meets the same bug, and is named for it.
             Task::Prepare(run) => _ = catch_unwind(AssertUnwindSafe(|| run(cx.analysis))),
@@ -212,6 +215,8 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
 struct Worker<'w, 'a> {
     cx: &'w Context<'a>,
     checks: &'w [(&'static Family, &'static Check)],
+    /// For each class of pod, whether it has passed every check.
+    clean_pods: &'w [AtomicBool],
     out: Findings,
     failed: Vec<&'static str>,
 }
@@ -234,12 +239,24 @@ impl Worker<'_, '_> {
 
     fn check_job(&mut self, job: &Job) {
         let (cx, known) = (self.cx, self.out.now_checking(job).found.len());
+        let clean_pod = &self.clean_pods[job.pod_class];
+        let (has_passed, mut is_clean) = (clean_pod.load(Relaxed), job.is_whole);
         for (family, check) in self.checks {
             match check {
+                // A debug build runs it all the same, so that the tests catch a check that looks beyond the pod.
+                Check::Pod(run) if job.is_whole && (!has_passed || cfg!(debug_assertions)) => {
+                    let before = (self.out.found.len(), self.failed.len());
+                    self.guarded(family, |out| run(cx, job, out));
+                    is_clean &= before == (self.out.found.len(), self.failed.len());
+                }
                 Check::Job(run) if job.is_whole => self.guarded(family, |out| run(cx, job, out)),
                 Check::JobAsWritten(run) => self.guarded(family, |out| run(cx, job, out)),
-                Check::Job(_) | Check::File(_) | Check::Project(_) => {}
+                Check::Pod(_) | Check::Job(_) | Check::File(_) | Check::Project(_) => {}
             }
+        }
+        debug_assert!(is_clean || !has_passed, "{} differs from another job with its pod", job.name);
+        if is_clean && !has_passed {
+            clean_pod.store(true, Relaxed);
         }
         // checkconfig's warnings do not look at in-repo jobs.
         if job.in_repo && cx.options.scope == Scope::Checkconfig {

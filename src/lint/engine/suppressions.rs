@@ -1,17 +1,18 @@
 //! `# plimsoll: ignore[RULE] reason` comments.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::levels::Levels;
 use super::narrowing::RuleName;
 use crate::base::finding::Finding;
 use crate::base::fix::Fix;
 use crate::base::source::{Source, Span};
 use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 use crate::lint::{Context, Findings, Rule, rules};
-use crate::project::load::Foreign;
+use crate::project::load::{Foreign, InputFile};
 use crate::syntax::yaml;
 
 const PREFIX: &str = "plimsoll:";
@@ -60,10 +61,37 @@ impl Suppression {
     }
 }
 
+/// The suppressions of one file, by where they start.
+struct InFile {
+    all: Vec<Suppression>,
+    /// For each, the furthest that it or an earlier one covers.
+    reaches: Vec<usize>,
+}
+
+impl InFile {
+    fn new(mut all: Vec<Suppression>) -> Self {
+        all.sort_by_key(|it| it.covers.range().start);
+        let reaches = all.iter().scan(0, |reach, it| {
+            *reach = it.covers.range().end.max(*reach);
+            Some(*reach)
+        });
+        Self { reaches: reaches.collect(), all }
+    }
+
+    fn silencing(&mut self, finding: &Finding) -> impl Iterator<Item = &mut Suppression> {
+        let of_job = finding.subject.job.iter().flat_map(|job| job.alias.iter().chain([&job.heading]));
+        let starts = of_job.chain([&finding.span]).map(|span| span.range().start);
+        let (first, last) = starts.fold((usize::MAX, 0), |(first, last), at| (first.min(at), last.max(at)));
+        let end = self.all.partition_point(|it| it.covers.range().start <= last);
+        let start = self.reaches[..end].partition_point(|reach| *reach < first);
+        self.all[start..end].iter_mut().filter(|it| it.silences(finding))
+    }
+}
+
 /// Removes what comments silence, and adds what is wrong with the comments.
-pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bool) {
+pub fn apply(cx: &Context<'_>, levels: &Levels<'_>, found: &mut Vec<Finding>, all_checks_finished: bool) {
     let read = cx.files.iter().chain(&cx.manifest_files).filter_map(|file| file.source.as_ref());
-    let sources: BTreeMap<&str, &Arc<Source>> = found
+    let sources: FxHashMap<&str, &Arc<Source>> = found
         .iter()
         .map(|finding| finding.span.source())
         .chain(read)
@@ -77,15 +105,23 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
     let is_ours = |source: &&Arc<Source>| cx.foreign.get(&source.path) != Some(&Foreign::Central);
     let sources: Vec<_> = sources.into_values().filter(is_ours).collect();
     let marked: Vec<_> = sources.into_par_iter().filter(|it| finder.find(it.text.as_bytes()).is_some()).collect();
-    let mut by_file: BTreeMap<String, Vec<Suppression>> =
-        marked.into_iter().map(|source| (source.path.clone(), parse(cx, source, &mut out))).collect();
+    if marked.is_empty() {
+        return;
+    }
+    let mut inputs: FxHashMap<&str, Vec<&InputFile>> = FxHashMap::default();
+    cx.files.iter().for_each(|file| inputs.entry(&file.name).or_default().push(file));
+    let of_file = |source: &Arc<Source>| {
+        let all = parse(cx, source, inputs.get(&*source.path).map_or(&[], Vec::as_slice), &mut out);
+        (source.path.clone(), InFile::new(all))
+    };
+    let mut by_file: FxHashMap<String, InFile> = marked.into_iter().map(of_file).collect();
 
     found.retain(|finding| {
         let job_file =
             finding.subject.job.as_ref().map(|job| job.heading.path()).filter(|it| *it != finding.span.path());
         let mut silenced = false;
         for file in job_file.into_iter().chain([finding.span.path()]) {
-            for suppression in by_file.get_mut(file).into_iter().flatten().filter(|it| it.silences(finding)) {
+            for suppression in by_file.get_mut(file).into_iter().flat_map(|all| all.silencing(finding)) {
                 suppression.used = true;
                 silenced = !finding.refused_by_prow;
                 if !silenced {
@@ -98,8 +134,8 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
     });
     // With a file unread, rules keep quiet that otherwise would not.
     if all_checks_finished && !found.iter().any(rules::leaves_things_unchecked) {
-        let is_on = |rule: &Rule| cx.options.wants(rule.prow) && !rules::needs_clones(rule);
-        for unused in by_file.values().flatten().filter(|it| !it.used && is_on(it.name.rule)) {
+        let is_on = |rule: &Rule| cx.options.wants(rule.prow) && !rules::needs_clones(rule) && !levels.is_off(rule);
+        for unused in by_file.values().flat_map(|file| &file.all).filter(|it| !it.used && is_on(it.name.rule)) {
             out.add(
                 &UNUSED_SUPPRESSION,
                 &unused.at,
@@ -112,9 +148,9 @@ pub fn apply(cx: &Context<'_>, found: &mut Vec<Finding>, all_checks_finished: bo
     found.extend(out.found.into_iter().map(|reported| reported.finding));
 }
 
-fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Suppression> {
-    let (mut suppressions, jobs) = (Vec::new(), jobs_in(cx, source));
-    let wrappers = cx.files.iter().filter(|file| file.name == source.path).filter_map(|file| file.wrapper.as_ref());
+fn parse(cx: &Context<'_>, source: &Arc<Source>, inputs: &[&InputFile], out: &mut Findings) -> Vec<Suppression> {
+    let (mut suppressions, jobs) = (Vec::new(), jobs_in(inputs));
+    let wrappers = inputs.iter().filter_map(|file| file.wrapper.as_ref());
     for comment in yaml::comments(source).into_iter().chain(wrappers.flat_map(|it| yaml::embedded_comments(&it.value)))
     {
         // Another tool's directive may come first, in the same comment.
@@ -131,7 +167,8 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
             continue;
         };
         let covers = covered(&jobs, &comment);
-        let covers_jobs = jobs.iter().any(|(name, _)| covers.contains(name));
+        let next = jobs.partition_point(|(name, _)| name.range().start < covers.range().start);
+        let covers_jobs = jobs.get(next).is_some_and(|(name, _)| covers.contains(name));
         for name in names.split(',').map(str::trim) {
             let start = name.as_ptr().addr() - comment.source().text.as_ptr().addr();
             let at = Span::new(source, start..start + name.len());
@@ -155,10 +192,10 @@ fn parse(cx: &Context<'_>, source: &Arc<Source>, out: &mut Findings) -> Vec<Supp
 }
 
 /// The name and the extent of each job that spells out its own name, in the order of the file.
-fn jobs_in(cx: &Context<'_>, source: &Arc<Source>) -> Vec<(Span, Span)> {
-    let jobs = cx.all_jobs().filter(|job| job.file() == source.path);
+fn jobs_in(inputs: &[&InputFile]) -> Vec<(Span, Span)> {
+    let jobs = inputs.iter().flat_map(|file| &file.definitions.jobs);
     let mut jobs: Vec<_> =
-        jobs.map(|job| (job.name_at().span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
+        jobs.map(|job| (job.at.get("name").span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
     jobs.sort();
     jobs
 }

@@ -186,7 +186,11 @@ pub fn says_unchecked(name: &str) -> bool {
 }
 
 pub fn leaves_things_unchecked(finding: &Finding) -> bool {
-    OBSTACLES.iter().any(|rule| rule.name == finding.rule)
+    is_obstacle(finding.rule)
+}
+
+pub fn is_obstacle(name: &str) -> bool {
+    OBSTACLES.iter().any(|rule| rule.name == name)
 }
 
 /// Whether a baseline or an earlier revision can excuse the findings of a rule.

@@ -15,8 +15,6 @@ use crate::syntax::yaml::{Coercion, Place};
 
 /// Room for more jobs is made only as they prove to be within the limits.
 const EXPECTED_JOBS: usize = 4096;
-/// How far back an equal value is looked for.
-const NEARBY_JOBS: usize = 8;
 
 /// What one file defines.
 #[derive(Default)]
@@ -178,15 +176,6 @@ impl Definitions {
         self.presets.extend(decoded.filter_map(|(preset, whole)| whole.then(|| Arc::new(preset))));
     }
 
-    /// The jobs of a file have few timeouts between them, and resolving merges each shared one with the defaults once.
-    fn share_decoration(&self, job: &mut JobBase) {
-        let Some(own) = &mut job.decoration_config else { return };
-        let recent = self.jobs.iter().rev().take(NEARBY_JOBS);
-        if let Some(equal) = recent.filter_map(|job| job.decoration_config.as_ref()).find(|other| *other == own) {
-            *own = Arc::clone(equal);
-        }
-    }
-
     fn add_jobs<T: DeserializeOwned + Default + Into<JobFields>>(
         &mut self,
         reader: &mut Reader,
@@ -204,7 +193,7 @@ impl Definitions {
             }
             let mut fields: JobFields = written.into();
             fields.fill_defaults();
-            self.share_decoration(&mut fields.base);
+
             self.jobs.push(Arc::new(Definition { at: job.at.clone(), repo: repo.to_owned(), is_whole, fields }));
         }
     }

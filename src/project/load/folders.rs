@@ -12,6 +12,7 @@ use super::prowignore::Prowignore;
 use super::{InputFile, Loader, Role};
 use crate::base::files::{Skip, Walk};
 use crate::base::paths::is_yaml;
+use crate::syntax::yaml::PROJECT_ALIASED_NODES;
 
 impl Loader<'_> {
     /// The job files, and the other files that Prow skips because of their names.
@@ -45,7 +46,22 @@ impl Loader<'_> {
 
     pub(super) fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
         // Files differ widely in size, so each is a task of its own.
-        let mut files: Vec<_> = listing.files.par_iter().with_max_len(1).map(|path| self.file(path, role)).collect();
+        let paths = listing.files.par_iter().with_max_len(1);
+        let mut read: Vec<_> = paths.map(|path| self.file_unless_inflated(path, role)).collect();
+        let mut total = 0;
+        for (file, path) in read.iter_mut().zip(&listing.files) {
+            let excess = file.as_ref().map_or_else(|started| started.alias_excess(), |file| file.root.alias_excess());
+            total += excess;
+            if excess > 0 && total > PROJECT_ALIASED_NODES {
+                let cause = format!(
+                    "with it, the aliases in this folder's files stand for over {PROJECT_ALIASED_NODES} keys and values, \
+                    which is plimsoll's limit. Use presets for what many jobs share"
+                );
+                *file = Ok(self.unreadable(path, role, &cause));
+            }
+        }
+        let finished = read.into_par_iter().map(|file| file.unwrap_or_else(|started| Arc::new(started.finish())));
+        let mut files: Vec<_> = finished.collect();
         files.extend(listing.errors.iter().map(|(path, cause)| self.unreadable(path, role, cause)));
         files
     }

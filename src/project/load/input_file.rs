@@ -57,23 +57,43 @@ pub enum Content {
     Objects(Vec<Document>),
 }
 
+/// A file that is parsed and not yet decoded, so its aliases have cost nothing.
+pub(super) struct Started(InputFile, Option<Parsed>);
+
+impl Started {
+    pub fn alias_excess(&self) -> u64 {
+        self.1.as_ref().and_then(|parsed| parsed.root.as_ref()).map_or(0, Place::alias_excess)
+    }
+
+    pub fn finish(self) -> InputFile {
+        match self {
+            Self(file, Some(parsed)) => file.decode(parsed),
+            Self(file, None) => file,
+        }
+    }
+}
+
 impl InputFile {
     /// `repo` is the repository that an in-repo file belongs to.
     pub fn parse(role: Role, path: &Path, name: String, bytes: Vec<u8>, repo: &str) -> Self {
+        Self::start(role, path, name, bytes, repo).finish()
+    }
+
+    pub(super) fn start(role: Role, path: &Path, name: String, bytes: Vec<u8>, repo: &str) -> Started {
         let gzip = match role {
             Role::Config | Role::SupplementalConfig | Role::Jobs | Role::Manifest => Gzip::Unpack,
             Role::Settings | Role::Plugins | Role::SupplementalPlugins | Role::InRepo => Gzip::Refuse,
         };
         let source = match decode(&name, bytes, gzip) {
             Ok(source) => source,
-            Err(fault) => return Self { faults: vec![fault], ..Self::empty(role, path, name) },
+            Err(fault) => return Started(Self { faults: vec![fault], ..Self::empty(role, path, name) }, None),
         };
         let file = Self { source: Some(Arc::clone(&source)), repo: repo.to_owned(), ..Self::empty(role, path, name) };
         if role == Role::Manifest {
             let (documents, fault) = manifests::parse(&source);
-            return Self { content: Content::Objects(documents), faults: Vec::from_iter(fault), ..file };
+            return Started(Self { content: Content::Objects(documents), faults: Vec::from_iter(fault), ..file }, None);
         }
-        file.decode(yaml::parse(source))
+        Started(file, Some(yaml::parse(source)))
     }
 
     /// A key of a ConfigMap in `outer`.

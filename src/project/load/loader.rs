@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::input_file::Started;
 use super::{InputFile, Inputs, Mode, Role, manifests, signs, wrapped};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::Files;
@@ -105,17 +106,23 @@ impl Loader<'_> {
     }
 
     pub fn file(&self, path: &Path, role: Role) -> Arc<InputFile> {
+        self.file_unless_inflated(path, role).unwrap_or_else(|started| Arc::new(started.finish()))
+    }
+
+    /// A file that aliases inflate is left for the caller to finish.
+    pub(super) fn file_unless_inflated(&self, path: &Path, role: Role) -> Result<Arc<InputFile>, Box<Started>> {
         let bytes = match self.tree.read(path) {
             Ok(bytes) => bytes,
-            Err(error) => return self.unreadable(path, role, &error.to_string()),
+            Err(error) => return Ok(self.unreadable(path, role, &error.to_string())),
         };
         let is_unchanged = |file: &InputFile| {
             file.repo == self.repo && file.source.as_ref().is_some_and(|source| source.bytes() == bytes)
         };
         if let Some(file) = self.earlier.get(&(role, path)).filter(|file| is_unchanged(file)) {
-            return Arc::clone(file);
+            return Ok(Arc::clone(file));
         }
-        Arc::new(InputFile::parse(role, path, self.name(path), bytes, self.repo))
+        let started = InputFile::start(role, path, self.name(path), bytes, self.repo);
+        if started.alias_excess() == 0 { Ok(Arc::new(started.finish())) } else { Err(Box::new(started)) }
     }
 
     pub fn unreadable(&self, path: &Path, role: Role, cause: &str) -> Arc<InputFile> {

@@ -17,9 +17,9 @@ use super::{
     TektonPipelineRunSpec, is_unset,
 };
 use crate::base::sorted_map::SortedMap;
-use crate::syntax::go::regex::RegexCache;
+use crate::syntax::go::regex::{Regex, RegexCache};
 use crate::syntax::kube::spec::{EnvVar, PodSpec};
-use crate::syntax::yaml::Place;
+use crate::syntax::yaml::{Place, shared};
 
 pub const KUBERNETES_AGENT: &str = "kubernetes";
 pub const TEKTON_AGENT: &str = "tekton-pipeline";
@@ -155,6 +155,7 @@ pub struct JobBase {
     pub name: String,
     /// Labels of the ProwJob and its pod. They also select presets.
     #[serde(skip_serializing_if = "is_unset")]
+    #[serde(deserialize_with = "shared")]
     pub labels: SortedMap<String>,
     /// Annotations of the ProwJob and its pod. Other tools, such as TestGrid, take their settings from them.
     #[serde(skip_serializing_if = "is_unset")]
@@ -180,6 +181,7 @@ pub struct JobBase {
     pub hidden: bool,
     /// The pod, before presets and decoration.
     #[serde(skip_serializing)]
+    #[serde(deserialize_with = "shared")]
     pub spec: Option<Arc<PodSpec>>,
     /// What a `tekton-pipeline` job runs, written as the `spec` of a Tekton PipelineRun.
     #[serde(skip_serializing_if = "is_unset")]
@@ -201,6 +203,7 @@ pub struct JobBase {
     pub decorate: Option<bool>,
     /// The job's own decoration settings, before plank's defaults.
     #[serde(skip_serializing)]
+    #[serde(deserialize_with = "shared")]
     pub decoration_config: Option<Arc<DecorationConfig>>,
     /// The folder under `/home/prow/go/src` for the repository under test, in place of `github.com/ORG/REPO`. A
     /// periodic sets it in `extra_refs`.
@@ -221,7 +224,8 @@ pub struct JobBase {
     pub skip_fetch_head: bool,
     /// Additional repositories to clone.
     #[serde(skip_serializing_if = "is_unset")]
-    pub extra_refs: Vec<Refs>,
+    #[serde(deserialize_with = "shared")]
+    pub extra_refs: Arc<[Refs]>,
 }
 
 impl JobBase {
@@ -255,15 +259,30 @@ pub struct Conditions {
     pub skip_report: bool,
 }
 
+/// The compiled `branches` and `skip_branches`. An invalid list matches nothing.
+#[derive(Debug)]
+pub struct BranchFilter {
+    takes_all: bool,
+    taken: Option<Arc<Regex>>,
+    skipped: Option<Arc<Regex>>,
+}
+
 impl Conditions {
-    /// An invalid regex matches nothing.
-    pub fn admit_branch(&self, branch: &str, regexes: &RegexCache) -> bool {
-        let matches = |patterns: &[String]| {
-            let joined = if let [only] = patterns { Cow::Borrowed(only) } else { Cow::Owned(patterns.join("|")) };
-            regexes.get(&joined).is_ok_and(|regex| regex.is_match(branch))
-        };
-        let Self { branches, skip_branches, .. } = self;
-        (skip_branches.is_empty() || !matches(skip_branches)) && (branches.is_empty() || matches(branches))
+    /// Prow joins each list into one regex.
+    pub fn branch_filter(&self, regexes: &RegexCache) -> BranchFilter {
+        let [taken, skipped] = [&self.branches, &self.skip_branches].map(|patterns| match patterns.as_slice() {
+            [] => None,
+            [only] => regexes.get(only).ok(),
+            all => regexes.get(&all.join("|")).ok(),
+        });
+        BranchFilter { takes_all: self.branches.is_empty(), taken, skipped }
+    }
+}
+
+impl BranchFilter {
+    pub fn admits(&self, branch: &str) -> bool {
+        let matches = |list: &Option<Arc<Regex>>| list.as_ref().is_some_and(|regex| regex.is_match(branch));
+        !matches(&self.skipped) && (self.takes_all || matches(&self.taken))
     }
 }
 

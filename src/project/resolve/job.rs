@@ -1,7 +1,7 @@
 //! A job with what the rest of the project adds to it: defaults, presets and decoration.
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,9 @@ use super::defaults::{Defaults, Inherit};
 use crate::base::finding::JobSubject;
 use crate::base::source::Span;
 use crate::project::load::Definition;
-use crate::project::model::{DEFAULT_TENANT, DecorationConfig, JobKind, KUBERNETES_AGENT, Preset, ProwJobDefault};
+use crate::project::model::{
+    BranchFilter, DEFAULT_TENANT, DecorationConfig, JobKind, KUBERNETES_AGENT, Preset, ProwJobDefault,
+};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
 
@@ -27,6 +29,9 @@ pub struct Job {
     /// The job's `decoration_config`, over plank's defaults if the job is decorated.
     pub decoration: Option<Arc<DecorationConfig>>,
     decoration_defaults: Option<Arc<Defaults>>,
+    /// Equal only for jobs with the same pod, as far as `Check::Pod` looks. Less than the number of jobs.
+    pub pod_class: usize,
+    branch_filter: OnceLock<BranchFilter>,
 }
 
 impl Deref for Job {
@@ -79,6 +84,8 @@ impl Job {
             presets,
             decoration,
             decoration_defaults: decorate.then_some(defaults),
+            pod_class: 0,
+            branch_filter: OnceLock::new(),
         }
     }
 
@@ -168,7 +175,7 @@ impl Job {
 
     /// Whether `branches` and `skip_branches` let the job run on a branch. An invalid regex matches nothing.
     pub fn runs_on_branch(&self, branch: &str, regexes: &RegexCache) -> bool {
-        self.when.admit_branch(branch, regexes)
+        self.branch_filter.get_or_init(|| self.when.branch_filter(regexes)).admits(branch)
     }
 
     /// Whether Prow takes two jobs to share a branch. Its test reads patterns as text.

@@ -6,6 +6,7 @@ mod defaults;
 mod job;
 mod lists;
 mod origin;
+mod pod_classes;
 mod presets;
 mod project;
 pub mod repo;
@@ -69,6 +70,7 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         },
     );
     let mut jobs: Vec<Job> = jobs.collect();
+    pod_classes::assign(&mut jobs);
     let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();
 
     Project {

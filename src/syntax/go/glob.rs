@@ -10,6 +10,8 @@ pub enum Glob {
         regex: Regex,
         /// The length of the folder before the first `*`, which a path must exceed.
         root_len: usize,
+        /// The plain text at its end, which rules out most paths at once.
+        suffix: String,
     },
 }
 
@@ -18,13 +20,16 @@ impl Glob {
         let Some((before_star, _)) = pattern.split_once('*') else { return Ok(Self::Exact(pattern.into())) };
         let root = before_star.trim_end_matches(|c| c != '/');
         let regex = Regex::new(&translate(&clean(pattern))).map_err(|error| error.message)?;
-        Ok(Self::Wild { regex, root_len: clean(root).len() })
+        let suffix = clean(pattern).rsplit(['*', '/', '{', '}']).next().unwrap_or("").to_owned();
+        Ok(Self::Wild { regex, root_len: clean(root).len(), suffix })
     }
 
     pub fn matches(&self, path: &str) -> bool {
         match self {
             Self::Exact(exact) => path == exact,
-            Self::Wild { regex, root_len } => path.len() > *root_len && regex.is_match(path),
+            Self::Wild { regex, root_len, suffix } => {
+                path.len() > *root_len && path.ends_with(suffix) && regex.is_match(path)
+            }
         }
     }
 }

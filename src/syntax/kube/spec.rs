@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
@@ -11,6 +12,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use crate::base::sorted_map::SortedMap;
+use crate::syntax::yaml::shared;
 
 /// A type with the name, fields and schema of one in `core`.
 macro_rules! compact {
@@ -108,10 +110,12 @@ compact!(Container {
     ports: Option<Vec<core::ContainerPort>>,
     readiness_probe: Option<Box<core::Probe>>,
     resize_policy: Option<Vec<core::ContainerResizePolicy>>,
+    #[serde(deserialize_with = "shared")]
     resources: Option<ResourceRequirements>,
     restart_policy: Option<String>,
     restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
-    security_context: Option<Box<core::SecurityContext>>,
+    #[serde(deserialize_with = "shared")]
+    security_context: Option<Arc<core::SecurityContext>>,
     startup_probe: Option<Box<core::Probe>>,
     stdin: Option<bool>,
     stdin_once: Option<bool>,

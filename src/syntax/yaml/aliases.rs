@@ -22,7 +22,7 @@ impl Size {
 #[derive(Default)]
 pub struct Expansion {
     pub total: Size,
-    aliased: Size,
+    pub aliased: Size,
 }
 
 impl Expansion {

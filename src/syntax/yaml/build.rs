@@ -52,7 +52,7 @@ impl<'a> Builder<'a> {
     pub fn new(source: &'a Arc<Source>) -> Self {
         Self {
             text: &source.text,
-            document: Document { source: Arc::clone(source), ..Document::default() },
+            document: Document { source: Arc::clone(source), is_portable: true, ..Document::default() },
             faults: Vec::new(),
             open: Vec::new(),
             pending: Vec::new(),
@@ -79,6 +79,8 @@ impl<'a> Builder<'a> {
         if self.document.nodes.is_empty() {
             self.document.nodes.push(Node::new(Kind::Null, 0..0));
         }
+        self.document.aliased_nodes = self.expansion.aliased.nodes;
+        self.document.is_portable &= self.document.aliased_nodes == 0;
         self.document.nodes.shrink_to_fit();
         self.document.children.shrink_to_fit();
         self.document.strings.shrink_to_fit();
@@ -125,10 +127,10 @@ impl<'a> Builder<'a> {
         self.document.nodes.reserve(count);
     }
 
-    /// A map or list without anchor or tag.
-    pub fn open(&mut self, kind: Kind, is_flow: bool, range: Range<usize>) -> Result<(), Problem> {
-        self.skip_lead(0);
-        self.begin(kind, is_flow, 0, range)
+    /// A map or list without a tag. An `anchor` of 0 is none.
+    pub fn open(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
+        self.skip_lead(properties(anchor, None));
+        self.begin(kind, is_flow, anchor, range)
     }
 
     /// A scalar without anchor or tag. An empty plain one is a value that is left out.
@@ -179,7 +181,7 @@ impl<'a> Builder<'a> {
         node
     }
 
-    fn scalar(
+    pub fn scalar(
         &mut self,
         value: &str,
         style: Style,
@@ -198,7 +200,10 @@ impl<'a> Builder<'a> {
             strict::key_in_flow(self.text, self.cursor, range.clone())?;
         }
         let (meaning, binary) = match tag {
-            Some(tag) => tagged(tag, value, &range)?,
+            Some(tag) => {
+                self.document.is_portable = false;
+                tagged(tag, value, &range)?
+            }
             None if style == Style::Plain => (scalar::resolve(value), None),
             None => (Scalar::String, None),
         };
@@ -282,7 +287,7 @@ impl<'a> Builder<'a> {
         self.attach(Anchored { node: open.node, size, height: open.height + 1 }, open.anchor)
     }
 
-    fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
+    pub fn alias(&mut self, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
         let Some(&target) = self.anchors.get(&anchor) else {
             let help = "point the alias at an anchor that ends before it";
             return Err(Problem::with_remedy(range, "this alias is inside the value that it refers to", help));

@@ -70,8 +70,8 @@ impl<'a> Offsets<'a> {
             node.first = if node.decoded { strings.len() } else { written.start } as u32;
             strings.extend(node.decoded.then_some(text));
         }
-        let (children, has_non_finite) = (inner.children.clone(), inner.has_non_finite);
-        Document { source: Arc::clone(source), nodes, children, strings, has_non_finite }
+        let (source, children) = (Arc::clone(source), inner.children.clone());
+        Document { source, nodes, children, strings, is_portable: false, ..*inner }
     }
 }
 

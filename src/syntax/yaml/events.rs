@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle};
 
 use super::limits;
 use super::locate::is_rare_break;
@@ -45,6 +45,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn events(&self, with_comments: bool) -> impl Iterator<Item = Parsed<'_>> {
+        self.events_from(0, with_comments)
+    }
+
+    fn events_from(&self, start: usize, with_comments: bool) -> impl Iterator<Item = Parsed<'_>> {
         let options = granit_parser::options! {
             block_scalar_eof_without_line_feed: true,
             block_scalar_indent_at_least_one: true,
@@ -54,7 +58,7 @@ impl<'a> Input<'a> {
             emit_comments: with_comments,
             max_buffered_comment_events: usize::MAX,
         };
-        Parser::new_from_str_with_options(&self.text, options)
+        Parser::new_from_str_with_options(&self.text[start..], options)
     }
 
     /// Borrows the event, which is too large to move for each of a million.
@@ -63,7 +67,7 @@ impl<'a> Input<'a> {
         let (event, span) = parsed.as_ref().map_err(|error| Stop {
             kind: error.kind().clone(),
             at: self.offset(error.marker()),
-            respelling: self.respell_refused(error),
+            respelling: self.respell_refused(error, 0),
         })?;
         let start = self.offset(&span.start);
         if let Some(respelling) = span.byte_range().and_then(|range| self.respell_misread(event, range)) {
@@ -81,10 +85,60 @@ impl<'a> Input<'a> {
 
     /// Whether the parser stopped at something that Prow reads, so that it is worth another try.
     pub fn respell(&mut self, stop: &Stop) -> bool {
-        let Some((range, spelling)) = stop.respelling.clone().filter(|_| self.shifts.len() < limits::RESPELLINGS)
-        else {
+        if !stop.respelling.clone().is_some_and(|respelling| self.apply(respelling)) {
             return false;
+        }
+        let mut from = 0;
+        while self.next_respelling(&mut from).is_some_and(|respelling| self.apply(respelling)) {}
+        true
+    }
+
+    /// Reads on from a line that starts with a key, and moves `from` to the last such line. What follows one means
+    /// the same without the lines above, so no part of the file is read again for each respelling.
+    fn next_respelling(&self, from: &mut usize) -> Option<Respelling> {
+        let line_of_first_token = |at: usize| {
+            Some(self.text[..at].trim_end_matches([' ', '-'])).filter(|it| it.ends_with('\n')).map(str::len)
         };
+        'restart: loop {
+            let (base, mut brackets) = (*from, 0_usize);
+            for parsed in self.events_from(base, false) {
+                let (event, span) = match parsed {
+                    Ok(found) => found,
+                    Err(error) => {
+                        if let Some(respelling) = self.respell_refused(&error, base) {
+                            return Some(respelling);
+                        }
+                        // A line that is indented less than the first.
+                        let at = base + error.marker().byte_offset()?;
+                        *from = line_of_first_token(at).filter(|line| brackets == 0 && *line > *from)?;
+                        continue 'restart;
+                    }
+                };
+                let range = span.byte_range().map(|range| base + range.start..base + range.end)?;
+                if let Some(respelling) = self.respell_misread(&event, range.clone()) {
+                    return Some(respelling);
+                }
+                match event {
+                    Event::SequenceStart { style, .. } | Event::MappingStart { style, .. } => {
+                        brackets += usize::from(brackets > 0 || style == StructureStyle::Flow)
+                    }
+                    Event::SequenceEnd { .. } | Event::MappingEnd { .. } => brackets = brackets.saturating_sub(1),
+                    Event::Scalar { style: ScalarStyle::Plain { implicit: false, .. }, .. }
+                        if brackets == 0 && self.text[range.end..].starts_with(':') =>
+                    {
+                        *from = line_of_first_token(range.start).unwrap_or(*from);
+                    }
+                    _ => {}
+                }
+            }
+            return None;
+        }
+    }
+
+    fn apply(&mut self, (range, spelling): Respelling) -> bool {
+        if self.shifts.len() >= limits::RESPELLINGS {
+            return false;
+        }
         let growth = spelling.len() as isize - range.len() as isize;
         let index = self.shifts.partition_point(|&(from, _)| from <= range.start);
         let ahead = self.shifts[..index].last().map_or(0, |&(_, ahead)| ahead);
@@ -96,8 +150,8 @@ impl<'a> Input<'a> {
         true
     }
 
-    fn respell_refused(&self, error: &ScanError) -> Option<Respelling> {
-        let at = error.marker().byte_offset()?;
+    fn respell_refused(&self, error: &ScanError, base: usize) -> Option<Respelling> {
+        let at = base + error.marker().byte_offset()?;
         let rest = self.text.get(at..)?;
         match error.kind() {
             ErrorKind::CommentNotSeparated

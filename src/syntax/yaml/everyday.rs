@@ -1,10 +1,13 @@
-//! A quick reader for the YAML that nearly every job file keeps to: block maps and lists, strings, and `[a, b]`.
+//! A quick reader for the YAML that nearly every job file keeps to: block maps and lists, strings, `[a, b]`, anchors.
 //!
 //! The full parser took half the time of `check`. This one never reports a fault: at the first thing outside its
 //! subset it gives up, and the full parser reads the file. Tests hold the two to the same tree.
 
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::build::Builder;
 use super::place::Place;
@@ -21,7 +24,8 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
     if !text.ends_with('\n') || !has_only_common_characters(text) {
         return None;
     }
-    let mut reader = Reader { text, at: 0, column: None, builder: Builder::new(source), decoded: String::new() };
+    let (decoded, anchors) = Default::default();
+    let mut reader = Reader { text, at: 0, column: None, builder: Builder::new(source), decoded, anchors, anchor: 0 };
     reader.builder.expect_nodes(text.len() / 12);
     reader.next_content();
     if reader.column? == 0 && reader.rest().starts_with(b"---\n") {
@@ -49,6 +53,10 @@ struct Reader<'a> {
     column: Option<usize>,
     builder: Builder<'a>,
     decoded: String,
+    /// An anchor is known by where it is written, counted from 1.
+    anchors: FxHashMap<&'a str, usize>,
+    /// That of the next value, or 0.
+    anchor: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -94,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, column: usize) -> Option<()> {
-        self.builder.open(Kind::Map, false, self.at..self.at).ok()?;
+        self.builder.open(Kind::Map, false, take(&mut self.anchor), self.at..self.at).ok()?;
         while self.column == Some(column) {
             let (style, range) = self.key()?;
             self.emit(style, range.clone())?;
@@ -105,7 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     fn list(&mut self, column: usize) -> Option<()> {
-        self.builder.open(Kind::List, false, self.at..self.at).ok()?;
+        self.builder.open(Kind::List, false, take(&mut self.anchor), self.at..self.at).ok()?;
         while self.column == Some(column) && self.is_at_dash() {
             self.at += 1;
             self.value(column, Kind::List)?;
@@ -116,8 +124,15 @@ impl<'a> Reader<'a> {
     /// What follows the `:` or `-` of a map or list at `parent`.
     fn value(&mut self, parent: usize, within: Kind) -> Option<()> {
         let start = self.at;
-        let column = if self.finish_line().is_none() {
-            if within == Kind::Map {
+        let mut is_at_line_end = self.finish_line().is_some();
+        if !is_at_line_end && self.rest().starts_with(b"&") {
+            self.anchor = self.at + 1;
+            let name = self.anchor_name()?;
+            self.anchors.insert(name, self.anchor);
+            is_at_line_end = self.finish_line().is_some();
+        }
+        let column = if !is_at_line_end {
+            if within == Kind::Map || self.anchor != 0 {
                 return self.leaf(parent);
             }
             parent + 1 + (self.at - start)
@@ -125,7 +140,7 @@ impl<'a> Reader<'a> {
             let is_nested =
                 |column: &usize| *column > parent || (*column == parent && within == Kind::Map && self.is_at_dash());
             let Some(column) = self.column.filter(is_nested) else {
-                return self.builder.text("", Style::Plain, 0..0).ok();
+                return self.builder.text("", Style::Plain, 0..0).ok().filter(|()| self.anchor == 0);
             };
             column
         };
@@ -135,6 +150,14 @@ impl<'a> Reader<'a> {
             () if self.key().is_some() => self.map(column),
             () => self.leaf(parent),
         }
+    }
+
+    /// What follows the `&` or `*` at `at`, up to a space or the end of the line.
+    fn anchor_name(&mut self) -> Option<&'a str> {
+        let rest = &self.text[self.at + 1..];
+        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?;
+        self.at += 1 + length;
+        (length > 0 && rest[length..].starts_with([' ', '\n'])).then(|| &rest[..length])
     }
 
     /// The key at `at`, if a `:` follows it at once.
@@ -156,9 +179,13 @@ impl<'a> Reader<'a> {
                 self.next_content();
                 return Some(());
             }
+            [b'*', ..] if self.anchor == 0 => {
+                let (start, name) = (self.at, self.anchor_name()?);
+                self.builder.alias(*self.anchors.get(name)?, start..self.at).ok()?;
+            }
             [b'[', ..] => self.flow_list(parent)?,
             [b'{', b'}', ..] => {
-                self.builder.open(Kind::Map, true, self.at..self.at + 1).ok()?;
+                self.builder.open(Kind::Map, true, take(&mut self.anchor), self.at..self.at + 1).ok()?;
                 self.at += 1;
                 self.close_bracket()?;
             }
@@ -168,7 +195,7 @@ impl<'a> Reader<'a> {
     }
 
     fn flow_list(&mut self, parent: usize) -> Option<()> {
-        self.builder.open(Kind::List, true, self.at..self.at + 1).ok()?;
+        self.builder.open(Kind::List, true, take(&mut self.anchor), self.at..self.at + 1).ok()?;
         self.at += 1;
         self.skip_spaces();
         while self.rest().first()? != &b']' {
@@ -214,7 +241,7 @@ impl<'a> Reader<'a> {
             self.at = start + length;
             self.decoded.extend([" ", &self.text[start..self.at]]);
         }
-        self.builder.text(&self.decoded, Style::Plain, first_line.start..self.at).ok()
+        self.builder.scalar(&self.decoded, Style::Plain, None, take(&mut self.anchor), first_line.start..self.at).ok()
     }
 
     /// The string at `at`. A quoted one is left in `decoded`.
@@ -236,7 +263,10 @@ impl<'a> Reader<'a> {
 
     fn emit(&mut self, style: Style, range: Range<usize>) -> Option<()> {
         let value = if style == Style::Plain { &self.text[range.clone()] } else { &self.decoded };
-        self.builder.text(value, style, range).ok()
+        match take(&mut self.anchor) {
+            0 => self.builder.text(value, style, range).ok(),
+            anchor => self.builder.scalar(value, style, None, anchor, range).ok(),
+        }
     }
 }
 
@@ -263,10 +293,10 @@ mod tests {
     use super::super::parse::read_with_full_parser;
     use super::*;
 
-    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\n  plain: one\n    - two\n   'three\n  items:\n  - one\n    two\nurl:\n    http://a#b\n<<:\n  a: é\n";
+    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\n  plain: one\n    - two\n   'three\n  items:\n  - one\n    two\nurl:\n    http://a#b\n<<:\n  a: é\nm: &m\n  k: &s v\n  l: &l\n  - &i\n    x: *s\n  - *i\n  - &f [a]\nn:\n  <<: *m\n  o: *l # c\n";
     const PIECES: &[&str] = &[
         "", " ", "  ", "\n", "\n  ", "\n    ", "- ", "-", ":", ": ", "#", " #", "'", "\"", "\\", "|", ">", "[", "]",
-        ",", "{", "}", "a", "~", "?", "&", "---\n", "...\n", "é",
+        ",", "{", "}", "a", "~", "?", "&", "&a ", "*", "*s", "---\n", "...\n", "é",
     ];
 
     /// Whether the quick reader took the text. If so, its tree is the full parser's.
@@ -293,13 +323,13 @@ mod tests {
     #[test]
     fn takes_everyday_yaml_and_leaves_the_rest() {
         assert!(agrees(SAMPLE));
-        for other in ["a: &b c\n", "a: b\n\n  c\n", "a: {b: c}\n", "a: b\n---\nc: d\n", "a:\tb\n", "- a\n", "a: b"] {
+        for other in ["a: !b c\n", "a: b\n\n  c\n", "a: {b: c}\n", "a: b\n---\nc: d\n", "a:\tb\n", "- a\n", "a: b"] {
             assert!(!agrees(other), "{other:?}");
         }
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config { cases: 6000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
         #[test]
         fn edited_text_gives_the_same_tree(edits in prop::collection::vec((0..SAMPLE.len(), 0..4_usize, 0..PIECES.len()), 1..4)) {
             let mut text = SAMPLE.to_owned();

@@ -15,7 +15,13 @@ pub const DEPTH: usize = 128;
 /// Bytes of text that the aliases of one document may expand to. Prow counts only nodes.
 pub const ALIASED_BYTES: u64 = 128 << 20;
 
-/// Spellings in one file that only Prow's parser knows. Each costs another parse.
+/// Aliases may add this many times a document's written keys and values without counting against the next limit.
+pub const FREE_ALIAS_FACTOR: u64 = 4;
+
+/// Keys and values that aliases may add beyond that, in all the files of a folder.
+pub const PROJECT_ALIASED_NODES: u64 = 8_000_000;
+
+/// Spellings in one file that only Prow's parser knows.
 pub const RESPELLINGS: usize = 200;
 
 /// Values in one decoding that their own type refuses. Each costs another pass.

@@ -25,8 +25,9 @@ mod tabs;
 mod tests;
 mod tree;
 
-pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField};
+pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField, forget_shared, shared};
 pub use embedded::{embedded_comments, parse_embedded};
 pub use emit::to_string;
+pub use limits::PROJECT_ALIASED_NODES;
 pub use parse::{Parsed, comments, parse, parse_all};
 pub use place::Place;

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
-use super::locate;
 use super::tree::{Document, Kind, Node, NodeId, Style, names_field};
+use super::{limits, locate};
 use crate::base::source::{Source, Span};
 
 static NOWHERE: LazyLock<Document> =
@@ -176,7 +176,12 @@ impl Place {
     }
 
     pub fn is_in_document_with_aliases(&self) -> bool {
-        self.document().nodes.iter().any(|node| node.kind == Kind::Alias)
+        self.document().aliased_nodes > 0
+    }
+
+    /// By how many keys and values aliases make the document grow beyond a few times its written size.
+    pub fn alias_excess(&self) -> u64 {
+        self.document().aliased_nodes.saturating_sub(limits::FREE_ALIAS_FACTOR * self.document().nodes.len() as u64)
     }
 
     /// The text of each value of the document that an alias stands for.
@@ -196,8 +201,16 @@ impl Place {
     pub fn way_to(&self, span: &Span) -> impl Iterator<Item = (Option<&str>, Place)> {
         let (document, point) = (self.document(), span.start());
         let child = move |&node: &NodeId| {
-            let mut children = document.values(node).iter().chain(document.items(node)).copied();
-            children.find(|&child| self.at(child).extent().contains(&point))
+            let children = if document.kind(node) == Kind::List { document.items(node) } else { document.values(node) };
+            // They are in the order of the file, unless a `<<` brought some.
+            let likeliest =
+                children.partition_point(|&child| document.written(child).range().end < point.range().start);
+            children
+                .get(likeliest)
+                .into_iter()
+                .chain(children)
+                .copied()
+                .find(|&child| self.at(child).extent().contains(&point))
         };
         let nodes = std::iter::successors(self.exists.then_some(self.node), child).skip(1);
         nodes.map(move |node| (document.key_node(node).map(|key| document.text(key)), self.at(node)))

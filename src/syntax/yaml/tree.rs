@@ -77,6 +77,10 @@ pub struct Document {
     pub strings: String,
     /// Some node is `.inf` or `.nan`, which Prow refuses even in fields that it ignores.
     pub has_non_finite: bool,
+    /// The keys and values that aliases stand for.
+    pub aliased_nodes: u64,
+    /// Whether each value follows from its own text alone: there is no alias, no tag, and no string around it all.
+    pub is_portable: bool,
 }
 
 impl Document {
@@ -153,6 +157,14 @@ impl Document {
 
     pub fn span(&self, range: Range<usize>) -> Span {
         Span::new(&self.source, range)
+    }
+
+    /// A value with its indentation and the blank lines after it, on which a `|` string in it may depend.
+    pub fn defining_text(&self, id: NodeId) -> Span {
+        let (text, node) = (&self.source.text, self.node(id).range());
+        let start = text[..node.start].trim_end_matches([' ', '-']).len();
+        let next = text.len() - text[node.end..].trim_ascii_start().len();
+        self.span(start..if next == text.len() { next } else { text[..next].trim_end_matches(' ').len() })
     }
 
     pub fn to_json(&self, id: NodeId) -> Value {

@@ -1,12 +1,15 @@
 //! Objects that a pod names and its cluster does not have.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
 
 use crate::analysis::cluster::inventory::{Address, Inventory, Presence};
 use crate::analysis::cluster::pod_users;
 use crate::analysis::graph::{EdgeIndex, NodeKind};
 use crate::base::finding::{Finding, Severity};
-use crate::base::words::quoted;
+use crate::base::words::{Dictionary, quoted};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::Listed;
 use crate::project::resolve::Job;
@@ -102,10 +105,20 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             }
         }
     }
+    let mut neighbours = FxHashMap::default();
     for (missing, uses) in &all {
         let clusters = uses.keys().copied().collect();
         for (alias, uses) in uses {
-            report(cx, &mut inventory, missing, alias, &clusters, uses, out);
+            let Some(finding) = report(cx, &mut inventory, missing, alias, &clusters, uses, out) else { continue };
+            let (objects, key) =
+                (&cx.infrastructure.clusters[*alias].objects, (*alias, missing.kind, missing.namespace));
+            let known = neighbours.entry(key);
+            match missing.kind {
+                NodeKind::Secret => advise_on_name(finding, &objects.secrets, missing, known),
+                NodeKind::ConfigMap => advise_on_name(finding, &objects.config_maps, missing, known),
+                NodeKind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing, known),
+                _ => advise_on_name(finding, &objects.priority_classes, missing, known),
+            }
         }
     }
 }
@@ -136,15 +149,16 @@ impl<'a> Missing<'a> {
 }
 
 /// The message names all the `clusters` that lack the object, so that a place which several share is reported once.
-fn report<'a>(
+/// Returns the finding if it is about a name that no manifest has.
+fn report<'a, 'f>(
     cx: &Context<'_>,
     inventory: &mut Inventory<'a>,
     missing: &Missing<'a>,
     alias: &'a str,
     clusters: &BTreeSet<&str>,
     uses: &[(&Job, EdgeIndex)],
-    out: &mut Findings,
-) {
+    out: &'f mut Findings,
+) -> Option<&'f mut Finding> {
     let (Missing { kind, namespace, name, key }, graph) = (missing, cx.graph());
     let address = missing.address(alias);
     let noun = if clusters.len() == 1 { "cluster" } else { "clusters" };
@@ -160,7 +174,8 @@ fn report<'a>(
         let places = uses.iter().map(|&(job, edge)| (job, graph.key_place(edge, key)));
         let message = format!("the {noun} `{name}` in {clusters} has no key `{key}`, {effect}");
         let finding = out.add_each(&MISSING_DATA_KEY, &format!("{name}/{key}"), places, message).in_cluster(alias);
-        return advise_on_key(finding, inventory, address, key);
+        advise_on_key(finding, inventory, address, key);
+        return None;
     }
     let scope = if *kind == NodeKind::PriorityClass { clusters } else { format!("`{namespace}` of {clusters}") };
     let places = uses.iter().map(|&(job, edge)| (job, graph.edge_place(edge)));
@@ -172,19 +187,12 @@ fn report<'a>(
             .in_cluster(alias)
             .label(entry.key_span(), "this entry writes it elsewhere")
             .help(format!("add the namespace `{namespace}` for `{alias}` to the entry's `clusters` or its group"));
-        return;
+        return None;
     }
     let message = format!("no manifest defines the {noun} `{name}` in {scope}, {effect}");
     let finding = out.add_each(rule, name, places, message).in_cluster(alias);
     let remark = if *kind == NodeKind::Secret { "; it needs no data there" } else { "" };
-    finding.help(format!("correct the name, or add the {noun} to the cluster's manifests{remark}"));
-    let objects = &cx.infrastructure.clusters[alias].objects;
-    match kind {
-        NodeKind::Secret => advise_on_name(finding, &objects.secrets, missing),
-        NodeKind::ConfigMap => advise_on_name(finding, &objects.config_maps, missing),
-        NodeKind::ServiceAccount => advise_on_name(finding, &objects.service_accounts, missing),
-        _ => advise_on_name(finding, &objects.priority_classes, missing),
-    }
+    Some(finding.help(format!("correct the name, or add the {noun} to the cluster's manifests{remark}")))
 }
 
 pub(super) fn advise_on_key<'a>(finding: &mut Finding, inventory: &mut Inventory<'a>, address: Address<'a>, key: &str) {
@@ -199,14 +207,34 @@ pub(super) fn advise_on_key<'a>(finding: &mut Finding, inventory: &mut Inventory
     }
 }
 
-fn advise_on_name<T>(finding: &mut Finding, listed: &Listed<T>, Missing { namespace, name, .. }: &Missing) {
-    finding.suggest(name, listed.names_in(namespace));
+/// The objects of one kind in one namespace.
+struct Neighbours<'a> {
+    names: Dictionary<'a>,
+    /// By the name that each is written under, which for an ExternalSecret need not be that of its Secret.
+    makers: FxHashMap<String, (Place, &'a str)>,
+}
+
+fn advise_on_name<'a, T, K>(
+    finding: &mut Finding,
+    listed: &'a Listed<T>,
+    Missing { namespace, name, .. }: &Missing<'a>,
+    known: Entry<'_, K, Neighbours<'a>>,
+) {
+    let neighbours = known.or_insert_with(|| {
+        let mut makers = FxHashMap::default();
+        for object in listed.iter().filter(|it| it.is_in(namespace)) {
+            let at = object.name_at();
+            makers.entry(at.text().unwrap_or_default().to_owned()).or_insert((at, object.name()));
+        }
+        Neighbours { names: Dictionary::new(listed.names_in(namespace)), makers }
+    });
+    finding.suggest(name, neighbours.names.near(name));
     if let Some(elsewhere) = listed.named(name).next() {
         finding.label(elsewhere.at.path("metadata.namespace"), "one with that name is in this namespace");
     }
-    if let Some(maker) = listed.iter().find(|it| it.is_in(namespace) && it.name_at().text() == Some(name)) {
+    if let Some((at, made)) = neighbours.makers.get(*name) {
         finding
-            .label(maker.name_at(), "this is the name of the object that creates a Secret")
-            .help(format!("use the name of the Secret that it creates, `{}`", maker.meta.name));
+            .label(at, "this is the name of the object that creates a Secret")
+            .help(format!("use the name of the Secret that it creates, `{made}`"));
     }
 }

@@ -8,7 +8,7 @@ use crate::syntax::shell::is_assignment;
 
 pub static FAMILY: Family = Family {
     rules: &[&UNSPLIT_COMMAND, &SHELL_WITHOUT_C, &IGNORED_SHELL_ARGUMENTS, &OPERATOR_WITHOUT_SHELL],
-    checks: &[Check::Job(check)],
+    checks: &[Check::Pod(check)],
 };
 
 static UNSPLIT_COMMAND: Rule = Rule {

@@ -16,7 +16,7 @@ pub static FAMILY: Family = Family {
         &continuations::LOST_CONTINUATION,
         &variables::UNSET_PROW_VARIABLE,
     ],
-    checks: &[Check::Job(check)],
+    checks: &[Check::Pod(check)],
 };
 
 fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {

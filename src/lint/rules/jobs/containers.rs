@@ -4,7 +4,7 @@ use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
 
-pub static FAMILY: Family = Family { rules: &[&INVALID_CONTAINERS, &MISSING_COMMAND], checks: &[Check::Job(check)] };
+pub static FAMILY: Family = Family { rules: &[&INVALID_CONTAINERS, &MISSING_COMMAND], checks: &[Check::Pod(check)] };
 
 static INVALID_CONTAINERS: Rule = Rule {
     name: "invalid-containers",

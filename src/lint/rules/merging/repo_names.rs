@@ -100,7 +100,7 @@ fn without_org(project: &Project, mentions: &[Mention]) -> FxHashMap<String, Vec
         (*count, *as_org) = (*count + 1, *as_org || mention.form == Form::Org);
     }
     alone.retain(|_, (count, as_org)| !(*as_org && *count > 1));
-    let cloned = project.jobs.iter().flat_map(|job| &job.extra_refs).map(|refs| (&*refs.org, &*refs.repo));
+    let cloned = project.jobs.iter().flat_map(|job| job.extra_refs.iter()).map(|refs| (&*refs.org, &*refs.repo));
     let repos: FxHashSet<(&str, &str)> = mentions.iter().map(|it| (&*it.org, &*it.repo)).chain(cloned).collect();
     let repos = || repos.iter().filter(|(org, repo)| !org.is_empty() && !repo.is_empty());
     let orgs: FxHashSet<String> = repos().map(|(org, _)| key(org, "")).collect();

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::alternative::{Alternative, Sample};
 use super::target::BRANCH;
+use crate::project::model::TideQuery;
 use crate::project::resolve::Project;
 
 pub struct NamedBranches<'a> {
@@ -13,6 +14,8 @@ pub struct NamedBranches<'a> {
     /// By org and repository.
     patterns: FxHashMap<(&'a str, &'a str), FxHashSet<&'a str>>,
     base_refs: FxHashMap<(&'a str, &'a str), FxHashSet<&'a str>>,
+    /// By `org/repo`, and by org.
+    queries: [FxHashMap<&'a str, Vec<&'a TideQuery>>; 2],
     spelled: FxHashMap<&'a str, Vec<String>>,
 }
 
@@ -22,12 +25,22 @@ fn split(repo: &str) -> (&str, &str) {
 
 impl<'a> NamedBranches<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let mut named =
-            Self { project, patterns: Default::default(), base_refs: Default::default(), spelled: Default::default() };
+        let mut named = Self {
+            project,
+            patterns: Default::default(),
+            base_refs: Default::default(),
+            queries: Default::default(),
+            spelled: Default::default(),
+        };
+        for query in &project.config.tide.queries {
+            for (queries, targets) in named.queries.iter_mut().zip([&query.repos, &query.orgs]) {
+                targets.iter().for_each(|target| queries.entry(target).or_default().push(query));
+            }
+        }
         for job in &project.jobs {
             let patterns = job.when.branches.iter().chain(&job.when.skip_branches);
             named.patterns.entry(split(&job.repo)).or_default().extend(patterns.map(String::as_str));
-            for refs in &job.extra_refs {
+            for refs in job.extra_refs.iter() {
                 named.base_refs.entry((&refs.org, &refs.repo)).or_default().insert(&refs.base_ref);
             }
         }
@@ -47,10 +60,9 @@ impl<'a> NamedBranches<'a> {
         names.extend(self.base_refs.get(&key).into_iter().flatten().map(|name| name.to_string()));
         let protected = config.branch_protection.orgs.get(org).and_then(|org| org.repos.get(name));
         names.extend(protected.into_iter().flat_map(|repo| repo.branches.keys().cloned()));
-        for query in &config.tide.queries {
-            if query.repos.iter().any(|listed| listed == repo) || query.orgs.iter().any(|listed| listed == org) {
-                names.extend(query.included_branches.iter().chain(&query.excluded_branches).cloned());
-            }
+        for query in self.queries.iter().zip([repo, org]).filter_map(|(queries, target)| queries.get(target)).flatten()
+        {
+            names.extend(query.included_branches.iter().chain(&query.excluded_branches).cloned());
         }
         names.into_iter().filter(|name| BRANCH.flaw(name).is_none()).collect()
     }

@@ -1,6 +1,6 @@
 //! Triggers that fire on the command of another job.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,32 @@ static GREEDY_TRIGGER: Rule = Rule {
 
 type ByCommand<'a> = BTreeMap<&'a str, Vec<&'a Job>>;
 
+/// Finds the commands that may hold a text, by each of their runs of a few bytes.
+struct CommandIndex<'a> {
+    commands: Vec<&'a str>,
+    by_run: FxHashMap<&'a [u8], Vec<&'a str>>,
+}
+
+const RUN_BYTES: usize = 4;
+/// So few are simply all tried.
+const FEW_COMMANDS: usize = 64;
+
+impl<'a> CommandIndex<'a> {
+    fn new(commands: Vec<&'a str>) -> Self {
+        let mut by_run: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for command in commands.iter().filter(|_| commands.len() > FEW_COMMANDS) {
+            command.as_bytes().windows(RUN_BYTES).for_each(|run| by_run.entry(run).or_default().push(*command));
+        }
+        Self { commands, by_run }
+    }
+
+    fn candidates(&self, text: &str) -> &[&'a str] {
+        let runs = text.as_bytes().windows(RUN_BYTES).filter(|_| self.commands.len() > FEW_COMMANDS);
+        let having = runs.map(|run| self.by_run.get(run).map_or(&[][..], Vec::as_slice));
+        having.min_by_key(|commands| commands.len()).unwrap_or(&self.commands)
+    }
+}
+
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let mut meetings: FxHashMap<(Lists<'_>, Lists<'_>), bool> = FxHashMap::default();
     for jobs in cx.jobs_by_repo(JobKind::Presubmit).into_values() {
@@ -35,9 +61,9 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         }
         let mut commands = ByCommand::new();
         jobs.iter().for_each(|job| commands.entry(&job.rerun_command).or_default().push(job));
-        let mut caught = FxHashMap::default();
+        let (index, mut caught) = (CommandIndex::new(commands.keys().copied().collect()), FxHashMap::default());
         for job in suspects.filter(|job| !job.trigger.is_empty()) {
-            let caught = caught.entry(&job.trigger).or_insert_with(|| commands_caught(cx, job, &commands));
+            let caught = caught.entry(&job.trigger).or_insert_with(|| commands_caught(cx, job, &index));
             let others = caught.iter().filter(|command| **command != job.rerun_command);
             let met = others
                 .flat_map(|command| &commands[command])
@@ -49,16 +75,17 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     }
 }
 
-fn commands_caught<'a>(cx: &Context<'_>, job: &Job, commands: &ByCommand<'a>) -> Vec<&'a str> {
-    let commands = commands.keys().copied();
+fn commands_caught<'a>(cx: &Context<'_>, job: &Job, index: &CommandIndex<'a>) -> Vec<&'a str> {
     if job.has_default_trigger {
         let own = &job.rerun_command;
         let fits = |command: &str| own.bytes().zip(command.bytes()).all(|(own, other)| own == other || own == b'.');
-        return commands.filter(|command| command.len() == own.len() && fits(command)).collect();
+        let candidates = own.split('.').map(|part| index.candidates(part)).min_by_key(|commands| commands.len());
+        return candidates.into_iter().flatten().copied().filter(|it| it.len() == own.len() && fits(it)).collect();
     }
     let Ok(trigger) = cx.regexes.get(&job.trigger) else { return Vec::new() };
     let clues = clues(&trigger);
-    commands.filter(|command| clues.iter().any(|clue| command.contains(clue)) && trigger.is_match(command)).collect()
+    let holding = clues.iter().flat_map(|clue| index.candidates(clue).iter().filter(move |it| it.contains(clue)));
+    BTreeSet::from_iter(holding.copied()).into_iter().filter(|command| trigger.is_match(command)).collect()
 }
 
 /// Texts of which every match holds one: the longest plain run of each alternative.

@@ -11,7 +11,7 @@ use crate::syntax::kube::pod::{self, Violation, ViolationKind};
 
 pub static FAMILY: Family = Family {
     rules: &[&INVALID_POD, &CLUSTER_DEPENDENT_POD, &prowjob::DUPLICATE_IN_PROWJOB],
-    checks: &[Check::Job(check)],
+    checks: &[Check::Pod(check)],
 };
 
 static INVALID_POD: Rule = Rule {

@@ -7,6 +7,8 @@ use super::syntax::{CharSet, Kind, Look, Node, Side};
 pub type StateId = usize;
 
 const ACCEPT: StateId = 0;
+/// How wide and how deep the options of a choice are merged.
+const MOST_FORKS: usize = 32;
 
 #[derive(Debug)]
 enum State {
@@ -40,10 +42,7 @@ impl Program {
             Kind::Char(set) => self.add(State::Take(set.clone(), next)),
             Kind::Look(look) => self.add(State::Look(*look, next)),
             Kind::Sequence(items) => items.iter().rev().fold(next, |next, item| self.compile(item, next)),
-            Kind::Choice(options) => {
-                let entries: Vec<_> = options.iter().map(|option| self.compile(option, next)).collect();
-                entries.into_iter().reduce(|left, right| self.add(State::Fork(left, right))).unwrap_or(next)
-            }
+            Kind::Choice(options) => self.choice(options.iter().map(Node::items).collect(), next, 0),
             Kind::Repeat { node, min, max: Some(max) } => {
                 let optional = (*min..*max).fold(next, |more, _| {
                     let entry = self.compile(node, more);
@@ -58,6 +57,30 @@ impl Program {
                 if *min == 0 { again } else { (1..*min).fold(entry, |next, _| self.compile(node, next)) }
             }
         }
+    }
+
+    /// Options that start alike share their states, so a list of hundreds of branches is matched like a tree.
+    fn choice(&mut self, options: Vec<&[Node]>, next: StateId, depth: usize) -> StateId {
+        let is_same = |a: &Node, b: &Node| matches!(a.kind, Kind::Char(_) | Kind::Look(_)) && a.kind == b.kind;
+        let common = |a: &[Node], b: &[Node]| a.iter().zip(b).take_while(|(a, b)| is_same(a, b)).count();
+        let mut groups: Vec<(usize, Vec<&[Node]>)> = Vec::new();
+        for option in options {
+            let mut open = groups.iter_mut().take(if depth < MOST_FORKS { MOST_FORKS } else { 0 });
+            match open.find(|(_, group)| common(&group[0][..group[0].len().min(1)], option) > 0) {
+                Some((shared, group)) => {
+                    *shared = common(&group[0][..*shared], option);
+                    group.push(option);
+                }
+                None => groups.push((option.len(), vec![option])),
+            }
+        }
+        let mut entries = Vec::new();
+        for (shared, group) in groups {
+            let rests = Vec::from_iter(group.iter().map(|option| &option[shared..]));
+            let after = if rests.len() == 1 { next } else { self.choice(rests, next, depth + 1) };
+            entries.push(group[0][..shared].iter().rev().fold(after, |next, item| self.compile(item, next)));
+        }
+        entries.into_iter().reduce(|left, right| self.add(State::Fork(left, right))).unwrap_or(next)
     }
 
     pub fn is_match(&self, text: &str) -> bool {

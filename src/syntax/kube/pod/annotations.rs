@@ -3,6 +3,7 @@
 use k8s_openapi::api::core::v1::Toleration;
 
 use super::{At, Pod, Report, path_below, scheduling, text};
+use crate::base::sorted_map::SortedMap;
 
 const SIZE_LIMIT: usize = 256 * 1024;
 const APP_ARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
@@ -20,6 +21,12 @@ pub fn check(report: &mut Report, pod: &Pod) {
             .refuse(all, format!("the annotations take {size} bytes, over the limit of {SIZE_LIMIT}"))
             .help("keep long text elsewhere, and link to it");
     }
+}
+
+pub fn may_matter(annotations: &SortedMap<String>, more_bytes: usize) -> bool {
+    let size: usize = annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+    size + more_bytes > SIZE_LIMIT / 2
+        || annotations.keys().any(|key| key.contains('/') && key.contains("kubernetes.io/"))
 }
 
 fn check_known(report: &mut Report, at: At, key: &str, value: &str, pod: &Pod) {

@@ -21,7 +21,11 @@ mod volumes;
 pub use report::{Location, Step, Violation, ViolationKind, repeats};
 pub use view::{Container, Origin, Part, Pod, Resource};
 
+use k8s_openapi::api::core::v1::Affinity;
+
 use super::names;
+use super::spec::PodSpec;
+use crate::base::sorted_map::SortedMap;
 use report::{At, Report, items, text};
 
 /// The values of the fields that jobs commonly set, by the end of their path. Kubernetes' schemas do not list them.
@@ -49,6 +53,17 @@ pub fn validate(pod: &Pod, has_label: &dyn Fn(&str) -> bool) -> Vec<Violation> {
     network::check(&mut report, pod);
     check_settings(&mut report, pod);
     report.violations
+}
+
+/// Whether a pod's annotations or labels can matter to [`validate`]. It has about `more_bytes` of annotations besides.
+pub fn depends_on_metadata(
+    spec: &PodSpec,
+    affinity: Option<&Affinity>,
+    annotations: &SortedMap<String>,
+    more_bytes: usize,
+) -> bool {
+    let selects_pods = affinity.is_some_and(|it| it.pod_affinity.is_some() || it.pod_anti_affinity.is_some());
+    selects_pods || spec.topology_spread_constraints.is_some() || annotations::may_matter(annotations, more_bytes)
 }
 
 fn check_settings(report: &mut Report, pod: &Pod) {

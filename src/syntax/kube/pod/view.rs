@@ -9,7 +9,7 @@ use crate::base::sorted_map::SortedMap;
 use crate::syntax::kube::spec;
 
 /// Where a part was written. The number means something only to whoever put the pod together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin(pub usize);
 
 impl Origin {

@@ -6,6 +6,7 @@
 //! - A `Place` renamed `<place>` is where the struct itself is. Any other `Place` is that
 //!   field's value, not decoded.
 //! - Newtypes named `Quantity`, `Duration`, `ProwDuration`, `Time` and `Timestamp` are checked as such.
+//! - A field that is deserialized with `shared` is decoded once for all that are written alike.
 //! - `OwnDecoder` marks a type that has its own `UnmarshalJSON`.
 
 mod collections;
@@ -13,6 +14,7 @@ mod error;
 mod fields;
 mod leaves;
 mod markers;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -25,6 +27,7 @@ use super::place::Place;
 use super::tree::{Document, NO_NODE, NodeId};
 use crate::base::fault::{Fault, FaultKind};
 pub use markers::OwnDecoder;
+pub use shared::{forget_shared, shared};
 use value::{Mode, Value};
 
 /// Whether a number or boolean may fill a string. Prow allows it only while it knows the target's type.
@@ -65,6 +68,8 @@ pub struct Decoder {
     left_out: Vec<NodeId>,
     /// The size of all structs decoded so far.
     spent: usize,
+    /// How many faults and unknown fields were met, repeats included.
+    remarks: usize,
 }
 
 impl Decoder {
@@ -129,12 +134,14 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn report(&mut self, node: NodeId, fault: Fault) {
+        self.decoder.remarks += 1;
         if self.decoder.reported.insert((self.document.resolve(node), Some(fault.kind))) {
             self.decoder.faults.push(fault);
         }
     }
 
     fn report_unknown(&mut self, node: NodeId, unchecked_by_prow: bool) {
+        self.decoder.remarks += 1;
         self.refuse_non_finite(node);
         if self.decoder.reported.insert((node, None)) {
             let (name, at) = (self.document.key(node).to_owned(), self.start.at(node));

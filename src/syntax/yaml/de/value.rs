@@ -7,11 +7,11 @@ use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 use super::collections::{Entries, Items};
 use super::error::Error;
 use super::fields::Fields;
-use super::{Run, markers};
+use super::{Run, markers, shared};
 use crate::syntax::yaml::scalar::Scalar;
 use crate::syntax::yaml::tree::{Kind, NodeId};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Mode {
     pub coerces: bool,
     /// Prow takes the keys of this map for the fields of a job when it decides what to coerce.
@@ -153,6 +153,12 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
             markers::PLACE => {
                 markers::hand_over(self.run.start.at(self.node));
                 visitor.visit_unit()
+            }
+            shared::SHARED => {
+                let (start, Self { run, node, mode, earlier, .. }) = (self.offer_to_share(), self);
+                let value = visitor.visit_newtype_struct(Value { earlier, ..Value::new(run, node, mode) })?;
+                run.decoder.finish_sharing(start);
+                Ok(value)
             }
             markers::OWN_DECODER => {
                 self.mode = Mode { in_own_decoder: true, is_blank: self.mode.is_blank, ..Mode::default() };
