@@ -10,9 +10,10 @@ jobs:
     strategy:
       matrix:
         include:
-        - {runner: ubuntu-22.04, platform: linux-x86_64}
-        - {runner: ubuntu-22.04-arm, platform: linux-aarch64}
-        - {runner: macos-14, platform: macos-aarch64}
+        - {runner: ubuntu-24.04, platform: linux-x86_64}
+        - {runner: ubuntu-24.04-arm, platform: linux-aarch64}
+        - {runner: macos-15, platform: macos-aarch64}
+        - {runner: macos-15-intel, platform: macos-x86_64}
     runs-on: ${{ matrix.runner }}
     permissions:
       contents: read
@@ -20,16 +21,30 @@ jobs:
     - uses: actions/checkout@v4
       with:
         persist-credentials: false
-    - run: rustup toolchain install 1.95 --profile minimal && cargo +1.95 build --locked --release
-    - run: tar -czf "plimsoll-$PLATFORM.tar.gz" LICENSE README.md -C target/release plimsoll
+    - name: The tag is the version
+      run: grep -qxF "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+    # On Linux this builds in a container with an old glibc, so that the binary runs on old systems too.
+    - uses: PyO3/maturin-action@v1
+      with:
+        args: --release --strip --out dist
+        manylinux: "2_28"
+        rust-toolchain: "1.95"
+    - name: Try the wheel, and pack its binary
+      run: |
+        python3 -m venv trial
+        trial/bin/pip install --no-index dist/*.whl
+        trial/bin/plimsoll build examples/acme --out trial/out
+        tar -czf "plimsoll-$PLATFORM.tar.gz" LICENSE README.md -C trial/bin plimsoll
       env:
         PLATFORM: ${{ matrix.platform }}
     - uses: actions/upload-artifact@v4
       with:
         name: ${{ matrix.platform }}
-        path: plimsoll-*.tar.gz
+        path: |
+          dist/*.whl
+          plimsoll-*.tar.gz
 
-  publish:
+  github:
     needs: build
     runs-on: ubuntu-latest
     permissions:
@@ -38,13 +53,29 @@ jobs:
     - uses: actions/download-artifact@v4
       with:
         merge-multiple: true
-    - run: sha256sum plimsoll-*.tar.gz > SHA256SUMS
-    - run: gh release create "$GITHUB_REF_NAME" --generate-notes plimsoll-*.tar.gz SHA256SUMS
+    - run: |
+        mv dist/*.whl .
+        sha256sum plimsoll-* > SHA256SUMS
+        gh release create "$GITHUB_REF_NAME" --generate-notes plimsoll-* SHA256SUMS
       env:
         GH_TOKEN: ${{ github.token }}
         GH_REPO: ${{ github.repository }}
 
+  # PyPI must first be told to trust this workflow and environment.
+  pypi:
+    needs: build
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+    - uses: actions/download-artifact@v4
+      with:
+        merge-multiple: true
+    - uses: pypa/gh-action-pypi-publish@release/v1
+
   image:
+    needs: build
     runs-on: ubuntu-latest
     permissions:
       contents: read

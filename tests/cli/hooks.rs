@@ -48,6 +48,32 @@ fn three_commands_and_then_only_a_new_mistake_fails_the_commit() {
     assert!(refused.contains(&format!("{JOBS}:13:5")) && !refused.contains("`old_mistake`"), "{refused}");
 }
 
+/// A path on which nothing can be compiled with Rust.
+fn path_without_cargo() -> String {
+    let path = std::env::var("PATH").unwrap();
+    let folders = std::env::split_paths(&path).filter(|folder| !folder.join("cargo").exists());
+    std::env::join_paths(folders).unwrap().into_string().unwrap()
+}
+
+#[test]
+#[ignore = "needs pre-commit, and a wheel in PLIMSOLL_WHEEL"]
+fn the_wheel_installs_and_runs_as_a_hook_without_rust() {
+    let wheel = std::env::var("PLIMSOLL_WHEEL").unwrap();
+    let (work, environment) = (Workplace::new(path_without_cargo()), Repo::empty());
+    work.run("command -v cargo || command -v plimsoll || exit 9").expect_status(9);
+    let folder = environment.root().display().to_string();
+    work.run(&format!("python3 -m venv '{folder}'; '{folder}/bin/pip' install --no-index '{wheel}'")).expect_status(0);
+    work.run(&format!("'{folder}/bin/plimsoll' build --out out")).expect_status(0);
+    assert!(work.repo.read("out/default/prow/job-config.yaml").contains("widgets.yaml"));
+
+    let config = std::fs::read_to_string(project_path("examples/ci/pre-commit.yaml")).unwrap();
+    work.repo.write(".pre-commit-config.yaml", config.replace("PATH_OR_URL_OF_THE_WHEEL", &wheel));
+    work.run("pre-commit install").expect_status(0);
+    work.commit().expect_status(0);
+    work.repo.replace(JOBS, "job_queue_name: devices", "job_queue_name: device");
+    assert!(work.commit().expect_status(1).stderr.contains("did you mean `devices`?"));
+}
+
 #[test]
 #[ignore = "needs pre-commit, and builds the last commit of plimsoll"]
 fn the_published_hooks_generate_check_fix_and_build() {
