@@ -107,10 +107,10 @@ fn print_editing(measured: &editing::Measured, contenders: &[Contender]) {
         let ratio = median(contender.seconds.iter().copied()) * 1000.0 / at(&measured.answers, 50);
         println!("{} takes {ratio:.0} times as long as the median edit", contender.name);
     }
-    if let (Some(cold), &[first, .., last]) = (measured.cold_memory, &measured.memory[..]) {
+    if let [first, .., last] = measured.memory[..] {
         let (most, growth) = (measured.memory.iter().copied().fold(0.0, f64::max), (last / first - 1.0) * 100.0);
-        println!("resident MiB: {cold:.1} after the first check, {first:.1} once warm");
-        println!("after 1,000 more edits: {last:.1} ({growth:+.1}%), and at most {most:.1} on the way");
+        println!("resident MiB: {first:.1} after the first check");
+        println!("after 1,000 edits: {last:.1} ({growth:+.1}%), and at most {most:.1} on the way");
     }
 }
 

@@ -4,7 +4,6 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 mod editor;
 
-use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -15,8 +14,7 @@ use serde_json::Value;
 use editor::Editor;
 
 const EDITS: usize = 1000;
-/// These come first, and are not timed. In the first few checks, each thread's heap grows to its working size.
-const WARMING_EDITS: usize = 100;
+
 /// The server returns memory just after a check, so it is measured this much later.
 const REST: Duration = Duration::from_millis(200);
 const OPEN_FILES: usize = 20;
@@ -29,9 +27,7 @@ pub struct Measured {
     pub answers: Vec<f64>,
     /// The same for each check of the whole project, without the pause before it.
     pub full_checks: Vec<f64>,
-    /// Resident MiB after the first check.
-    pub cold_memory: Option<f64>,
-    /// The same before the timed edits, and after each check among them. Empty where there is no `/proc`.
+    /// Resident MiB after each check, from the first. Empty where there is no `/proc`.
     pub memory: Vec<f64>,
 }
 
@@ -39,19 +35,18 @@ pub fn measure(project: &Path) -> Result<Measured> {
     let (files, mut editor) = (sample_of_files(project)?, Editor::start(&project.canonicalize()?));
     files.iter().for_each(|name| editor.open(name));
     editor.settle();
-    let cold_memory = resident_mebibytes(&editor);
-    let warming = make_edits(&mut editor, &files, 0..WARMING_EDITS)?;
-    let mut measured = make_edits(&mut editor, &files, WARMING_EDITS..WARMING_EDITS + EDITS)?;
-    measured.memory.splice(..0, warming.memory.last().copied());
+    let first = resident_mebibytes(&editor);
+    let mut measured = make_edits(&mut editor, &files)?;
+    measured.memory.splice(..0, first);
     measured.answers.sort_by(f64::total_cmp);
     measured.full_checks.sort_by(f64::total_cmp);
-    Ok(Measured { cold_memory, ..measured })
+    Ok(measured)
 }
 
 /// Each edit makes another mistake, so that no text repeats.
-fn make_edits(editor: &mut Editor, files: &[String], numbers: Range<usize>) -> Result<Measured> {
+fn make_edits(editor: &mut Editor, files: &[String]) -> Result<Measured> {
     let mut measured = Measured::default();
-    for first in numbers.step_by(EDITS_PER_PAUSE) {
+    for first in (0..EDITS).step_by(EDITS_PER_PAUSE) {
         let name = &files[first / EDITS_PER_PAUSE % files.len()];
         let end = editor.texts[name].len();
         for number in first..first + EDITS_PER_PAUSE {

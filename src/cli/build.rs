@@ -55,7 +55,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let mut outcome = lint::run(&analysis, &options);
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
     // The report has every finding; the baseline decides only what stops the build.
-    let reported = lint::join_by_place(&outcome.findings);
+    let reported = lint::join_by_place(outcome.findings.clone());
     if !may_build(args, &analysis, outcome, console)? {
         return Ok(Status::Failed);
     }
@@ -107,7 +107,7 @@ fn may_build(args: &Args, analysis: &Analysis<'_>, mut outcome: Outcome, console
     let baseline = Known::in_baseline(project, None, console).map_err(|finding| outcome.add(*finding)).ok().flatten();
     let mut hidden = Hidden::default();
     hidden.remove_known(project, &mut outcome.findings, baseline.as_slice());
-    let findings = lint::join_by_place(&outcome.findings);
+    let findings = lint::join_by_place(outcome.findings.clone());
     let is_shown = |finding: &&Finding| finding.severity == Severity::Error || concerns_build(finding.rule);
     let shown: Vec<_> = findings.iter().filter(is_shown).cloned().collect();
     console.complain(&shown, &project.inputs.root);

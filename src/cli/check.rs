@@ -139,7 +139,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         Some(path) => !write_baseline(project, &mut outcome, path.as_deref(), &mut hidden, console)?,
         None => false,
     };
-    let found = &lint::join_by_place(&outcome.findings);
+    let fails =
+        is_unwritten || outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning));
+    let found = &*ManuallyDrop::new(lint::join_by_place(std::mem::take(&mut outcome.findings)));
     if !(args.diff && may_fix) {
         args.print(found, &paths(&project.inputs.root), &from_top, console)?;
     }
@@ -152,9 +154,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         }
     }
     outcome.ensure_complete()?;
-    Ok(Status::failed_if(
-        is_unwritten || outcome.has(Severity::Error) || (args.warnings.strict && outcome.has(Severity::Warning)),
-    ))
+    Ok(Status::failed_if(fails))
 }
 
 /// Which findings a run shows, judges and fixes.

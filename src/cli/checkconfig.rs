@@ -52,7 +52,7 @@ fn verdict(args: &Args, console: &Console, outcome: &mut Option<Outcome>) -> Res
     let options = args.warnings.options(Scope::Checkconfig)?;
     let project = args.paths.open_as_checkconfig()?;
     let outcome = outcome.insert(lint::run(&Analysis::new(&project), &options));
-    let findings = lint::join_by_place(&outcome.findings);
+    let findings = lint::join_by_place(outcome.findings.clone());
     console.complain(&findings, &project.inputs.root);
     say_skipped(&options, console);
     say_unread(args, &project, &options, console);

@@ -79,7 +79,7 @@ pub fn project_file_above(path: &Path) -> Option<PathBuf> {
 
 /// Whether Prow would load the config and the jobs. If not, shows why.
 pub fn is_loadable(project: &Project, outcome: &Outcome, console: &Console) -> Result<bool> {
-    let failures = lint::join_by_place(&outcome.load_failures(project));
+    let failures = lint::join_by_place(outcome.load_failures(project));
     if !failures.is_empty() {
         console.complain(&failures, &project.inputs.root);
         console.say(&format!("Prow would not load this configuration: {}", text::tally(&failures)));

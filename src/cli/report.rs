@@ -62,7 +62,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     if !is_loadable(&project, &outcome, console)? {
         return Ok(Status::Failed);
     }
-    let findings = lint::join_by_place(&outcome.findings);
+    let findings = lint::join_by_place(outcome.findings.clone());
     let report = Report::narrowed(&analysis, &findings, &Focus { jobs: &args.job, uses: &args.uses })?;
     console.print(match args.format {
         Format::Text => report.text(&paths(&project.inputs.root), Listing::whole_if(args.all)),

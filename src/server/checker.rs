@@ -8,6 +8,8 @@ use super::checked::Checked;
 use super::workspace::Workspace;
 use super::{Event, Finder, guarded};
 use crate::base::files::Watched;
+use crate::lint::rules::files::unknown_fields::shape;
+use crate::project::load::Role;
 use crate::syntax::yaml;
 
 const SHORTEST_REST: Duration = Duration::from_secs(1);
@@ -16,13 +18,27 @@ const REST_PER_LOOK: u32 = 50;
 /// By default the allocator returns only whole huge pages, and a long session leaves few of those empty.
 const SMALLEST_RELEASE_KIB: std::ffi::c_long = 64;
 
-/// Answers each workspace with one [`Event::Checked`].
-pub fn run(finder: &Finder, orders: &Receiver<Workspace>, events: &Sender<Event>) {
+pub enum Order {
+    /// It is answered with one [`Event::Checked`].
+    Check(Workspace),
+    /// The result before the last has been dropped.
+    ReleaseMemory,
+}
+
+pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_RELEASE_KIB);
+    // Otherwise the first typo or completion would wait for this.
+    shape(Role::Jobs);
     let (mut last, mut disk, mut rest) = (Arc::new(Checked::default()), Arc::new(Watched::default()), SHORTEST_REST);
     loop {
         let event = match orders.recv_timeout(rest) {
-            Ok(workspace) => {
+            Ok(Order::ReleaseMemory) => {
+                yaml::forget_shared();
+                release_memory();
+                mimalloc::collect(true);
+                continue;
+            }
+            Ok(Order::Check(workspace)) => {
                 disk = Arc::new(Watched::default());
                 let checked = guarded(|| Checked::new(workspace.clone(), disk.clone(), finder, &last));
                 last = Arc::new(checked.unwrap_or_else(|| Checked::failed(workspace)));
@@ -41,13 +57,10 @@ pub fn run(finder: &Finder, orders: &Receiver<Workspace>, events: &Sender<Event>
         if events.send(event).is_err() {
             return;
         }
-        release_memory();
     }
 }
 
-/// A check needs more memory than its result does, and each thread would keep its share of that while idle.
-fn release_memory() {
-    yaml::forget_shared();
+/// A check needs more memory than its result does, and each thread of the pool would keep its share of that while idle.
+pub fn release_memory() {
     rayon::broadcast(|_| mimalloc::collect(true));
-    mimalloc::collect(true);
 }

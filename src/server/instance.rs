@@ -125,7 +125,7 @@ fn shown(project: &Project, baseline: Option<&Baseline>, mut findings: Vec<Findi
     if let Some(baseline) = baseline.filter(|_| !findings.is_empty()) {
         baseline.remove_accepted(project, &mut findings);
     }
-    lint::join_by_place(&findings)
+    lint::join_by_place(findings)
 }
 
 fn without_broken_lines(project: &Project, findings: &[Finding], workspace: &Workspace) -> Option<Project> {

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::checked::Checked;
+use super::checker::{Order, release_memory};
 use super::diagnostics::Diagnostic;
 use super::protocol::{Identifier, Opened};
 use super::requests::{self, Abilities, field};
@@ -31,7 +32,7 @@ enum Stage {
 
 pub struct Session {
     client: Client,
-    checker: Sender<Workspace>,
+    checker: Sender<Order>,
     stage: Stage,
     abilities: Abilities,
     workspace: Workspace,
@@ -47,7 +48,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(client: Client, checker: Sender<Workspace>) -> Self {
+    pub fn new(client: Client, checker: Sender<Order>) -> Self {
         Self {
             client,
             checker,
@@ -100,7 +101,7 @@ impl Session {
         if due > Instant::now() && self.waiting.is_empty() {
             return due.saturating_duration_since(Instant::now());
         }
-        (self.due, self.is_checking) = (None, self.checker.send(self.workspace.clone()).is_ok());
+        (self.due, self.is_checking) = (None, self.checker.send(Order::Check(self.workspace.clone())).is_ok());
         Duration::MAX
     }
 
@@ -120,6 +121,8 @@ impl Session {
         let is_open = |uri: &String| self.workspace.documents.contains_key(uri);
         self.published.retain(|uri, diagnostics| !diagnostics.is_empty() || is_open(uri));
         std::mem::take(&mut self.waiting).into_iter().for_each(|request| self.take_request(request));
+        release_memory();
+        let _ = self.checker.send(Order::ReleaseMemory);
     }
 
     /// A bug in the checks of one file gives nothing here, and is reported by the full check.

@@ -2,12 +2,12 @@
 //!
 //! A finding in a preset, a default or another setting is about no job: its users have nothing to edit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::base::finding::Finding;
+use crate::base::finding::{Finding, Subject};
 use crate::base::source::Span;
 use crate::lint::rule::JobKey;
 use crate::project::resolve::{Job, Project};
@@ -40,7 +40,7 @@ impl<'a> JobIndex<'a> {
     }
 
     /// Indexes these files in parallel.
-    pub fn prepare(&mut self, paths: BTreeSet<&str>) {
+    pub fn prepare(&mut self, paths: Vec<&str>) {
         let files = paths.into_par_iter().filter_map(|path| self.jobs.get_key_value(path));
         self.files.par_extend(files.map(|(path, jobs)| (*path, FileIndex::new(jobs))));
     }
@@ -56,8 +56,8 @@ impl<'a> JobIndex<'a> {
     }
 
     /// Only the `checked` job, if it is among them.
-    fn users(&mut self, span: &Span, checked: Option<JobKey>) -> Vec<User<'a>> {
-        let (Some(file), point) = (self.file(span.path()), span.start()) else { return Vec::new() };
+    fn users(&self, span: &Span, checked: Option<JobKey>) -> Vec<User<'a>> {
+        let (Some(file), point) = (self.files.get(span.path()), span.start()) else { return Vec::new() };
         let is_around = |text: &Span| text.contains(&point) && point.range().start < text.range().end;
         let borrowers = || file.borrowed.iter().filter(|(text, _)| is_around(text)).map(|(_, users)| users);
         let holders = || file.holders(&point).map(|job| (job, None));
@@ -69,16 +69,13 @@ impl<'a> JobIndex<'a> {
         one.map_or_else(|| holders().chain(borrowers().flat_map(BTreeMap::values).cloned()).collect(), |one| vec![one])
     }
 
-    /// One finding for each job that it is about, or else the finding itself.
-    pub fn attribute(&mut self, finding: Finding, checked: Option<JobKey>, out: &mut Vec<Finding>) {
+    /// Gives the finding its first job, and returns a copy for each other. Its file must have been prepared.
+    pub fn attribute(&self, finding: &mut Finding, checked: Option<JobKey>) -> Vec<Finding> {
         let users = if finding.subject.job.is_none() { self.users(&finding.span, checked) } else { Vec::new() };
-        if users.is_empty() {
-            return out.push(finding);
-        }
-        for (mut copy, (job, alias)) in std::iter::repeat_n(finding, users.len()).zip(users) {
-            copy.subject.job = Some(job.subject(alias));
-            out.push(copy);
-        }
+        let mut subjects = users.into_iter().map(|(job, alias)| job.subject(alias));
+        finding.subject.job = finding.subject.job.take().or_else(|| subjects.next());
+        let copy = |job| Finding { subject: Subject { job: Some(job), ..finding.subject.clone() }, ..finding.clone() };
+        subjects.map(copy).collect()
     }
 }
 

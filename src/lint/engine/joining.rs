@@ -6,15 +6,17 @@ use crate::base::finding::Finding;
 use crate::base::words::some_of;
 
 /// `findings` must be in the engine's order. Those of a policy stay apart, since each is about one job.
-pub fn join_by_place(findings: &[Finding]) -> Vec<Finding> {
+pub fn join_by_place(mut findings: Vec<Finding>) -> Vec<Finding> {
     let is_same = |a: &Finding, b: &Finding| (&a.span, a.cause()) == (&b.span, b.cause()) && a.subject.policy.is_none();
-    findings.chunk_by(is_same).map(joined).collect()
+    findings.chunk_by_mut(is_same).for_each(join_into_first);
+    findings.dedup_by(|later, first| is_same(first, later));
+    findings
 }
 
-fn joined(all: &[Finding]) -> Finding {
-    let (mut finding, others) = (all[0].clone(), &all[1..]);
+fn join_into_first(all: &mut [Finding]) {
+    let [finding, others @ ..] = all else { return };
     finding.other_subjects = others.iter().map(|other| other.subject.clone()).collect();
-    if let Some(job) = all[0].subject.job.as_deref()
+    if let Some(job) = finding.subject.job.clone()
         && let Some(alias) = &job.alias
     {
         finding.label(alias, format!("`{}` gets it through this alias", job.name));
@@ -28,9 +30,8 @@ fn joined(all: &[Finding]) -> Finding {
         (Some(cell), 0) => format!(" (for {cell})"),
         (Some(cell), more) => format!(" (for {cell}, and {more} more)"),
         (None, more @ 1..) if finding.generated.is_some() => format!(" (and {more} more)"),
-        (None, _) => return finding,
+        (None, _) => return,
     };
     finding.group = Some(finding.cause().1.to_owned());
     finding.message += &remark;
-    finding
 }

@@ -1,6 +1,6 @@
 //! Running the selected rules, and putting their findings in order.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -87,8 +87,10 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
     let levels = Levels::new(&cx.settings);
     let is_off = |family: &Family| cx.options.scope == Scope::Everything && levels.turns_off(family);
     let (reported, failed) = collect(cx, &Vec::from_iter(families.iter().copied().filter(|family| !is_off(family))));
-    let wanted = reported.into_iter().filter(|reported| cx.options.wants(reported.prow));
-    let mut findings = attribute(cx, wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)).collect());
+    let mut found = Vec::with_capacity(reported.iter().flatten().map(|it| it.places.len()).sum());
+    let wanted = reported.into_iter().flatten().filter(|reported| cx.options.wants(reported.prow));
+    found.extend(wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)));
+    let mut findings = attribute(cx, found);
     consequences::remove(cx, &levels, &mut findings);
     // A job that cannot be decoded is not listed, so commands that list jobs must still fail for it.
     let has_unfilled_errors = cx.options.scope != Scope::Checkconfig
@@ -135,19 +137,26 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Find
 
 fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Vec<Finding> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
-    found.sort_unstable_by(|a, b| (a.1, rank(&a.0)).cmp(&(b.1, rank(&b.0))));
+    found.sort_unstable_by(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
     found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
-    let (mut index, mut findings) = (JobIndex::new(project), Vec::with_capacity(found.len()));
-    index.prepare(found.iter().map(|(finding, _)| finding.span.path()).collect());
-    found.into_iter().for_each(|(finding, job)| index.attribute(finding, job, &mut findings));
+    let mut index = JobIndex::new(project);
+    index.prepare(found.chunk_by(|a, b| a.0.span.path() == b.0.span.path()).map(|run| run[0].0.span.path()).collect());
+    let each = found.par_iter_mut().with_min_len(FINDINGS_PER_TASK);
+    let copies: Vec<Finding> = each.flat_map_iter(|(finding, job)| index.attribute(finding, *job)).collect();
+    let mut findings: Vec<Finding> = found.into_iter().map(|(finding, _)| finding).collect();
+    findings.extend(copies);
     sort_and_dedup(&mut findings);
     findings
+}
+
+fn order(a: &Finding, b: &Finding) -> Ordering {
+    a.span.cmp(&b.span).then_with(|| rank(a).cmp(&rank(b)))
 }
 
 /// Every field counts, so that the order does not depend on that of threads.
 fn rank(it: &Finding) -> impl Ord + '_ {
     let weight = Reverse((it.severity, it.refused_by_prow));
-    (&it.span, it.cause(), &it.subject, it.span_for_prow(), &it.message, weight, &it.labels, &it.help, &it.fixes)
+    (it.cause(), &it.subject, it.span_for_prow(), &it.message, weight, &it.labels, &it.help, &it.fixes)
 }
 
 fn is_repeat(a: &Finding, b: &Finding) -> bool {
@@ -156,12 +165,13 @@ fn is_repeat(a: &Finding, b: &Finding) -> bool {
 }
 
 fn sort_and_dedup(findings: &mut Vec<Finding>) {
-    findings.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)));
+    findings.sort_unstable_by(order);
     findings.dedup_by(|a, b| is_repeat(a, b));
 }
 
 /// Files and jobs go through all their checks a few at a time, while their data is in the cache.
 const ITEMS_PER_TASK: usize = 32;
+const FINDINGS_PER_TASK: usize = 256;
 
 enum Task<'a> {
     /// Works out what several checks of the project will ask for.
@@ -171,7 +181,7 @@ enum Task<'a> {
     Jobs(&'a [Job]),
 }
 
-fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BTreeSet<&'static str>) {
+fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>>, BTreeSet<&'static str>) {
     let families = families.iter().copied().filter(|family| cx.options.may_want(family));
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
     let mut for_jobs = checks.clone();
@@ -209,7 +219,7 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Reported>, BT
         (worker.out.found, worker.failed)
     });
     let (found, failed): (Vec<_>, Vec<_>) = results.unzip();
-    (found.into_iter().flatten().collect(), failed.into_iter().flatten().collect())
+    (found, failed.into_iter().flatten().collect())
 }
 
 struct Worker<'w, 'a> {

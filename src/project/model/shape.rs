@@ -65,6 +65,11 @@ impl<'a> Layout<'a> {
         self.fields().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, layout)| layout)
     }
 
+    /// Equal for the same place in the same shape.
+    pub fn identity(self) -> usize {
+        std::ptr::from_ref(self.schema).addr()
+    }
+
     /// The layout of the items, if this is a list.
     pub fn items(self) -> Option<Self> {
         self.keyword("items")
@@ -112,7 +117,10 @@ impl<'a> Layout<'a> {
         if let Some(schema) = self.schema.get(keyword) {
             return Some(Self { schema, ..self });
         }
-        let referred = self.schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
+        let referred = self.schema["$ref"].as_str().and_then(|target| match target.strip_prefix("#/$defs/") {
+            Some(name) if !name.contains(['/', '~']) => self.root["$defs"].get(name),
+            _ => self.root.pointer(target.strip_prefix('#')?),
+        });
         let alternatives = self.schema["anyOf"].as_array().into_iter().flatten();
         referred.into_iter().chain(alternatives).find_map(|schema| Self { schema, ..self }.keyword(keyword))
     }

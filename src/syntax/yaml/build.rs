@@ -76,15 +76,13 @@ impl<'a> Builder<'a> {
 
     /// The root, which is null if there was no event, and the faults that did not stop the parse.
     pub fn finish(mut self) -> (Place, Vec<Fault>) {
-        if self.document.nodes.is_empty() {
+        if self.document.nodes.len() == 0 {
             self.document.nodes.push(Node::new(Kind::Null, 0..0));
         }
         self.document.aliased_nodes = self.expansion.aliased.nodes;
         self.document.is_portable &= self.document.aliased_nodes == 0;
-        self.document.nodes.shrink_to_fit();
-        self.document.children.shrink_to_fit();
-        self.document.strings.shrink_to_fit();
-        (Place::new(&Arc::new(self.document), 0), self.faults)
+        // A copy has no room to spare, whereas the allocator ignores a request to shrink by less than half.
+        (Place::new(&Arc::new(self.document.clone()), 0), self.faults)
     }
 
     pub fn accept(&mut self, event: &Event<'_>, range: Range<usize>) -> Result<(), Problem> {
@@ -125,6 +123,7 @@ impl<'a> Builder<'a> {
 
     pub fn expect_nodes(&mut self, count: usize) {
         self.document.nodes.reserve(count);
+        self.document.children.reserve(count / 2);
     }
 
     /// A map or list without a tag. An `anchor` of 0 is none.
@@ -166,8 +165,7 @@ impl<'a> Builder<'a> {
 
     fn push(&mut self, mut node: Node) -> NodeId {
         (node.parent, node.keyed) = self.open.last().map_or((NO_NODE, false), |open| (open.node, open.has_key));
-        self.document.nodes.push(node);
-        (self.document.nodes.len() - 1) as NodeId
+        self.document.nodes.push(node)
     }
 
     fn with_text(&mut self, mut node: Node, text: &str) -> Node {
@@ -280,7 +278,7 @@ impl<'a> Builder<'a> {
             self.cursor = range.start + 1;
             end = self.cursor as u32;
         }
-        let node = &mut self.document.nodes[open.node as usize];
+        let node = self.document.nodes.collection_mut(open.node);
         (node.first, node.len, node.start, node.end) = (first as u32, len as u32, node.start.min(end), end);
         self.pending.truncate(open.first_child);
         let size = self.expansion.total.since(open.size_before);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::locate::spellings;
+use super::nodes::Nodes;
 use super::parse::{Parsed, comments, parse};
 use super::place::Place;
 use super::tree::{Document, Kind};
@@ -58,7 +59,8 @@ impl<'a> Offsets<'a> {
     }
 
     fn document(&self, inner: &Document) -> Document {
-        let (source, mut nodes, mut strings) = (self.holder.source(), inner.nodes.clone(), inner.strings.clone());
+        let (source, mut nodes, mut strings) =
+            (self.holder.source(), Vec::from_iter(inner.nodes.iter()), inner.strings.clone());
         for node in &mut nodes {
             let range = self.range(node.range());
             (node.start, node.end) = (range.start as u32, range.end as u32);
@@ -71,7 +73,7 @@ impl<'a> Offsets<'a> {
             strings.extend(node.decoded.then_some(text));
         }
         let (source, children) = (Arc::clone(source), inner.children.clone());
-        Document { source, nodes, children, strings, is_portable: false, ..*inner }
+        Document { source, nodes: Nodes::from_iter(nodes), children, strings, is_portable: false, ..*inner }
     }
 }
 

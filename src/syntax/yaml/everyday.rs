@@ -293,10 +293,10 @@ mod tests {
     use super::super::parse::read_with_full_parser;
     use super::*;
 
-    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\n  plain: one\n    - two\n   'three\n  items:\n  - one\n    two\nurl:\n    http://a#b\n<<:\n  a: é\nm: &m\n  k: &s v\n  l: &l\n  - &i\n    x: *s\n  - *i\n  - &f [a]\nn:\n  <<: *m\n  o: *l # c\n";
+    const SAMPLE: &str = "# top\n---\na:\n  b: c d # note\n  'e''f': \"g\\n\\\"h\\u2192\\xe9 \\\n    \\ i\"\n  list:\n  - x: 1\n    y:\n  - - --z\n    -\n  - [a, 'b', -c ]\n  -  {}\n  text: |\n    one\n\n      two\n  folded: >-\n    one\n    two\n\n     three\n    four\n  long: 'one\n\n    two\n    three'\n  plain: one\n    - two\n   'three\n  items:\n  - one\n    two\nurl:\n    http://a#b\n<<:\n  a: é\nm: &m\n  k: &s v\n  l: &l\n  - &i\n    x: *s\n  - *i\n  - &f [a]\nn:\n  <<: *m\n  o: *l # c\n";
     const PIECES: &[&str] = &[
         "", " ", "  ", "\n", "\n  ", "\n    ", "- ", "-", ":", ": ", "#", " #", "'", "\"", "\\", "|", ">", "[", "]",
-        ",", "{", "}", "a", "~", "?", "&", "&a ", "*", "*s", "---\n", "...\n", "é",
+        ",", "{", "}", "a", "~", "?", "&", "&a ", "*", "*s", "\\u", "d8", "+", "---\n", "...\n", "é",
     ];
 
     /// Whether the quick reader took the text. If so, its tree is the full parser's.
@@ -306,7 +306,7 @@ mod tests {
         let (full, mut faults) = read_with_full_parser(&source);
         let Some(full) = full else { panic!("only the quick reader takes {text:?}: {faults:?}") };
         let (ours, theirs) = (quick.document(), full.document());
-        if let Some(pair) = ours.nodes.iter().zip(&theirs.nodes).find(|(ours, theirs)| ours != theirs) {
+        if let Some(pair) = ours.nodes.iter().zip(theirs.nodes.iter()).find(|(ours, theirs)| ours != theirs) {
             panic!("{pair:?} in {text:?}");
         }
         assert_eq!(

@@ -64,11 +64,11 @@ pub fn within(document: &Document, id: NodeId, wanted: Range<usize>) -> Option<R
     (paired == wanted.end).then(|| start.unwrap_or(end)..end)
 }
 
-fn quote_length(node: &Node) -> usize {
+fn quote_length(node: Node) -> usize {
     usize::from(matches!(node.style, Style::SingleQuoted | Style::DoubleQuoted))
 }
 
-fn text_start(node: &Node) -> usize {
+fn text_start(node: Node) -> usize {
     if node.decoded { node.range().start + quote_length(node) } else { node.first as usize }
 }
 

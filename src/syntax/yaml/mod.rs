@@ -11,6 +11,7 @@ mod events;
 mod everyday;
 mod limits;
 mod locate;
+mod nodes;
 mod parse;
 mod place;
 mod quoting;

@@ -11,7 +11,7 @@ use super::{limits, locate};
 use crate::base::source::{Source, Span};
 
 static NOWHERE: LazyLock<Document> =
-    LazyLock::new(|| Document { nodes: vec![Node::new(Kind::Null, 0..0)], ..Document::default() });
+    LazyLock::new(|| Document { nodes: [Node::new(Kind::Null, 0..0)].into_iter().collect(), ..Document::default() });
 
 /// A value of a document, with aliases and merges resolved. The default is in no file.
 ///

@@ -26,7 +26,17 @@ pub fn quoted(text: &str, start: usize, parent: usize, decoded: &mut String) -> 
             [b'\'', b'\'', ..] => decoded.push('\''),
             [b'\\', b'n', ..] => decoded.push('\n'),
             [b'\\', b't', ..] => decoded.push('\t'),
-            [b'\\', literal @ (b'"' | b'\\'), ..] => decoded.push(char::from(literal)),
+            [b'\\', literal @ (b'"' | b'\\' | b' '), ..] => decoded.push(char::from(literal)),
+            [b'\\', letter @ (b'x' | b'u'), ..] => {
+                let digits = text.get(at..at + if letter == b'x' { 2 } else { 4 }).filter(|it| !it.starts_with('+'))?;
+                decoded.push(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?);
+                at += digits.len();
+            }
+            [b'\\', b'\n', ..] => {
+                let indent = bytes[at..].iter().position(|byte| *byte != b' ')?;
+                (indent > parent && bytes[at + indent] != b'\n').then_some(())?;
+                at += indent;
+            }
             [b'\\', ..] => return None,
             _ => return Some(stop + 1),
         }

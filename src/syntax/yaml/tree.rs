@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::nodes::Nodes;
 use super::scalar::{self, Scalar};
 use crate::base::source::{Source, Span};
 
@@ -68,10 +69,10 @@ impl Node {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Document {
     pub source: Arc<Source>,
-    pub nodes: Vec<Node>,
+    pub nodes: Nodes,
     /// The items of lists, and the values that take effect in maps.
     pub children: Vec<NodeId>,
     pub strings: String,
@@ -85,21 +86,24 @@ pub struct Document {
 
 impl Document {
     /// The node as it is written, which may be an alias.
-    pub fn written(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
+    #[inline(always)]
+    pub fn written(&self, id: NodeId) -> Node {
+        self.nodes.get(id)
     }
 
+    #[inline]
     pub fn resolve(&self, id: NodeId) -> NodeId {
-        let node = self.written(id);
-        if node.kind == Kind::Alias { node.first } else { id }
+        if self.nodes.kind(id) == Kind::Alias { self.written(id).first } else { id }
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
+    #[inline(always)]
+    pub fn node(&self, id: NodeId) -> Node {
         self.written(self.resolve(id))
     }
 
+    #[inline]
     pub fn kind(&self, id: NodeId) -> Kind {
-        self.node(id).kind
+        self.nodes.kind(self.resolve(id))
     }
 
     /// Empty for null and for a collection.
@@ -137,7 +141,7 @@ impl Document {
     }
 
     pub fn key_node(&self, value: NodeId) -> Option<NodeId> {
-        self.written(value).keyed.then(|| value - 1)
+        self.nodes.is_keyed(value).then(|| value - 1)
     }
 
     /// The key, as Prow converts it, of a value in a map.

@@ -1,5 +1,9 @@
 //! The maps near a misplaced key that take such a key, as fixes that move it there.
 
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
 use crate::base::fix::Fix;
 use crate::base::source::Span;
 use crate::lint::rules::annotations::grammar::Grammar;
@@ -7,7 +11,7 @@ use crate::project::model::shape::{Layout, Shape};
 use crate::syntax::yaml::{Place, Step, UnknownField};
 
 /// How many fields below its place a key's home is looked for.
-pub const MOST_LEVELS: usize = 3;
+const MOST_LEVELS: usize = 3;
 const MOST_CHOICES: usize = 4;
 
 struct Home {
@@ -15,6 +19,38 @@ struct Home {
     /// A field of that map, which may have to be added.
     under: Option<&'static str>,
     title: String,
+}
+
+/// By a field's name in lower case: how many fields down the nearest map that has it is, and the path to that map.
+type FieldsBelow = FxHashMap<String, (usize, String)>;
+
+/// Where below `layout` a field of this name belongs, whether or not that map is written.
+pub fn deeper(layout: Layout<'static>, name: &str) -> Option<(usize, String)> {
+    static KNOWN: LazyLock<Mutex<FxHashMap<usize, FieldsBelow>>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let fields = known.entry(layout.identity()).or_insert_with(|| {
+        let mut fields = FieldsBelow::default();
+        list_fields_below(layout, "", 1, &mut fields);
+        fields
+    });
+    fields.get(&name.to_ascii_lowercase()).cloned()
+}
+
+fn list_fields_below(layout: Layout<'_>, path: &str, level: usize, found: &mut FieldsBelow) {
+    let (usual, rare): (Vec<_>, Vec<_>) =
+        layout.fields().partition(|(key, _)| matches!(*key, "spec" | "containers" | "decoration_config"));
+    // The usual containers come before the rare ones that repeat their fields.
+    for (key, inner) in usual.into_iter().chain(rare) {
+        let (path, inner) = inner.items().map_or((format!("{path}{key}"), inner), |it| (format!("{path}{key}[]"), it));
+        for name in inner.fields().map(|(name, _)| name.to_ascii_lowercase()) {
+            if found.get(&name).is_none_or(|(nearest, _)| level < *nearest) {
+                found.insert(name, (level, path.clone()));
+            }
+        }
+        if level < MOST_LEVELS {
+            list_fields_below(inner, &format!("{path}."), level + 1, found);
+        }
+    }
 }
 
 /// One move is certain if it is the only one.

@@ -8,7 +8,7 @@ use crate::base::fix::{Fix, Suggestion};
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::{InputFile, Role};
-use crate::project::model::shape::{Layout, Shape};
+use crate::project::model::shape::Shape;
 use crate::project::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins, Settings};
 use crate::syntax::yaml::{Step, UnknownField};
 
@@ -116,12 +116,10 @@ pub fn advice(role: Role, field: &UnknownField) -> Option<String> {
     }
     let misspelt = meant(role, field).map(|known| format!("did you mean `{known}`?"));
     let other_job_type = || in_other_job_type(shape, field);
-    let deeper = |levels| below(here, name, levels).map(|path| format!("this belongs under `{path}`"));
-    other_job_type()
-        .or_else(|| deeper(1))
-        .or(misspelt)
-        .or_else(|| above(shape, field))
-        .or_else(|| (2..=homes::MOST_LEVELS).find_map(deeper))
+    let below = homes::deeper(here, name);
+    let deeper =
+        |most| below.as_ref().filter(|it| it.0 <= most).map(|(_, path)| format!("this belongs under `{path}`"));
+    other_job_type().or_else(|| deeper(1)).or(misspelt).or_else(|| above(shape, field)).or_else(|| deeper(usize::MAX))
 }
 
 /// A typo is certain only if the key as it is written has no home nearby, and the other way round.
@@ -152,20 +150,6 @@ fn in_other_job_type(shape: &Shape, field: &UnknownField) -> Option<String> {
     let has_field = |path: &[Step]| shape.at(path).is_some_and(|job| job.field(&field.name).is_some());
     let having: Vec<&str> = types.iter().filter(|(_, path)| has_field(path)).map(|(name, _)| *name).collect();
     (!having.is_empty()).then(|| format!("only {} have this field", having.join(" and ")))
-}
-
-/// The path to a mapping that has the field, exactly `levels` fields below `layout`.
-fn below(layout: Layout<'_>, name: &str, levels: usize) -> Option<String> {
-    let mut fields: Vec<_> = layout.fields().collect();
-    // The usual containers come before the rare ones that repeat their fields.
-    fields.sort_by_key(|(key, _)| !matches!(*key, "spec" | "containers" | "decoration_config"));
-    fields.into_iter().find_map(|(key, inner)| {
-        let (step, inner) = inner.items().map_or((key.to_owned(), inner), |items| (format!("{key}[]"), items));
-        match levels {
-            1 => inner.field(name).map(|_| step),
-            _ => below(inner, name, levels - 1).map(|rest| format!("{step}.{rest}")),
-        }
-    })
 }
 
 fn above(shape: &Shape, field: &UnknownField) -> Option<String> {
