@@ -21,6 +21,8 @@ pub const NEARLY_FULL_BYTES: u64 = MAX_CONFIG_MAP_BYTES * 9 / 10;
 const GZIP_FRAME_BYTES: u64 = 18;
 /// Files measured between two looks at the running total.
 const FILES_PER_ROUND: usize = 128;
+/// A map that needs to shrink more than this is unlikely to pass a rough measure, and gets the exact one at once.
+const BEST_USUAL_RATIO: u64 = 20;
 
 pub enum Fullness {
     Roomy,
@@ -140,7 +142,8 @@ impl ConfigMap {
     /// Does no more work than it takes to tell.
     pub fn fullness(&self) -> Fullness {
         let unpacked: u64 = self.entries.values().map(|entry| entry.size() + 2 * GZIP_FRAME_BYTES).sum();
-        if unpacked <= NEARLY_FULL_BYTES || is_surely_roomy(self.entries.values().collect()) {
+        let may_fit = unpacked < BEST_USUAL_RATIO * MAX_CONFIG_MAP_BYTES;
+        if unpacked <= NEARLY_FULL_BYTES || (may_fit && is_surely_roomy(self.entries.values().collect())) {
             return Fullness::Roomy;
         }
         match measure(self.entries.values(), MAX_CONFIG_MAP_BYTES) {

@@ -186,14 +186,15 @@ impl Definitions {
         self.jobs.reserve(jobs.len().min(EXPECTED_JOBS));
         for job in jobs {
             let (written, whole) = reader.decode::<T>(&job.at, coercion);
-            let is_whole = whole && has_whole_pipelines(reader, &job.at);
+            let mut fields: JobFields = written.into();
+            let has_pipeline =
+                fields.base.pipeline_run_spec.is_some() || fields.base.tekton_pipeline_run_spec.is_some();
+            let is_whole = whole && (!has_pipeline || has_whole_pipelines(reader, &job.at));
             if reader.is_exhausted() {
                 *self = Self::default();
                 return;
             }
-            let mut fields: JobFields = written.into();
             fields.fill_defaults();
-
             self.jobs.push(Arc::new(Definition { at: job.at.clone(), repo: repo.to_owned(), is_whole, fields }));
         }
     }

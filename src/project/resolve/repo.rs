@@ -19,7 +19,7 @@ pub fn is_within(name: &str, scope: &str) -> bool {
 
 /// The entry for `org/repo`, else for its org, else for `*`.
 pub fn scoped<'m, T>(entries: &'m BTreeMap<String, T>, repo: &str) -> Option<(&'m str, &'m T)> {
-    let org = repo.rsplit_once('/').map_or(repo, |(org, _)| org);
+    let org = repo.bytes().rposition(|byte| byte == b'/').map_or(repo, |slash| &repo[..slash]);
     let (key, entry) = [repo, org, "*"].into_iter().find_map(|key| entries.get_key_value(key))?;
     Some((key, entry))
 }

@@ -12,6 +12,8 @@ pub enum Glob {
         root_len: usize,
         /// The plain text at its end, which rules out most paths at once.
         suffix: String,
+        /// The folder, if the glob is the usual `FOLDER/**/*SUFFIX`, which needs no regex.
+        tree: Option<String>,
     },
 }
 
@@ -21,13 +23,18 @@ impl Glob {
         let root = before_star.trim_end_matches(|c| c != '/');
         let regex = Regex::new(&translate(&clean(pattern))).map_err(|error| error.message)?;
         let suffix = clean(pattern).rsplit(['*', '/', '{', '}']).next().unwrap_or("").to_owned();
-        Ok(Self::Wild { regex, root_len: clean(root).len(), suffix })
+        let tree = clean(pattern).strip_suffix(&format!("**/*{suffix}")).map(str::to_owned);
+        let tree = tree.filter(|folder| folder.ends_with('/') && !folder.contains(['*', '{']));
+        Ok(Self::Wild { regex, root_len: clean(root).len(), suffix, tree })
     }
 
     pub fn matches(&self, path: &str) -> bool {
         match self {
             Self::Exact(exact) => path == exact,
-            Self::Wild { regex, root_len, suffix } => {
+            Self::Wild { tree: Some(folder), suffix, .. } if !path.contains('\n') => {
+                path.strip_prefix(folder).is_some_and(|rest| rest.ends_with(suffix))
+            }
+            Self::Wild { regex, root_len, suffix, .. } => {
                 path.len() > *root_len && path.ends_with(suffix) && regex.is_match(path)
             }
         }

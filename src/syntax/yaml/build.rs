@@ -128,30 +128,33 @@ impl<'a> Builder<'a> {
 
     /// A map or list without a tag. An `anchor` of 0 is none.
     pub fn open(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
-        self.skip_lead(properties(anchor, None));
+        // The first key of a block map moves the cursor anyway.
+        if kind == Kind::List || is_flow {
+            self.skip_lead(properties(anchor, None));
+        }
         self.begin(kind, is_flow, anchor, range)
     }
 
-    /// A scalar without anchor or tag. An empty plain one is a value that is left out.
-    pub fn text(&mut self, value: &str, style: Style, range: Range<usize>) -> Result<(), Problem> {
-        let is_ordinary = self.expansion.total.nodes < limits::NODES && style == Style::Plain && value != "<<";
+    /// An unquoted scalar on one line, without anchor or tag.
+    #[inline(always)]
+    pub fn bare(&mut self, range: Range<usize>) -> Result<(), Problem> {
+        let value = &self.text[range.clone()];
+        let is_ordinary = self.expansion.total.nodes < limits::NODES && value != "<<";
         match self.open.last_mut() {
-            // Nearly every scalar is an unquoted string in a block, written as it reads, and needs none of the checks.
-            Some(open) if is_ordinary && !open.is_flow && is_written_string(self.text, value, &range) => {
-                let (id, is_key) = (self.document.nodes.len() as NodeId, open.kind == Kind::Map && !open.has_key);
-                let (first, len) = (range.start as u32, value.len() as u32);
+            // Nearly every scalar is a string in a block, and needs none of the checks.
+            Some(open) if is_ordinary && !open.is_flow && matches!(scalar::resolve(value), Scalar::String) => {
+                let (first, len, keyed) = (range.start as u32, value.len() as u32, open.has_key);
                 self.cursor = range.end;
-                let node =
-                    Node { parent: open.node, keyed: open.has_key, first, len, ..Node::new(Kind::String, range) };
-                self.document.nodes.push(node);
+                let node = Node { parent: open.node, keyed, first, len, ..Node::new(Kind::String, range) };
+                let id = self.document.nodes.push(node);
                 self.expansion.count_node(value.len());
-                open.has_key = is_key;
-                if !is_key {
+                open.has_key = open.kind == Kind::Map && !keyed;
+                if !open.has_key {
                     self.pending.push(id);
                 }
                 Ok(())
             }
-            _ => self.scalar(value, style, None, 0, range),
+            _ => self.scalar(value, Style::Plain, None, 0, range),
         }
     }
 
@@ -354,11 +357,6 @@ impl<'a> Builder<'a> {
         self.push(node);
         Ok(())
     }
-}
-
-fn is_written_string(text: &str, value: &str, range: &Range<usize>) -> bool {
-    text.get(range.clone()).is_some_and(|it| std::ptr::eq(it, value))
-        && matches!(scalar::resolve(value), Scalar::String)
 }
 
 fn properties(anchor: usize, tag: Option<&Tag>) -> usize {

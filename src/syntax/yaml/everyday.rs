@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::build::Builder;
 use super::place::Place;
+use super::scan;
 use super::strings::{block_scalar, quoted};
 use super::tree::{Kind, Style};
 use crate::base::fault::Fault;
@@ -40,9 +41,12 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
 }
 
 fn has_only_common_characters(text: &str) -> bool {
+    if text.bytes().fold(true, |all, byte| all & ((byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n'))) {
+        return true;
+    }
     let has_no_control = text.bytes().fold(true, |all, byte| all & ((byte >= b' ' && byte != 0x7f) | (byte == b'\n')));
     let is_rare = |c| matches!(c, '\u{80}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    has_no_control && (text.is_ascii() || !text.contains(is_rare))
+    has_no_control && !text.contains(is_rare)
 }
 
 /// The text ends in a line break, so there is a byte after each that is not one.
@@ -64,8 +68,9 @@ impl<'a> Reader<'a> {
         &self.text.as_bytes()[self.at..]
     }
 
+    #[inline(always)]
     fn skip_spaces(&mut self) -> usize {
-        let spaces = self.rest().iter().take_while(|byte| **byte == b' ').count();
+        let spaces = scan::spaces(self.rest());
         self.at += spaces;
         spaces
     }
@@ -75,6 +80,7 @@ impl<'a> Reader<'a> {
     }
 
     /// From the start of a line, past blank lines and comments.
+    #[inline]
     fn next_content(&mut self) {
         self.column = loop {
             let column = self.skip_spaces();
@@ -124,6 +130,9 @@ impl<'a> Reader<'a> {
     /// What follows the `:` or `-` of a map or list at `parent`.
     fn value(&mut self, parent: usize, within: Kind) -> Option<()> {
         let start = self.at;
+        if let Some(end) = self.bare_value(parent) {
+            return self.builder.bare(start + 1..end).ok();
+        }
         let mut is_at_line_end = self.finish_line().is_some();
         if !is_at_line_end && self.rest().starts_with(b"&") {
             self.anchor = self.at + 1;
@@ -140,7 +149,7 @@ impl<'a> Reader<'a> {
             let is_nested =
                 |column: &usize| *column > parent || (*column == parent && within == Kind::Map && self.is_at_dash());
             let Some(column) = self.column.filter(is_nested) else {
-                return self.builder.text("", Style::Plain, 0..0).ok().filter(|()| self.anchor == 0);
+                return self.builder.scalar("", Style::Plain, None, 0, 0..0).ok().filter(|()| self.anchor == 0);
             };
             column
         };
@@ -152,6 +161,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The commonest value: one space, then unquoted text without `:` or `#` that ends with its line. Gives its end.
+    #[inline(always)]
+    fn bare_value(&mut self, parent: usize) -> Option<usize> {
+        let [b' ', rest @ ..] = self.rest() else { return None };
+        let length = is_bare(rest).then(|| scan::to_punctuation(rest))?;
+        let next_line = rest[length..].strip_prefix(b"\n").filter(|_| rest[length - 1] != b' ')?;
+        let (indent, end) = (scan::spaces(next_line), self.at + 1 + length);
+        (indent <= parent && !matches!(next_line.get(indent)?, b'\n' | b'#')).then_some(())?;
+        (self.at, self.column) = (end + 1 + indent, Some(indent));
+        Some(end)
+    }
+
     /// What follows the `&` or `*` at `at`, up to a space or the end of the line.
     fn anchor_name(&mut self) -> Option<&'a str> {
         let rest = &self.text[self.at + 1..];
@@ -161,7 +182,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The key at `at`, if a `:` follows it at once.
+    #[inline(always)]
     fn key(&mut self) -> Option<(Style, Range<usize>)> {
+        let rest = self.rest();
+        if let length @ 1..=MAX_KEY_BYTES = scan::to_punctuation(rest)
+            && rest[0].is_ascii_alphabetic()
+            && matches!(rest[length - 1..], [b'!'..=u8::MAX, b':', b' ' | b'\n', ..])
+        {
+            return Some((Style::Plain, self.at..self.at + length));
+        }
+        self.any_key()
+    }
+
+    fn any_key(&mut self) -> Option<(Style, Range<usize>)> {
         let (style, range) = self.flow_scalar(0, false)?;
         let has_colon = matches!(self.text.as_bytes()[range.end..], [b':', b' ' | b'\n', ..]);
         let is_one_line = style == Style::Plain || !self.text[range.clone()].contains('\n');
@@ -228,8 +261,8 @@ impl<'a> Reader<'a> {
     /// Where an unquoted string that has come to `at` goes on, on the very next line.
     fn continuation(&self, parent: usize) -> Option<usize> {
         let line = self.rest().strip_prefix(b"\n")?;
-        let indent = line.iter().position(|byte| *byte != b' ')?;
-        (indent > parent && !matches!(line[indent], b'\n' | b'#')).then_some(self.at + 1 + indent)
+        let indent = scan::spaces(line);
+        (indent > parent && !matches!(line.get(indent)?, b'\n' | b'#')).then_some(self.at + 1 + indent)
     }
 
     /// An unquoted string over several lines, as Go's YAML library writes a long one.
@@ -261,13 +294,20 @@ impl<'a> Reader<'a> {
         Some((style, self.at..quoted(self.text, self.at, parent, &mut self.decoded)?))
     }
 
+    #[inline(always)]
     fn emit(&mut self, style: Style, range: Range<usize>) -> Option<()> {
-        let value = if style == Style::Plain { &self.text[range.clone()] } else { &self.decoded };
-        match take(&mut self.anchor) {
-            0 => self.builder.text(value, style, range).ok(),
-            anchor => self.builder.scalar(value, style, None, anchor, range).ok(),
+        if style == Style::Plain && self.anchor == 0 {
+            return self.builder.bare(range).ok();
         }
+        let value = if style == Style::Plain { &self.text[range.clone()] } else { &self.decoded };
+        self.builder.scalar(value, style, None, take(&mut self.anchor), range).ok()
     }
+}
+
+/// Whether text that starts so can only be unquoted.
+#[inline(always)]
+fn is_bare(text: &[u8]) -> bool {
+    matches!(text, [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'^', ..] | [b'-', b'-' | b'a'..=b'z', ..])
 }
 
 /// Of an unquoted string, as far as it goes on this line.
@@ -280,7 +320,12 @@ fn plain_length(rest: &[u8], in_brackets: bool) -> Option<usize> {
             b'#' => rest[..*at].ends_with(b" "),
             _ => true,
         };
-        memchr::memchr3_iter(b'\n', b':', b'#', rest).find(ends_it)?
+        let next = |from: usize| Some(from + scan::to_punctuation(&rest[from..])).filter(|at| *at < rest.len());
+        let mut at = next(0)?;
+        while !ends_it(&at) {
+            at = next(at + 1)?;
+        }
+        at
     };
     Some(rest[..end].trim_ascii_end().len())
 }

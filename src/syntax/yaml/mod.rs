@@ -18,6 +18,7 @@ mod quoting;
 mod relocate;
 mod respell;
 mod scalar;
+mod scan;
 mod strict;
 mod strings;
 mod syntax;

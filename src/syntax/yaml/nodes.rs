@@ -1,5 +1,7 @@
 //! The nodes of a document, packed. They take more memory than anything else in a project.
 
+use std::ops::Range;
+
 use super::tree::{Kind, Node, NodeId, Style};
 
 /// Three nodes in four are short unquoted scalars, which fit in their slot. The rest are kept whole.
@@ -34,7 +36,7 @@ impl Nodes {
         self.whole.reserve(count / 4);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, node: Node) -> NodeId {
         let (id, Node { kind, keyed, .. }) = (self.len() as NodeId, node);
         let is_bare = node.style == Style::Plain && !node.decoded && node.content() == node.range();
@@ -60,6 +62,13 @@ impl Nodes {
         }
         let (parent, len) = (id - u32::from(to_parent), u32::from(len));
         Node { kind, style: Style::Plain, decoded: false, keyed, parent, start: at, end: at + len, first: at, len }
+    }
+
+    /// Where the text of a string is in the file, if it fits in its slot.
+    #[inline(always)]
+    pub fn bare_string(&self, id: NodeId) -> Option<Range<usize>> {
+        let Slot { at, len, to_parent, kind, .. } = self.slots[id as usize];
+        (to_parent != 0 && kind == Kind::String).then(|| at as usize..at as usize + usize::from(len))
     }
 
     #[inline]

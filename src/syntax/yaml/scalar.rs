@@ -13,6 +13,7 @@ pub enum Scalar {
     String,
 }
 
+#[inline]
 pub fn resolve(text: &str) -> Scalar {
     match text.as_bytes().first() {
         None => Scalar::Null,

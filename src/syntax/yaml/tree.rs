@@ -1,5 +1,6 @@
 //! One document as a flat table of nodes.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -109,6 +110,10 @@ impl Document {
     /// Empty for null and for a collection.
     #[inline]
     pub fn text(&self, id: NodeId) -> &str {
+        self.nodes.bare_string(id).map_or_else(|| self.any_text(id), |range| &self.source.text[range])
+    }
+
+    fn any_text(&self, id: NodeId) -> &str {
         let node = self.node(id);
         match node.kind {
             Kind::Null | Kind::List | Kind::Map => "",
@@ -203,10 +208,20 @@ impl Document {
 }
 
 /// Whether Go's JSON decoder takes `key` for the field of this ASCII name.
+#[inline]
 pub fn names_field(key: &str, field: &str) -> bool {
-    if key.len() <= field.len() {
-        return key.eq_ignore_ascii_case(field);
+    match key.len().cmp(&field.len()) {
+        Ordering::Less => false,
+        Ordering::Equal => key.eq_ignore_ascii_case(field),
+        Ordering::Greater => {
+            let starts_alike = |(a, b): (u8, u8)| !a.is_ascii() || a.eq_ignore_ascii_case(&b);
+            key.bytes().zip(field.bytes()).next().is_some_and(starts_alike) && folds_to(key, field)
+        }
     }
+}
+
+/// Two letters beyond ASCII are `s` and `k` to Go.
+fn folds_to(key: &str, field: &str) -> bool {
     let fold = |letter: char| match letter {
         '\u{17f}' => 's',
         '\u{212a}' => 'k',

@@ -81,8 +81,9 @@ impl<'a> Name<'a> {
     }
 
     fn essence(&self) -> String {
-        let mut essence = self.text.to_ascii_lowercase();
-        essence.retain(|c| c.is_ascii_alphanumeric());
+        let mut essence = String::with_capacity(self.text.len());
+        let letters = self.text.bytes().filter(u8::is_ascii_alphanumeric);
+        letters.for_each(|letter| essence.push(char::from(letter.to_ascii_lowercase())));
         essence
     }
 
@@ -177,7 +178,7 @@ fn validate(cx: &Context<'_>, name: &Name<'_>, essence: &str, out: &mut Findings
     } else if let Some(prefix) = RESERVED_PREFIXES.iter().find(|prefix| essence.starts_with(**prefix)) {
         (format!("TestGrid refuses the {noun} `{text}`: a name must not start with `{prefix}`"), "add a prefix")
     } else {
-        if let Some(odd) = text.chars().find(|c| !c.is_ascii_alphanumeric() && PUNCTUATION.chars().all(|it| it != *c)) {
+        if let Some(odd) = text.chars().find(|c| !c.is_ascii_alphanumeric() && *c != '-' && !PUNCTUATION.contains(*c)) {
             let message = format!("newer versions of TestGrid refuse `{}` in a name", odd.escape_debug());
             out.add(&INVALID_TESTGRID_NAME, name.at(), message).severity(Severity::Note).help("remove it");
         }

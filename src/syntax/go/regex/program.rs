@@ -22,13 +22,30 @@ enum State {
 pub struct Program {
     states: Vec<State>,
     start: StateId,
+    /// A match can begin only at the start of the text.
+    is_anchored: bool,
 }
 
 impl Program {
     pub fn new(syntax: &Node) -> Self {
-        let mut program = Self { states: vec![State::Accept], start: ACCEPT };
+        let mut program = Self { states: vec![State::Accept], start: ACCEPT, is_anchored: false };
         program.start = program.compile(syntax, ACCEPT);
+        program.is_anchored = program.starts_with_anchor();
         program
+    }
+
+    /// A loop of forks, or a long run of them, counts as unanchored.
+    fn starts_with_anchor(&self) -> bool {
+        let mut pending = vec![self.start];
+        for _ in 0..self.states.len() {
+            match pending.pop().map(|id| &self.states[id]) {
+                None => return true,
+                Some(State::Look(Look::TextStart, _)) => {}
+                Some(State::Fork(left, right)) => pending.extend([*left, *right]),
+                Some(_) => return false,
+            }
+        }
+        false
     }
 
     fn add(&mut self, state: State) -> StateId {
@@ -92,6 +109,9 @@ impl Program {
             }
             live.clear();
             live.extend(stepper.take(c));
+            if live.is_empty() && self.is_anchored {
+                return false;
+            }
             before = Side::of(c);
         }
         stepper.settle(&live, before, Side::Edge)

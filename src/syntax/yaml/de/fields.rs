@@ -46,6 +46,16 @@ pub struct Fields<'r, 'a> {
     is_zero: bool,
 }
 
+fn position_among(names: &[&str], key: &str) -> Option<usize> {
+    let Some(first) = key.bytes().next().filter(|_| key.is_ascii()) else {
+        return names.iter().position(|name| names_field(key, name));
+    };
+    let is_alike = |name: &str| name.len() == key.len() && name.as_bytes()[0].eq_ignore_ascii_case(&first);
+    let start = names.iter().position(|name| is_alike(name))?;
+    let exact = names[start..].iter().position(|name| *name == key);
+    Some(start + exact.or_else(|| names[start..].iter().position(|name| name.eq_ignore_ascii_case(key)))?)
+}
+
 fn is_marker(name: &str) -> bool {
     name.as_bytes().first() == Some(&b'<')
 }
@@ -64,8 +74,7 @@ impl<'r, 'a> Fields<'r, 'a> {
         let mut has_rivals = false;
         for slot in run.decoder.slots[slots.clone()].iter_mut().filter(|slot| slot.claim == Claim::Free) {
             let key = run.document.key(slot.value);
-            let exact = names.iter().position(|&name| name == key);
-            let found = exact.or_else(|| names.iter().position(|name| names_field(key, name)));
+            let found = position_among(names, key);
             if let Some(index) = found.filter(|_| !is_marker(key)) {
                 slot.claim = Claim::Field(index);
                 has_rivals |= claimed & 1 << (index % 128) != 0;

@@ -18,7 +18,7 @@ use crate::base::source::Span;
 
 pub const SHARED: &str = "<shared>";
 /// A new value replaces the one in its slot.
-const SLOTS: usize = 1 << 14;
+const SLOTS: usize = 1 << 16;
 
 static TABLE: [Mutex<Option<Box<Entry>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
 
