@@ -12,7 +12,7 @@ use super::accepting::{Hidden, IN_BASELINE, Known};
 use super::console::{Console, paths};
 use super::fix;
 use super::inputs::say_left_out;
-use super::locate::{PathFlags, open, project_file_above};
+use super::locate::{PathFlags, open, project_file_above, working_directory};
 use super::prow_flags::{WarningFlags, say_skipped};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
@@ -228,7 +228,8 @@ fn write_baseline(
     let written = Baseline::write(project, &outcome.findings, &path)?;
     outcome.findings.retain(|finding| !can_be_accepted(finding));
     hidden.add(written, IN_BASELINE);
-    console.say(&format!("wrote {} to {}", counted(written, "finding"), path.display()));
+    let shown = path.strip_prefix(working_directory()?).unwrap_or(&path);
+    console.say(&format!("wrote {} to {}", counted(written, "finding"), shown.display()));
     Ok(true)
 }
 

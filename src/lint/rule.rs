@@ -41,6 +41,8 @@ pub enum Prow {
 }
 
 /// Rules that share a file, and the functions that report them.
+///
+/// A family is skipped if all its rules are off. If they all can be, it must also list those that it borrows.
 pub struct Family {
     pub rules: &'static [&'static Rule],
     pub checks: &'static [Check],

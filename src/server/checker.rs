@@ -28,7 +28,7 @@ pub enum Order {
 pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_RELEASE_KIB);
     // Otherwise the first typo or completion would wait for this.
-    shape(Role::Jobs);
+    _ = [Role::Jobs, Role::Config].map(shape);
     let (mut last, mut disk, mut rest) = (Arc::new(Checked::default()), Arc::new(Watched::default()), SHORTEST_REST);
     loop {
         let event = match orders.recv_timeout(rest) {
@@ -60,7 +60,7 @@ pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     }
 }
 
-/// A check needs more memory than its result does, and each thread of the pool would keep its share of that while idle.
+/// For the caller's pool. A check needs more memory than its result does, and each thread would keep its share of that while idle.
 pub fn release_memory() {
     rayon::broadcast(|_| mimalloc::collect(true));
 }

@@ -60,7 +60,7 @@ fn aliases_are_limited_over_all_files_too() {
     let repo = Repo::with_jobs("");
     let text = format!("prow_ignored:\n  a: &a [{}]\n  b: [{}]\n", "1,".repeat(4000), "*a,".repeat(90));
     let refused = |files: std::ops::Range<usize>| {
-        files.for_each(|index| repo.write(&format!("jobs/{index:02}.yaml"), &text));
+        files.for_each(|index| repo.write(format!("jobs/{index:02}.yaml"), &text));
         let run = confined(&repo, "$0 check --format short");
         run.stdout
             .lines()

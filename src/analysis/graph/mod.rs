@@ -34,7 +34,7 @@ pub struct Graph<'a> {
     pods: &'a Pods<'a>,
     /// The weight of an edge is its position in `edges`.
     graph: DiGraph<Node<'a>, u32>,
-    /// Each once: a project has few that differ.
+    /// Those of jobs and presets each once, since few of them differ.
     edges: Vec<Edge<'a>>,
     edge_positions: FxHashMap<Edge<'a>, u32>,
     places: Vec<Place>,

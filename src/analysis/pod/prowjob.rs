@@ -97,7 +97,7 @@ impl<'a> ProwJob<'a> {
             error_on_eviction: job.error_on_eviction,
             pod_spec: job.pod_spec(),
             jenkins_spec: job.jenkins_spec.as_ref(),
-            pipeline_run_spec: job.pipeline_run_spec.as_ref(),
+            pipeline_run_spec: job.pipeline_run_spec.as_deref(),
             tekton_pipeline_run_spec: job.tekton_pipeline_run_spec.as_deref(),
             decoration_config: job.decoration.as_deref(),
             reporter_config: job.reporter_config.as_deref().cloned().map(with_report_flag),

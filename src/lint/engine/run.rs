@@ -233,8 +233,14 @@ struct Worker<'w, 'a> {
 
 impl Worker<'_, '_> {
     fn guarded(&mut self, family: &'static Family, check: impl FnOnce(&mut Findings)) {
+        let known = self.out.found.len();
         if catch_unwind(AssertUnwindSafe(|| check(&mut self.out))).is_err() {
             self.failed.push(family.rules[0].name);
+        }
+        if cfg!(debug_assertions) && family.rules.iter().all(|rule| rule.prow == Prow::Passes) {
+            for name in self.out.found[known..].iter().map(|it| it.finding.rule) {
+                assert!(family.rules.iter().any(|it| it.name == name), "`{}` must list `{name}`", family.rules[0].name);
+            }
         }
     }
 

@@ -23,6 +23,10 @@ pub mod shipwright;
 pub mod supplemental;
 pub mod testgrid;
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::{Family, Rule};
 use crate::base::finding::Finding;
 
@@ -203,7 +207,16 @@ pub fn can_be_accepted(finding: &Finding) -> bool {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    FAMILIES.iter().flat_map(|family| family.rules).copied()
+    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        let mut seen = FxHashSet::default();
+        FAMILIES
+            .iter()
+            .flat_map(|family| family.rules)
+            .copied()
+            .filter(|rule| seen.insert(std::ptr::from_ref(*rule)))
+            .collect()
+    });
+    ALL.iter().copied()
 }
 
 pub fn find(name: &str) -> Option<&'static Rule> {

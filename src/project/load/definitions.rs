@@ -43,8 +43,8 @@ pub struct JobFields {
     pub interval: String,
     pub minimum_interval: String,
     pub cron: String,
-    pub tags: Vec<String>,
-    pub retry: Option<Retry>,
+    pub tags: Box<[String]>,
+    pub retry: Option<Box<Retry>>,
 }
 
 /// A job where it is written. Dereferences to its [`JobFields`], and those to its [`JobBase`].

@@ -186,7 +186,7 @@ pub struct JobBase {
     pub spec: Option<Arc<PodSpec>>,
     /// What a `tekton-pipeline` job runs, written as the `spec` of a Tekton PipelineRun.
     #[serde(skip_serializing_if = "is_unset")]
-    pub pipeline_run_spec: Option<Value>,
+    pub pipeline_run_spec: Option<Box<Value>>,
     /// Another place for the pipeline of a `tekton-pipeline` job. It wins over `pipeline_run_spec`.
     #[serde(skip_serializing_if = "is_unset")]
     pub tekton_pipeline_run_spec: Option<Box<TektonPipelineRunSpec>>,
@@ -232,7 +232,7 @@ pub struct JobBase {
 impl JobBase {
     pub fn pipeline(&self) -> Option<&Value> {
         let versioned = self.tekton_pipeline_run_spec.as_ref().and_then(|spec| spec.v1beta1.as_ref());
-        versioned.or(self.pipeline_run_spec.as_ref())
+        versioned.or(self.pipeline_run_spec.as_deref())
     }
 }
 
@@ -339,9 +339,9 @@ pub struct Periodic {
     /// A cron schedule, in UTC. A start is skipped while the previous run is still going.
     pub cron: String,
     /// Words of your own, for other tools. They change nothing in Prow.
-    pub tags: Vec<String>,
+    pub tags: Box<[String]>,
     /// Runs the job again after a failure, without waiting for its schedule.
-    pub retry: Option<Retry>,
+    pub retry: Option<Box<Retry>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -36,6 +36,7 @@ impl Hash for Pod<'_> {
 }
 
 /// A job's class is the position of the first job with its pod.
+#[expect(clippy::mutable_key_type, reason = "a job's caches are not compared")]
 pub fn assign(jobs: &mut [Job]) {
     let mut firsts = FxHashMap::default();
     let class =

@@ -72,7 +72,7 @@ impl Job {
             minimum_interval: &self.minimum_interval,
             cron: &self.cron,
             tags: &self.tags,
-            retry: self.retry.as_ref(),
+            retry: self.retry.as_deref(),
             decoration_config: self.decoration.as_deref(),
             spec: self.pod_spec(),
         };

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Availability, NodeAgent, availability, content, handler, lacks_class, manifest_handler, reports_events};
+use crate::base::words::quoted;
 use crate::project::model::Cluster;
 use crate::project::model::node_files::NodeFile;
 
@@ -113,10 +114,6 @@ fn need<'a, T>(file: &'a Option<NodeFile<T>>, setting: &str) -> Result<(&'a str,
     let content =
         file.content.as_ref().map_err(|why| (Verdict::Warn, format!("cannot use `{}`: {}", file.name, why.message)))?;
     Ok((&file.name, content))
-}
-
-fn quoted<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
 fn transport(cluster: &Cluster) -> Result<Outcome, Outcome> {

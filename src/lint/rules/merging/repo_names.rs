@@ -11,7 +11,8 @@ use crate::base::words::some_of;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Project;
 
-pub static FAMILY: Family = Family { rules: &[&REPO_NAME_CASE], checks: &[Check::Project(check)] };
+pub static FAMILY: Family =
+    Family { rules: &[&REPO_NAME_CASE, &MALFORMED_REPO_NAME], checks: &[Check::Project(check)] };
 
 pub static REPO_NAME_CASE: Rule = Rule {
     name: "repo-name-case",

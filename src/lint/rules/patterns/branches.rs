@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::alternative::{Alternative, Sample};
-use super::mistakes::{self, DEAD_PATTERN, Mistake};
+use super::mistakes::{self, CATCH_ALL_PATTERN, DEAD_PATTERN, GLOB_AS_REGEX, Mistake};
 use super::repairs;
 use super::target::BRANCH;
 use crate::base::finding::Severity;
@@ -14,7 +14,10 @@ use crate::project::model::JobKind;
 use crate::project::resolve::Job;
 use crate::syntax::go::regex::{Outcome, Regex, RegexCache, quote_meta, search};
 
-pub static FAMILY: Family = Family { rules: &[&JOB_NEVER_RUNS, &UNANCHORED_BRANCH], checks: &[Check::Project(check)] };
+pub static FAMILY: Family = Family {
+    rules: &[&JOB_NEVER_RUNS, &UNANCHORED_BRANCH, &DEAD_PATTERN, &GLOB_AS_REGEX, &CATCH_ALL_PATTERN],
+    checks: &[Check::Project(check)],
+};
 
 static JOB_NEVER_RUNS: Rule = Rule {
     name: "job-never-runs",

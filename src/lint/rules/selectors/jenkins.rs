@@ -1,6 +1,6 @@
 //! The selectors that divide Jenkins jobs among operators.
 
-use super::{Labels, Written, labels_at, selector_flag};
+use super::{INVALID_SELECTOR_FLAG, Labels, Written, labels_at, selector_flag};
 use crate::base::finding::Severity;
 use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -8,7 +8,7 @@ use crate::project::resolve::Job;
 use crate::syntax::kube::selector::Selector;
 
 pub static FAMILY: Family = Family {
-    rules: &[&UNCONFIGURED_JENKINS_OPERATOR, &NO_JENKINS_OPERATOR, &SEVERAL_JENKINS_OPERATORS],
+    rules: &[&UNCONFIGURED_JENKINS_OPERATOR, &NO_JENKINS_OPERATOR, &SEVERAL_JENKINS_OPERATORS, &INVALID_SELECTOR_FLAG],
     checks: &[Check::Project(check)],
 };
 

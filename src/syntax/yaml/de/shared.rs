@@ -15,6 +15,7 @@ use serde::de::{Deserialize, Deserializer, Visitor};
 
 use super::value::{Mode, Value};
 use crate::base::source::Span;
+use crate::syntax::yaml::tree::Kind;
 
 pub const SHARED: &str = "<shared>";
 /// A new value replaces the one in its slot.
@@ -88,7 +89,9 @@ pub struct Start {
 impl Value<'_, '_> {
     pub(super) fn offer_to_share(&self) -> Start {
         let (document, decoder) = (self.run.document, &*self.run.decoder);
-        let is_plain = self.earlier.is_empty() && !self.mode.is_blank && decoder.left_out.is_empty();
+        // The text of a `|` string is without its header, and may be that of a map.
+        let is_collection = matches!(document.kind(self.node), Kind::Map | Kind::List);
+        let is_plain = is_collection && self.earlier.is_empty() && !self.mode.is_blank && decoder.left_out.is_empty();
         let key =
             || Key { text: document.defining_text(self.node), is_portable: document.is_portable, mode: self.mode };
         MESSAGE.set(is_plain.then(key).map(Message::Wanted));
@@ -181,5 +184,6 @@ mod tests {
         let faults = |text, coercion| decode(text, coercion).1;
         assert_eq!([(); 2].map(|()| faults("map: {a: [b]}", Coercion::On)), [1, 1]);
         assert_eq!([Coercion::On, Coercion::Off].map(|coercion| faults("map: {a: 1}", coercion)), [0, 1]);
+        assert_eq!(["map:\n  a: b\n", "map: |\n  a: b\n"].map(|text| faults(text, Coercion::On)), [0, 1]);
     }
 }
