@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use super::checked::Checked;
 use super::workspace::Workspace;
 use super::{Event, Finder, guarded};
@@ -33,8 +35,9 @@ pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     loop {
         let event = match orders.recv_timeout(rest) {
             Ok(Order::ReleaseMemory) => {
-                yaml::forget_shared();
-                release_memory();
+                forget_earlier_texts(&last);
+                // A check needs more memory than its result does, and each thread would keep its share while idle.
+                rayon::broadcast(|_| mimalloc::collect(true));
                 mimalloc::collect(true);
                 continue;
             }
@@ -60,7 +63,8 @@ pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     }
 }
 
-/// For the caller's pool. A check needs more memory than its result does, and each thread would keep its share of that while idle.
-pub fn release_memory() {
-    rayon::broadcast(|_| mimalloc::collect(true));
+fn forget_earlier_texts(checked: &Checked) {
+    let files = checked.instances.iter().flat_map(|instance| &instance.project.files);
+    let in_use = FxHashSet::from_iter(files.filter_map(|file| file.source.as_ref()).map(Arc::as_ptr));
+    yaml::forget_shared(|source| in_use.contains(&std::ptr::from_ref(source)));
 }

@@ -54,18 +54,20 @@ enum Event {
 
 /// Serves one editor until it leaves. Tells whether it asked for a shutdown first.
 pub fn serve(input: impl Read + Send + 'static, output: impl Write + Send + 'static, finder: Finder) -> Result<bool> {
+    // Over a long session, the kernel would fill what has been released with huge pages again.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let ((to_session, events), (to_checker, orders)) = (mpsc::channel(), mpsc::channel());
     let from_checker = to_session.clone();
     thread::Builder::new().spawn(move || transport::read_all(BufReader::new(input), &to_session))?;
     thread::Builder::new().stack_size(STACK_BYTES).spawn(move || checker::run(&finder, &orders, &from_checker))?;
     // A full check keeps the global pool busy to its end, and an edit must not wait for that.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(SESSION_THREADS).stack_size(STACK_BYTES).build()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build()?;
     pool.install(move || Session::new(Client::new(output), to_checker).run(&events))
 }
 
 /// As much as the main thread has, on which the commands do the same work.
 const STACK_BYTES: usize = 8 << 20;
-const SESSION_THREADS: usize = 2;
 
 const BUG: &str = "this is a bug in plimsoll, not in your files: please report it, with the server's log";
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::checked::Checked;
-use super::checker::{Order, release_memory};
+use super::checker::Order;
 use super::diagnostics::Diagnostic;
 use super::protocol::{Identifier, Opened};
 use super::requests::{self, Abilities, field};
@@ -121,7 +121,7 @@ impl Session {
         let is_open = |uri: &String| self.workspace.documents.contains_key(uri);
         self.published.retain(|uri, diagnostics| !diagnostics.is_empty() || is_open(uri));
         std::mem::take(&mut self.waiting).into_iter().for_each(|request| self.take_request(request));
-        release_memory();
+        mimalloc::collect(true);
         let _ = self.checker.send(Order::ReleaseMemory);
     }
 

@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 use serde::de::{Deserialize, Deserializer, Visitor};
 
 use super::value::{Mode, Value};
-use crate::base::source::Span;
+use crate::base::source::{Source, Span};
 use crate::syntax::yaml::tree::Kind;
 
 pub const SHARED: &str = "<shared>";
@@ -55,9 +55,9 @@ where
     deserializer.deserialize_newtype_struct(SHARED, Sharing(PhantomData))
 }
 
-/// Lets go of all values, and of the files that they came from.
-pub fn forget_shared() {
-    (0..SLOTS).for_each(|slot| *lock(slot) = None);
+/// Lets go of the values last seen in a text that is out of use, and so of that text.
+pub fn forget_shared(is_in_use: impl Fn(&Source) -> bool) {
+    (0..SLOTS).for_each(|slot| drop(lock(slot).take_if(|entry| !is_in_use(entry.key.text.source()))));
 }
 
 fn lock(slot: usize) -> MutexGuard<'static, Option<Box<Entry>>> {
@@ -123,10 +123,12 @@ impl<'de, T: Deserialize<'de> + Clone + Send + 'static> Visitor<'de> for Sharing
     fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
         let Some(Message::Wanted(key)) = MESSAGE.take() else { return T::deserialize(deserializer) };
         let slot = key.slot(TypeId::of::<T>());
-        if let Some(entry) = lock(slot).as_ref().filter(|entry| entry.key.matches(&key))
+        if let Some(entry) = lock(slot).as_mut().filter(|entry| entry.key.matches(&key))
             && let Some(value) = entry.value.downcast_ref::<T>()
         {
             MESSAGE.set(Some(Message::Found { cost: entry.cost }));
+            // The newer text outlives the older.
+            entry.key = key;
             return Ok(value.clone());
         }
         let value = T::deserialize(deserializer)?;
