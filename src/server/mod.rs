@@ -14,6 +14,7 @@ mod hover;
 mod ignoring;
 mod instance;
 mod markdown;
+mod memory;
 mod names;
 mod navigation;
 mod protocol;
@@ -54,9 +55,7 @@ enum Event {
 
 /// Serves one editor until it leaves. Tells whether it asked for a shutdown first.
 pub fn serve(input: impl Read + Send + 'static, output: impl Write + Send + 'static, finder: Finder) -> Result<bool> {
-    // Over a long session, the kernel would fill what has been released with huge pages again.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    memory::favour_size();
     let ((to_session, events), (to_checker, orders)) = (mpsc::channel(), mpsc::channel());
     let from_checker = to_session.clone();
     thread::Builder::new().spawn(move || transport::read_all(BufReader::new(input), &to_session))?;

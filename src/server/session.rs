@@ -17,7 +17,7 @@ use super::protocol::{Identifier, Opened};
 use super::requests::{self, Abilities, field};
 use super::transport::Client;
 use super::workspace::Workspace;
-use super::{BUG, Event, guarded};
+use super::{BUG, Event, guarded, memory};
 
 /// From the last edit to the check of the whole project.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -121,7 +121,7 @@ impl Session {
         let is_open = |uri: &String| self.workspace.documents.contains_key(uri);
         self.published.retain(|uri, diagnostics| !diagnostics.is_empty() || is_open(uri));
         std::mem::take(&mut self.waiting).into_iter().for_each(|request| self.take_request(request));
-        mimalloc::collect(true);
+        memory::release_own();
         let _ = self.checker.send(Order::ReleaseMemory);
     }
 
