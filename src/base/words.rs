@@ -12,6 +12,11 @@ pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     near(written, candidates).first().copied()
 }
 
+/// The end of a one-line message, or nothing.
+pub fn did_you_mean(meant: Option<&str>) -> String {
+    meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
 /// The candidates that `written` may be a typo of, the likeliest first. Case and separators do not count as distance.
 pub fn near<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     if written.len() > LONGEST_NAME {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::Status;
 use super::console::{Console, paths};
 use super::locate::PathFlags;
+use super::{Status, TextOrJson};
 use crate::analysis::Analysis;
 use crate::analysis::capacity::{Capacity, History, Limits};
-use crate::base::words::closest;
+use crate::base::words::{closest, did_you_mean};
 use crate::output::capacity::text;
 use crate::output::sections::Listing;
 
@@ -30,16 +30,9 @@ pub struct Args {
     all: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     paths: PathFlags,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 fn name_and_capacity(text: &str) -> Result<(String, i64), &'static str> {
@@ -53,7 +46,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     for (name, capacity) in &args.queue {
         if !limits.queues.contains_key(name) {
             let meant = closest(name, limits.queues.keys().map(String::as_str));
-            let guess = meant.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+            let guess = did_you_mean(meant);
             bail!("`plank.job_queue_capacities` has no queue `{name}`{guess}");
         }
         limits.queues.insert(name.clone(), *capacity);
@@ -64,8 +57,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         None => Capacity::of_week(&analysis, &limits).map_err(anyhow::Error::msg)?,
     };
     match args.format {
-        Format::Text => console.print(text(&capacity, &paths(&project.inputs.root), Listing::whole_if(args.all)))?,
-        Format::Json => console.print_json(&capacity)?,
+        TextOrJson::Text => {
+            console.print(text(&capacity, &paths(&project.inputs.root), Listing::whole_if(args.all)))?
+        }
+        TextOrJson::Json => console.print_json(&capacity)?,
     }
     Ok(Status::Fine)
 }

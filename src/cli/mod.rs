@@ -97,6 +97,13 @@ impl Status {
 
 const COULD_NOT_RUN: u8 = 2;
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Runs plimsoll as its binary does. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let arguments = go_syntax::normalize(arguments.into_iter().map(Into::into).collect(), &Cli::command());

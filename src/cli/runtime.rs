@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::Status;
 use super::console::Console;
 use super::locate::PathFlags;
+use super::{Status, TextOrJson};
 use crate::analysis::Analysis;
 use crate::analysis::cluster::runtime::{Chain, classes_in_use, node_agent};
 use crate::base::words::quoted;
@@ -23,14 +23,7 @@ pub struct Args {
     class: Vec<String>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
+    format: TextOrJson,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
@@ -55,8 +48,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     }
     let chain = Chain::new(&args.cluster, cluster, node_agent(&project, &args.cluster), classes);
     match args.format {
-        Format::Text => console.print(text(&chain))?,
-        Format::Json => console.print_json(&chain)?,
+        TextOrJson::Text => console.print(text(&chain))?,
+        TextOrJson::Json => console.print_json(&chain)?,
     }
     Ok(Status::failed_if(chain.root_cause.is_some()))
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Status;
 use super::console::{Console, paths};
 use super::locate::PathFlags;
+use super::{Status, TextOrJson};
 use crate::analysis::merge::{Answer, Merging, PullRequest};
-use crate::base::words::closest;
+use crate::base::words::{closest, did_you_mean};
 use crate::output::sections::Listing;
 use crate::output::tide::text;
 
@@ -39,16 +39,9 @@ pub struct Args {
     all: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     paths: PathFlags,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 fn org_and_name(text: &str) -> Result<(String, String), &'static str> {
@@ -64,7 +57,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     if !known.contains(&(org, name)) {
         let names: Vec<String> = known.iter().map(|(org, name)| format!("{org}/{name}")).collect();
         let guess = closest(&repo.full_name, names.iter().map(String::as_str));
-        let guess = guess.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let guess = did_you_mean(guess);
         console.say(&format!("note: `{}` has no presubmit and no policy of its own{guess}", repo.full_name));
     }
     if repo.may_have_unseen_jobs() && !repo.presubmits().any(|job| job.in_repo) {
@@ -83,10 +76,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     };
     let account = pull.account(&merging.queries);
     match args.format {
-        Format::Text => {
+        TextOrJson::Text => {
             console.print(text(&pull, &account, &paths(&project.inputs.root), Listing::whole_if(args.all)))?
         }
-        Format::Json => console.print_json(&Answer::new(&pull, &account))?,
+        TextOrJson::Json => console.print_json(&Answer::new(&pull, &account))?,
     }
     Ok(Status::Fine)
 }

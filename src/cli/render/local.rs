@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use k8s_openapi::api::core::v1::{HostPathVolumeSource, Volume};
 
 use crate::analysis::pod::{OUTPUT_VOLUME, PodManifest, Pods, Run};
-use crate::base::words::{closest, quoted};
+use crate::base::words::{closest, did_you_mean, quoted};
 use crate::project::resolve::Job;
 use crate::syntax::go::glob;
 
@@ -34,7 +34,7 @@ impl Flags {
         let pods = jobs.iter().filter(|_| !self.volume.is_empty()).filter_map(|job| pods.of(job));
         let names = BTreeSet::from_iter(pods.flat_map(|pod| pod.volumes.clone()).map(|volume| &*volume.value.name));
         let Some((unknown, _)) = self.volume.iter().find(|(name, _)| !names.contains(&**name)) else { return Ok(()) };
-        let guess = closest(unknown, names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let guess = did_you_mean(closest(unknown, names));
         bail!("--volume names `{unknown}`, but the pod has no such volume{guess}")
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::scan;
+
 /// Decodes the string whose quote is at `start`, and gives its end. Later lines must be deeper than `parent`.
 pub fn quoted(text: &str, start: usize, parent: usize, decoded: &mut String) -> Option<usize> {
     let (bytes, mut at) = (text.as_bytes(), start + 1);
@@ -33,8 +35,8 @@ pub fn quoted(text: &str, start: usize, parent: usize, decoded: &mut String) -> 
                 at += digits.len();
             }
             [b'\\', b'\n', ..] => {
-                let indent = bytes[at..].iter().position(|byte| *byte != b' ')?;
-                (indent > parent && bytes[at + indent] != b'\n').then_some(())?;
+                let indent = scan::spaces(&bytes[at..]);
+                (indent > parent && *bytes.get(at + indent)? != b'\n').then_some(())?;
                 at += indent;
             }
             [b'\\', ..] => return None,
