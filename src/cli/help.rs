@@ -9,7 +9,7 @@ use super::{Cli, Status};
 use crate::output::schema;
 
 pub fn schema(name: schema::Name, console: &Console) -> Result<Status> {
-    console.print_json(&name.generate())?;
+    console.print(name.text())?;
     Ok(Status::Fine)
 }
 

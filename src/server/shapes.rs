@@ -1,13 +1,8 @@
 //! Which fields a path has in each kind of file.
 
-use std::sync::LazyLock;
-
 use crate::lint::rules::files::unknown_fields::shape;
 use crate::project::load::Role;
-use crate::project::model::shape::{Layout, Shape};
-use crate::project::model::testgrid::TestGridFile;
-use crate::project::model::{Periodic, Presubmit};
-use crate::project::templates::TemplateFile;
+use crate::project::model::shape::{Layout, PERIODIC, PRESUBMIT, Shape, TEMPLATE_FILE, TESTGRID_FILE};
 use crate::syntax::yaml::Step;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,10 +14,7 @@ pub enum Kind {
     Other,
 }
 
-static TEMPLATE: LazyLock<Shape> = LazyLock::new(Shape::of::<TemplateFile>);
-static TESTGRID: LazyLock<Shape> = LazyLock::new(Shape::of::<TestGridFile>);
-static JOBS: LazyLock<[Shape; 2]> = LazyLock::new(|| [Shape::of::<Presubmit>(), Shape::of::<Periodic>()]);
-
+static JOBS: [&Shape; 2] = [&PRESUBMIT, &PERIODIC];
 /// The keys of a template below which names are the user's own.
 const VARIABLES: [&str; 4] = ["matrix", "vars", "include", "exclude"];
 /// The keys of a template's job that hold more fields of it.
@@ -33,8 +25,8 @@ impl Kind {
     pub fn layouts(self, path: &[Step]) -> Vec<Layout<'static>> {
         let own = match self {
             Self::Input(role) => shape(role),
-            Self::Template => &TEMPLATE,
-            Self::TestGrid => &TESTGRID,
+            Self::Template => &TEMPLATE_FILE,
+            Self::TestGrid => &TESTGRID_FILE,
             Self::Other => return Vec::new(),
         };
         let mut found = Vec::from_iter(own.at(path));

@@ -69,22 +69,24 @@ fn the_prow_job_in_the_ci_examples_is_clean() {
     }
 }
 
-/// `UPDATE=1 cargo test` rewrites them.
 #[test]
-fn schemas_and_the_rule_reference_are_current() {
+fn each_name_prints_its_own_schema() {
     let listing = plimsoll(&project_path(""), &["schema", "?"]).stderr;
-    let names = listing.split_once("[possible values: ").unwrap().1.split_once(']').unwrap().0.split(", ");
-    let schemas = names.map(|name| (format!("schemas/{name}.json"), vec!["schema", name]));
-    for (file, command) in schemas.chain([("book/src/rules.md".to_owned(), vec!["explain", "--markdown"])]) {
-        let current = plimsoll(&project_path(""), &command).expect_status(0).stdout;
-        if std::env::var_os("UPDATE").is_some() {
-            fs::write(project_path(&file), &current).unwrap();
-        }
-        assert!(
-            fs::read_to_string(project_path(&file)).is_ok_and(|stored| stored == current),
-            "{file} is stale: run `UPDATE=1 cargo test`"
-        );
+    for name in listing.split_once("[possible values: ").unwrap().1.split_once(']').unwrap().0.split(", ") {
+        let stored = fs::read_to_string(project_path(&format!("schemas/{name}.json"))).unwrap();
+        assert!(plimsoll(&project_path(""), &["schema", name]).expect_status(0).stdout == stored, "{name}");
     }
+}
+
+/// `UPDATE=1 cargo test` rewrites it.
+#[test]
+fn the_rule_reference_is_current() {
+    let current = plimsoll(&project_path(""), &["explain", "--markdown"]).expect_status(0).stdout;
+    let file = project_path("book/src/rules.md");
+    if std::env::var_os("UPDATE").is_some() {
+        fs::write(&file, &current).unwrap();
+    }
+    assert!(fs::read_to_string(file).unwrap() == current, "rules.md is stale: run `UPDATE=1 cargo test`");
 }
 
 #[test]

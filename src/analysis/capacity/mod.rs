@@ -11,7 +11,6 @@ mod summary;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use history::History;
@@ -28,7 +27,8 @@ use crate::syntax::go::duration::Duration;
 const DEFAULT_TIMEOUT: Duration = Duration::hours(2);
 
 /// The output of `plimsoll capacity --format json`. Lengths of time are in seconds.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Capacity {
     pub source: Source,
     /// The start of the time that is measured, as Unix time.
@@ -45,7 +45,8 @@ pub struct Capacity {
     pub left_out: Vec<LeftOut>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     /// A week of the periodics, with each run as long as its timeout.
@@ -55,7 +56,8 @@ pub enum Source {
 }
 
 /// What is in no figure.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LeftOut {
     pub why: &'static str,
     /// Periodics, or with a history runs.

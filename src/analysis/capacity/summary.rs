@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::meter::{Level, Meter};
@@ -20,7 +19,8 @@ const LARGEST_REQUEST: i128 = 1 << 80;
 const ONE_RUN: i128 = 1000;
 
 /// The runs of a cluster, of a queue, or of all.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Pool {
     /// Those that were created.
     pub runs: usize,
@@ -41,7 +41,8 @@ pub struct Pool {
     pub memory: Level,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobLoad {
     /// Its place among the project's jobs.
     #[serde(skip)]

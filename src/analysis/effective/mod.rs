@@ -3,21 +3,14 @@
 mod defaults;
 mod written;
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
 pub use defaults::fill_repo;
 pub use written::{merge, value};
 
 use crate::project::load::Role;
-use crate::project::model::shape::Shape;
-use crate::project::model::{Config, Plugins, Settings};
+use crate::project::model::shape::{CONFIG, PLUGINS, SETTINGS};
 use crate::project::resolve::Project;
-
-pub static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
-pub static PLUGINS: LazyLock<Shape> = LazyLock::new(Shape::of::<Plugins>);
-static PROJECT: LazyLock<Shape> = LazyLock::new(Shape::of::<Settings>);
 
 /// Without jobs and presets.
 pub fn config(project: &Project) -> Value {
@@ -40,7 +33,7 @@ pub fn plugin_config(project: &Project) -> Value {
 }
 
 pub fn project_file(project: &Project) -> Value {
-    let mut settings = written::merged(project.files_of(Role::Settings), &PROJECT, &[]);
+    let mut settings = written::merged(project.files_of(Role::Settings), &SETTINGS, &[]);
     defaults::fill_project(&mut settings);
     settings
 }

@@ -1,6 +1,5 @@
 //! What a pull request runs and needs, in words, each statement with its line.
 
-use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::{Branch, Cause, Claim, Need, PolicyFlaw, Queries, Refusal, Skip, Verdict, github_app};
@@ -17,8 +16,8 @@ pub struct PullRequest<'a> {
     pub author: Option<&'a str>,
 }
 
-#[derive(JsonSchema)]
-#[schemars(with = "LocatedFact<'static>")]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(with = "LocatedFact<'static>"))]
 pub struct Fact {
     pub subject: String,
     pub says: String,
@@ -26,8 +25,9 @@ pub struct Fact {
     pub at: Option<Place>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Fact")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Fact"))]
 struct LocatedFact<'a> {
     subject: &'a str,
     says: &'a str,
@@ -47,7 +47,8 @@ pub(super) fn fact(subject: impl Into<String>, says: impl Into<String>, at: impl
     Fact { subject: subject.into(), says: says.into(), at: at.into() }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Account {
     /// What keeps this pull request from merging, even if all the jobs that start pass.
     pub obstacles: Vec<Fact>,

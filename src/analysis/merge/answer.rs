@@ -1,12 +1,12 @@
 //! What a pull request runs and needs, for programs.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Account, Need, PullRequest};
 
 /// The output of `plimsoll tide --format json`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Answer<'a> {
     repo: &'a str,
     branch: &'a str,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::jobs::{JobChange, JobId};
@@ -11,7 +10,8 @@ use crate::analysis::Analysis;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind};
 use crate::project::resolve::Job;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AccessChange<'a> {
     pub kind: NodeKind,
     pub name: String,

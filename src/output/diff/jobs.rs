@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -13,7 +12,8 @@ use super::fields::{self, Change, FieldChange};
 use crate::project::model::{JobKind, Preset};
 use crate::project::resolve::{Job, Project};
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobId<'a> {
     #[serde(rename = "type")]
     pub kind: JobKind,
@@ -25,7 +25,8 @@ pub struct JobId<'a> {
     pub shares_name: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobChange<'a> {
     pub change: Change,
     #[serde(flatten)]
@@ -42,7 +43,8 @@ pub struct JobChange<'a> {
 }
 
 /// The same changes, for the same reason, in several jobs.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Group<'a> {
     /// Null for an edit to the jobs themselves.
     pub cause: Option<Cause>,
@@ -50,7 +52,8 @@ pub struct Group<'a> {
     pub jobs: Vec<JobId<'a>>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cause {
     /// Such as `preset preset-cache=true`.
     pub name: String,

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::fields::side_by_side;
 use crate::analysis::delivery::{self, ConfigMap, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
 use crate::project::resolve::Project;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LimitChange {
     /// `queue/NAME`, or `plank` for the limit on all jobs.
     pub name: String,
@@ -29,7 +29,8 @@ pub fn queues(before: &Project, after: &Project) -> Vec<LimitChange> {
     changed.map(|(name, before, after)| LimitChange { name, before, after }).collect()
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DeletionChange {
     /// A Shipwright Build.
     pub build: String,
@@ -69,7 +70,8 @@ pub fn deletions(before: &Project, after: &Project) -> Vec<DeletionChange> {
     changes.collect()
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SizeChange {
     /// `CLUSTER/NAMESPACE/NAME`
     pub name: String,

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::jobs::JobChange;
@@ -11,7 +10,8 @@ use crate::project::load::Role;
 use crate::project::model::{JobKind, TideQuery};
 use crate::project::resolve::{Job, Project};
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct MergeChange {
     /// Each as `ORG/REPO@BRANCH`. `*` means all other repositories or orgs, and a branch that the config does
     /// not name is an example of its kind.

@@ -24,7 +24,6 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use print::ListLengths;
@@ -44,7 +43,8 @@ pub struct Version<'a> {
 }
 
 /// The output of `plimsoll diff --format json`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Diff<'a> {
     /// True only if everything could be compared, and nothing differs in effect.
     unchanged: bool,

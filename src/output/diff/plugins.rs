@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -15,7 +14,8 @@ use crate::project::resolve::Project;
 /// The sections in which a repository gets the first entry that names it, or else the first that names its org.
 const BY_REPO: [&str; 4] = ["approve", "lgtm", "triggers", "welcome"];
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PluginChange {
     /// `ORG/*` means all other repositories of the org.
     pub repos: Vec<String>,

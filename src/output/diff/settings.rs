@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -14,7 +13,8 @@ use crate::project::model::Preset;
 use crate::project::resolve::Project;
 
 /// After supplements and defaults.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SettingChanges {
     /// Of `config.yaml`.
     pub config: Vec<FieldChange>,

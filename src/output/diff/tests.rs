@@ -13,8 +13,7 @@ use super::{Diff, Version};
 use crate::analysis::Analysis;
 use crate::base::files::Disk;
 use crate::project::load::{OtherRepos, PROJECT_FILE, Start};
-use crate::project::model::shape::{Layout, Shape};
-use crate::project::model::{ConfigFile, InRepoFile, Plugins, Settings};
+use crate::project::model::shape::{self, Layout, Shape};
 use crate::project::resolve::Project;
 
 const SEED: u64 = 20_261_229;
@@ -104,8 +103,8 @@ fn outputs(file: &str, sample: &Sample) -> [Value; 2] {
 }
 
 /// The paths of the fields whose change is not shown, with the field's name or its value.
-fn unshown<T: schemars::JsonSchema>(file: &str, at_least: usize, is_tried: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut samples = samples(Shape::of::<T>().at(&[]).unwrap(), "");
+fn unshown(shape: &Shape, file: &str, at_least: usize, is_tried: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut samples = samples(shape.root(), "");
     samples.retain(|sample| is_tried(&sample.path));
     assert!(samples.len() >= at_least, "{}", samples.len());
     eprintln!("{file}: {} fields", samples.len());
@@ -127,21 +126,21 @@ fn is_pod_of(path: &str, section: &str) -> bool {
 #[test]
 fn every_field_of_the_config_and_its_jobs_is_compared() {
     let is_tried = |path: &str| !is_pod_of(path, "/presubmits") && !is_pod_of(path, "/postsubmits");
-    assert_eq!(unshown::<ConfigFile>("config.yaml", 1500, is_tried), ["/prow_ignored"]);
+    assert_eq!(unshown(&shape::CONFIG_FILE, "config.yaml", 1500, is_tried), ["/prow_ignored"]);
 }
 
 #[test]
 fn every_field_of_in_repo_jobs_is_compared() {
     let is_tried = |path: &str| path.matches('/').count() <= 3;
-    assert_eq!(unshown::<InRepoFile>(".prow.yaml", 40, is_tried), ["/prow_ignored"]);
+    assert_eq!(unshown(&shape::IN_REPO_FILE, ".prow.yaml", 40, is_tried), ["/prow_ignored"]);
 }
 
 #[test]
 fn every_field_of_the_plugin_config_is_compared() {
-    assert_eq!(unshown::<Plugins>("plugins.yaml", 200, |_| true), [""; 0]);
+    assert_eq!(unshown(&shape::PLUGINS, "plugins.yaml", 200, |_| true), [""; 0]);
 }
 
 #[test]
 fn every_field_of_the_project_file_is_compared() {
-    assert_eq!(unshown::<Settings>(PROJECT_FILE, 30, |_| true), [""; 0]);
+    assert_eq!(unshown(&shape::SETTINGS, PROJECT_FILE, 30, |_| true), [""; 0]);
 }

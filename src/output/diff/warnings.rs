@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Version;
@@ -13,14 +12,16 @@ use crate::base::paths::relative_path;
 use crate::base::source::Span;
 use crate::project::templates::Change;
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Warning {
     pub problem: Problem,
     /// A file or folder, perhaps with a line and a message.
     pub subject: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Problem {
     Unreadable,

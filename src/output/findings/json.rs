@@ -1,6 +1,5 @@
 //! Findings for programs. Paths start at the repository root.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::finding::{self, Finding, Severity};
@@ -8,13 +7,15 @@ use crate::base::fix::Fix;
 use crate::base::source::Span;
 
 /// The output of `plimsoll check --format json`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Findings<'a> {
     diagnostics: Vec<Entry<'a>>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Finding")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Finding"))]
 struct Entry<'a> {
     rule: &'a str,
     severity: Severity,
@@ -31,13 +32,15 @@ struct Entry<'a> {
     choices: Vec<Choice<'a>>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Choice<'a> {
     title: &'a str,
     edits: Vec<Edit<'a>>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Subject<'a> {
     /// Null for what many jobs share, such as a preset.
     job: Option<Job<'a>>,
@@ -47,7 +50,8 @@ struct Subject<'a> {
     cluster: Option<&'a str>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Job<'a> {
     #[serde(rename = "type")]
     kind: &'a str,
@@ -68,7 +72,8 @@ impl<'a> From<&'a finding::Subject> for Subject<'a> {
 }
 
 /// Replaces the text from the position up to, and not including, the end.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Edit<'a> {
     #[serde(flatten)]
     location: Location<'a>,
@@ -85,7 +90,8 @@ fn edits(fix: &Fix) -> Vec<Edit<'_>> {
     edits.collect()
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Label<'a> {
     #[serde(flatten)]
     location: Location<'a>,
@@ -93,7 +99,8 @@ struct Label<'a> {
 }
 
 /// Lines and columns start at 1.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Location<'a> {
     file: &'a str,
     line: usize,

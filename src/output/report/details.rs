@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::job::JobDetails;
@@ -16,7 +15,8 @@ use crate::project::model::{JobKind, Preset, is_unset};
 use crate::project::resolve::{Job, Project};
 use crate::syntax::kube::quantity::Quantity;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub(super) enum Details {
     Job(JobDetails),
@@ -28,7 +28,8 @@ pub(super) enum Details {
 }
 
 /// The names of what a preset adds.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct PresetDetails {
     #[serde(default, skip_serializing_if = "is_unset")]
     variables: Vec<String>,
@@ -39,7 +40,8 @@ pub(super) struct PresetDetails {
 }
 
 /// A queue or a cluster.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Pool {
     pub jobs: JobCounts,
     /// How many of a queue's jobs run at once. A negative number means no limit.
@@ -50,7 +52,8 @@ pub(super) struct Pool {
 }
 
 /// The most that a queue's or a cluster's pods can request at once.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct WorstCase {
     /// In cores.
     pub cpu: Load,
@@ -60,7 +63,8 @@ pub(super) struct WorstCase {
     pub unlimited_jobs: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Load {
     pub demand: f64,
     /// What is available, if the cluster's manifests show it.
@@ -72,13 +76,15 @@ pub(super) struct Load {
 }
 
 /// What happens to a Build's BuildRuns when it is deleted, by their ids.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Deletion {
     pub deleted_with_it: BTreeSet<String>,
     pub left_behind: BTreeSet<String>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct JobCounts {
     pub presubmits: usize,
     pub postsubmits: usize,

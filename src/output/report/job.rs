@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Location, starts};
@@ -17,7 +16,8 @@ use crate::project::resolve::Job;
 use crate::syntax::go::cron::{Schedule, Timing};
 use crate::syntax::kube::spec::EnvVar;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct JobDetails {
     /// Its place among the project's jobs.
     #[serde(skip)]
@@ -51,7 +51,8 @@ pub(super) struct JobDetails {
     pub containers: Vec<Container>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Weight {
     /// What the whole pod requests, decoration included.
     pub cores: f64,
@@ -60,8 +61,9 @@ pub(super) struct Weight {
     pub timeout: i64,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "JobContainer")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "JobContainer"))]
 pub(super) struct Container {
     pub image: String,
     /// With its `args`.
@@ -73,7 +75,8 @@ pub(super) struct Container {
     pub variables: Vec<Variable>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Variable {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_unset")]

@@ -1,14 +1,14 @@
 //! The report for programs.
 
 use anyhow::Result;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Edge, Location, Node, Overview, Report};
 use crate::analysis::graph::EdgeKind;
 
 /// The output of `plimsoll report --format json`. Paths start at the repository root.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Document<'a> {
     #[serde(flatten)]
     overview: &'a Overview,
@@ -17,7 +17,8 @@ pub struct Document<'a> {
 }
 
 /// `from` depends on `to`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct NamedEdge<'a> {
     from: &'a str,
     to: &'a str,

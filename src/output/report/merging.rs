@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::merge::{Branch, Need, Repo};
@@ -10,13 +9,15 @@ use crate::base::words::quoted;
 use crate::project::model::{TIDE_CONTEXT, TideQuery, is_unset};
 use crate::project::resolve::Job;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct RepoDetails {
     /// One entry for all the branches that have the same demands.
     merging: Vec<Branches>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Branches {
     /// Those that the config names.
     #[serde(default, skip_serializing_if = "is_unset")]
@@ -28,7 +29,8 @@ struct Branches {
     demands: Demands,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Demands {
     /// The ids of the Tide queries, of which a pull request must meet one. With none, Tide merges nothing here.
     queries: Vec<String>,
@@ -39,7 +41,8 @@ struct Demands {
 }
 
 /// A context that can block a merge.
-#[derive(Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Blocker {
     context: String,
     /// The id of the job that reports it.
@@ -54,7 +57,8 @@ struct Blocker {
 }
 
 /// A Tide query's terms.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct QueryDetails {
     /// What a pull request must be like, in words.
     pub asks: Vec<String>,

@@ -12,6 +12,7 @@ mod tags;
 mod text;
 mod wording;
 
+#[cfg(test)]
 pub use json::Document;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use focus::Focus;
@@ -43,7 +43,8 @@ pub struct Report {
     overview: Overview,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Node {
     /// `KIND/NAME`. The second and later jobs or presets with the same name end in `#2`, `#3`...
     id: String,
@@ -67,13 +68,15 @@ struct Edge {
     at: Location,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Location {
     file: String,
     line: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Overview {
     /// The host of the jobs' URLs.
     instance: Option<String>,
@@ -94,13 +97,15 @@ struct Overview {
     rules: BTreeMap<&'static str, &'static str>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct FocusIds {
     jobs: Vec<String>,
     uses: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct ConfigMap {
     name: String,
     cluster: String,
@@ -111,15 +116,17 @@ struct ConfigMap {
 }
 
 /// What no job in the graph depends on.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Unused {
     /// False if there may be jobs that plimsoll cannot see, such as in-repo ones.
     certain: bool,
     nodes: Vec<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Finding")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Finding"))]
 struct Reported {
     rule: &'static str,
     severity: Severity,

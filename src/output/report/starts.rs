@@ -1,6 +1,5 @@
 //! When periodics start.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::project::resolve::Job;
@@ -8,7 +7,8 @@ use crate::syntax::go::cron::{Schedule, Timing};
 use crate::syntax::go::duration::Duration;
 
 /// The starts in each hour (UTC) of an average day, if every run ends before the next is due.
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(super) struct Starts {
     /// At the times that a `cron` names.
     pub cron: [f64; 24],

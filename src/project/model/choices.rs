@@ -1,30 +1,19 @@
 //! The values that string fields take. Rules check against these lists, and the schemas offer them to editors.
 
-use schemars::Schema;
-use schemars::transform::{RecursiveTransform, Transform};
-use serde_json::Value;
-
 use super::{KUBERNETES_AGENT, TEKTON_AGENT};
 
 pub const AGENTS: [&str; 3] = [KUBERNETES_AGENT, "jenkins", TEKTON_AGENT];
 pub const JOB_STATES: &[&str] = &["scheduling", "triggered", "pending", "success", "failure", "aborted", "error"];
 pub const JOB_TYPES: &[&str] = &["presubmit", "postsubmit", "periodic", "batch"];
 pub const GITHUB_JOB_TYPES: [&str; 2] = ["presubmit", "postsubmit"];
-pub const PATH_STRATEGIES: [&str; 3] = ["explicit", "legacy", "single"];
 
 pub const LOG_LEVELS: [&str; 8] = ["trace", "debug", "info", "warn", "warning", "error", "fatal", "panic"];
 pub const MERGE_METHODS: [&str; 3] = ["merge", "rebase", "squash"];
 pub const MERGE_BLOCKS_POLICIES: [&str; 3] = ["block", "ignore", "permit"];
 /// The one kind of client that Gangway knows.
 pub const CONSUMER_TYPE: &str = "PROJECT";
-/// The lenses that are built into Deck.
-pub const LENSES: [&str; 9] =
-    ["buildlog", "coverage", "html", "junit", "links", "markdown", "metadata", "podinfo", "restcoverage"];
 
 pub const COMMIT_CHECKS: [&str; 2] = ["fixupPrefix", "issueClosingKeywords"];
-pub const ISSUE_STATES: [&str; 2] = ["open", "closed"];
-/// The states of a status on GitHub.
-pub const STATUS_STATES: [&str; 4] = ["pending", "success", "failure", "error"];
 
 #[rustfmt::skip]
 pub const BUILT_IN_PLUGINS: &[&str] = &[
@@ -57,22 +46,3 @@ pub const EVENTS: &[&str] = &[
     "security_advisory", "security_and_analysis", "sponsorship", "star", "status", "sub_issues", "team", "team_add",
     "user", "watch", "workflow_dispatch", "workflow_job", "workflow_run",
 ];
-
-/// Lists the usual values of a field, and allows others.
-pub(super) fn usually(values: &[&str]) -> impl Transform {
-    on_each_string("examples", values)
-}
-
-/// Lists the values of a field for which Prow refuses any other, even an empty one.
-pub(super) fn only(values: &[&str]) -> impl Transform {
-    on_each_string("enum", values)
-}
-
-/// The list goes where the string is: on a list's items, a map's values, or one of several alternatives.
-fn on_each_string(keyword: &'static str, values: &[&str]) -> impl Transform {
-    RecursiveTransform(move |schema: &mut Schema| {
-        if schema.get("type").is_some_and(|kind| kind == "string" || kind[0] == "string") {
-            schema.insert(keyword.to_owned(), Value::from(values));
-        }
-    })
-}

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::choices::{CONSUMER_TYPE, GITHUB_JOB_TYPES, JOB_TYPES, LOG_LEVELS, only, usually};
+#[cfg(test)]
+use super::choices::{CONSUMER_TYPE, GITHUB_JOB_TYPES, JOB_TYPES, LOG_LEVELS};
 use super::{BranchProtection, Deck, JenkinsOperator, Plank, ProwJobDefault, SlackReporterConfig, Tide, Timestamp};
+#[cfg(test)]
+use crate::project::model::offers::{only, usually};
 use crate::syntax::go::duration::Duration;
 
 /// Everything in `config.yaml` but its jobs and presets.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Config {
     /// The protection that branchprotector sets on GitHub's branches. Orgs, repositories and branches refine it in
@@ -40,7 +43,7 @@ pub struct Config {
     /// Settings for the operators that run Jenkins jobs, with one entry for each.
     pub jenkins_operators: Vec<JenkinsOperator>,
     /// The least severe messages that Prow's components log; `info` by default.
-    #[schemars(transform = usually(&LOG_LEVELS))]
+    #[cfg_attr(test, schemars(transform = usually(&LOG_LEVELS)))]
     pub log_level: String,
     /// The GitHub webhooks and their tokens that the `hmac` tool maintains.
     pub managed_webhooks: ManagedWebhooks,
@@ -79,14 +82,16 @@ pub struct Config {
     pub tide: Tide,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Gangway {
     /// The programs that may call Gangway. Any other is turned away.
     pub allowed_api_clients: Vec<AllowedApiClient>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct AllowedApiClient {
     /// The jobs that this client may start. It needs at least one entry.
@@ -95,24 +100,27 @@ pub struct AllowedApiClient {
     pub gcp: Option<ApiClientGcp>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct AllowedJobsFilter {
     /// Admits the jobs that have this `tenant_id`.
     pub tenant_id: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ApiClientGcp {
     /// The number, not the name, of the client's Google Cloud project, in quotes.
     pub endpoint_api_consumer_number: String,
     /// What kind of thing the number identifies. It must be `PROJECT`.
-    #[schemars(transform = only(&[CONSUMER_TYPE]))]
+    #[cfg_attr(test, schemars(transform = only(&[CONSUMER_TYPE])))]
     pub endpoint_api_consumer_type: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Gerrit {
     /// A regex for the comments, besides `/retest` and `/test all`, that make Prow look for presubmits to start. By
@@ -128,7 +136,8 @@ pub struct Gerrit {
     pub tick_interval: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GerritOrgRepoConfig {
     /// Which of these projects' changes Prow looks at.
@@ -141,7 +150,8 @@ pub struct GerritOrgRepoConfig {
     pub repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GerritQueryFilter {
     /// Only changes to the branches with these names count. If empty, all do.
@@ -152,18 +162,20 @@ pub struct GerritQueryFilter {
     pub opt_in_by_default: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GitHubOptions {
     /// The address of your GitHub Enterprise site, for links in comments and on Deck; `https://github.com` by default.
     pub link_url: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GitHubReporter {
     /// The types of job that get a status on GitHub. By default both `presubmit` and `postsubmit` do.
-    #[schemars(transform = only(&GITHUB_JOB_TYPES))]
+    #[cfg_attr(test, schemars(transform = only(&GITHUB_JOB_TYPES)))]
     pub job_types_to_report: Vec<String>,
     /// Orgs and `org/repo`s that get statuses only, without the comment that lists failed tests.
     pub no_comment_repos: Vec<String>,
@@ -171,14 +183,16 @@ pub struct GitHubReporter {
     pub summary_comment_repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Horologium {
     /// The time between looks for periodics that are due; 1m by default.
     pub tick_interval: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct InRepoConfig {
     /// The build clusters that repositories' own jobs may use, for `*`, an org or an `org/repo`. The lists add up, and
@@ -189,7 +203,8 @@ pub struct InRepoConfig {
     pub enabled: BTreeMap<String, Option<bool>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ManagedWebhooks {
     /// Has the bot accept invitations to be an admin of the orgs and repositories in `org_repo_config`.
@@ -200,21 +215,24 @@ pub struct ManagedWebhooks {
     pub respect_legacy_global_token: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ManagedWebhookInfo {
     /// A time such as `2026-01-31T00:00:00Z`, not in the future. `hmac` replaces the token if it is older.
     pub token_created_after: Timestamp,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Moonraker {
     /// How long a component waits for Moonraker's answer; 10m by default.
     pub client_timeout: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct OwnersDirDenylist {
     /// Regexes of the folders to skip in every repository.
@@ -225,14 +243,16 @@ pub struct OwnersDirDenylist {
     pub repos: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Pipeline {
     /// Lets a Tekton postsubmit finish when a newer run of it starts. By default the older run is aborted.
     pub allow_concurrent_postsubmit_jobs: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProwJobDefaultEntry {
     /// Limits the entry to jobs in the build cluster with this alias. Empty or `*` means any.
@@ -244,7 +264,8 @@ pub struct ProwJobDefaultEntry {
     pub repo: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct PubSubTrigger {
     /// The build clusters that these messages may start jobs in; `*` for any.
@@ -257,7 +278,8 @@ pub struct PubSubTrigger {
     pub topics: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct PushGateway {
     /// The Pushgateway's address. If empty, metrics are only served for scraping.
@@ -268,7 +290,8 @@ pub struct PushGateway {
     pub serve_metrics: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Scheduler {
     /// Makes each new run wait until the scheduler has given it a cluster. Off by default.
@@ -279,7 +302,8 @@ pub struct Scheduler {
     pub failover: Option<FailoverScheduling>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ExternalScheduling {
     /// How long the service's answers are remembered. Set both of its fields: they have no defaults.
@@ -288,7 +312,8 @@ pub struct ExternalScheduling {
     pub url: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ExternalSchedulingCache {
     /// The time between sweeps for expired answers.
@@ -297,14 +322,16 @@ pub struct ExternalSchedulingCache {
     pub entry_timeout_interval: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct FailoverScheduling {
     /// For each build cluster to avoid, the alias of the one that takes its jobs.
     pub mappings: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Sinker {
     /// Aliases of build clusters in which Sinker deletes no pods.
@@ -319,14 +346,15 @@ pub struct Sinker {
     pub terminated_pod_ttl: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct SlackReporter {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub slack: SlackReporterConfig,
     /// The types of job to announce. If empty, only jobs that name a channel of their own are.
-    #[schemars(transform = usually(JOB_TYPES))]
+    #[cfg_attr(test, schemars(transform = usually(JOB_TYPES)))]
     pub job_types_to_report: Vec<String>,
 }
 

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::RerunAuthConfig;
-use super::choices::{AGENTS, LENSES, usually};
+#[cfg(test)]
+use super::choices::AGENTS;
+#[cfg(test)]
+use crate::project::model::offers::{LENSES, usually};
 use crate::syntax::go::duration::Duration;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Deck {
     /// Buckets that Deck may read although no job uploads to them. It needs `skip_storage_path_validation: false`.
@@ -35,7 +38,8 @@ pub struct Deck {
     pub tide_update_period: Option<Duration>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Branding {
     /// A CSS colour for the page behind the content.
@@ -48,7 +52,8 @@ pub struct Branding {
     pub logo: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RerunAuthEntry {
     /// Limits the entry to jobs in the build cluster with this alias. Empty or `*` means any.
@@ -60,11 +65,12 @@ pub struct RerunAuthEntry {
     pub rerun_auth_configs: Option<RerunAuthConfig>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ExternalAgentLog {
     /// The `agent` of the jobs that this entry is for.
-    #[schemars(transform = usually(&AGENTS))]
+    #[cfg_attr(test, schemars(transform = usually(&AGENTS)))]
     pub agent: String,
     /// A Kubernetes label selector, which limits the entry to some of that agent's jobs.
     pub selector: String,
@@ -72,7 +78,8 @@ pub struct ExternalAgentLog {
     pub url_template: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Spyglass {
     /// A banner in HTML above every run. It is a Go template, in which `.ArtifactPath` is the run's folder.
@@ -100,11 +107,12 @@ pub struct Spyglass {
     /// The address of your TestGrid. With `testgrid_config`, it gives each run a link to its dashboard.
     pub testgrid_root: String,
     /// The older form of `lenses`: for each regex of artifact paths, the names of the lenses that show them.
-    #[schemars(transform = usually(&LENSES))]
+    #[cfg_attr(test, schemars(transform = usually(&LENSES)))]
     pub viewers: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct LensFileConfig {
     /// Which lens draws the panel, and its settings.
@@ -117,17 +125,19 @@ pub struct LensFileConfig {
     pub required_files: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct LensConfig {
     /// Settings that Deck hands to the lens unread. Each lens has its own.
     pub config: Value,
     /// One of Deck's lenses, such as `buildlog` or `junit`, or your name for a remote one.
-    #[schemars(transform = usually(&LENSES))]
+    #[cfg_attr(test, schemars(transform = usually(&LENSES)))]
     pub name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct LensRemoteConfig {
     /// The URL of the server that draws the panel. Omit it for one of Deck's own lenses.

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{Affinity, Toleration};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choices::{PATH_STRATEGIES, usually};
 use super::{DecorationDuration, is_unset};
+#[cfg(test)]
+use crate::project::model::offers::{PATH_STRATEGIES, usually};
 use crate::syntax::go::duration::Duration;
 use crate::syntax::kube::spec::ResourceRequirements;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct DecorationConfig {
     /// How long the job's command may run before it is interrupted and the run fails; 2h if nothing sets it.
@@ -111,7 +112,8 @@ pub struct DecorationConfig {
     pub fs_group: Option<i64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct UtilityImages {
     /// The image that checks out the repositories.
@@ -128,7 +130,8 @@ pub struct UtilityImages {
     pub sidecar: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct UtilityResources {
     /// Requests and limits of the container that checks out the repositories.
@@ -145,7 +148,8 @@ pub struct UtilityResources {
     pub sidecar: Option<ResourceRequirements>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GcsConfiguration {
     /// Where uploads go, as `gs://NAME` or `s3://NAME`. A bare name is taken for GCS.
@@ -157,7 +161,7 @@ pub struct GcsConfiguration {
     /// How a pull request's folder names its repository. `explicit` always writes `ORG_REPO`, `single` omits that for
     /// the default repository, and `legacy` also omits the default org.
     #[serde(skip_serializing_if = "is_unset")]
-    #[schemars(transform = usually(&PATH_STRATEGIES))]
+    #[cfg_attr(test, schemars(transform = usually(&PATH_STRATEGIES)))]
     pub path_strategy: String,
     /// The org that the `legacy` and `single` path strategies treat as the default. Both need it.
     #[serde(skip_serializing_if = "is_unset")]
@@ -180,7 +184,8 @@ pub struct GcsConfiguration {
     pub compress_file_types: Option<Vec<String>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CensoringOptions {
     /// How many files are censored at once; 10 by default.
@@ -201,7 +206,8 @@ pub struct CensoringOptions {
     pub minimum_secret_length: Option<i64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct SchedulingOptions {
     /// The pod's affinity, unless it has one of its own.
@@ -212,7 +218,8 @@ pub struct SchedulingOptions {
     pub tolerations: Option<Vec<Toleration>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct SecretKey {
     /// The Secret, in the namespace of the job's pod.

@@ -1,22 +1,23 @@
 //! Jobs and presets as they are written, and the files that hold them.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{Toleration, Volume, VolumeMount};
-use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::choices::{AGENTS, usually};
+#[cfg(test)]
+use super::choices::AGENTS;
 use super::{
     Config, DecorationConfig, JenkinsSpec, ProwJobDefault, Refs, ReporterConfig, RerunAuthConfig,
     TektonPipelineRunSpec, is_unset,
 };
 use crate::base::sorted_map::SortedMap;
+#[cfg(test)]
+use crate::project::model::offers::usually;
 use crate::syntax::go::regex::{Regex, RegexCache};
 use crate::syntax::kube::spec::{EnvVar, PodSpec};
 use crate::syntax::yaml::{Place, shared};
@@ -25,19 +26,21 @@ pub const KUBERNETES_AGENT: &str = "kubernetes";
 pub const TEKTON_AGENT: &str = "tekton-pipeline";
 
 /// Prow's main configuration file.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ConfigFile {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub jobs: JobFile,
     #[serde(rename = "<embed2>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub config: Config,
 }
 
 /// A file of Prow jobs and presets.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct JobFile {
     /// Additions to the pods of jobs that have a preset's labels.
@@ -55,7 +58,8 @@ pub struct JobFile {
 }
 
 /// A repository's own jobs: `.prow.yaml`, or a file under `.prow/`.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct InRepoFile {
     /// Additions to the pods of this repository's own jobs, chosen by label.
@@ -77,17 +81,8 @@ pub struct Deferred<T> {
     holds: PhantomData<T>,
 }
 
-impl<T: JsonSchema> JsonSchema for Deferred<T> {
-    fn schema_name() -> Cow<'static, str> {
-        T::schema_name()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        T::json_schema(generator)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum JobKind {
     #[default]
@@ -112,11 +107,12 @@ impl fmt::Display for JobKind {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Preset {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// The preset applies to jobs that have all of these labels; if there are none, to every job.
     pub labels: SortedMap<String>,
@@ -148,7 +144,8 @@ impl Preset {
 }
 
 /// What jobs of every type have.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct JobBase {
     /// What Deck, `/test` and the storage path call the job. Use letters, digits, `-`, `_` and `.`.
@@ -168,7 +165,7 @@ pub struct JobBase {
     #[serde(skip_serializing_if = "is_unset")]
     pub job_queue_name: String,
     /// What runs the job: `kubernetes` (the default), `jenkins` or `tekton-pipeline`.
-    #[schemars(transform = usually(&AGENTS))]
+    #[cfg_attr(test, schemars(transform = usually(&AGENTS)))]
     pub agent: String,
     /// The alias of the build cluster; `default` if omitted.
     pub cluster: String,
@@ -237,7 +234,8 @@ impl JobBase {
 }
 
 /// Which pushes or pull requests a job runs for, and how it reports to them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Conditions {
     /// Regexes, unanchored, of the branches to run on. If empty, the job runs on all branches.
@@ -287,14 +285,15 @@ impl BranchFilter {
     }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Presubmit {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub base: JobBase,
     #[serde(rename = "<embed2>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub when: Conditions,
     /// Run automatically on every pull request. Without this or a condition on changed files, the job waits for a
     /// comment.
@@ -311,14 +310,15 @@ pub struct Presubmit {
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Postsubmit {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub base: JobBase,
     #[serde(rename = "<embed2>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub when: Conditions,
     /// Run after every push to the job's branches, which is the default unless it has a condition on changed files.
     pub always_run: Option<bool>,
@@ -326,11 +326,12 @@ pub struct Postsubmit {
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Periodic {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub base: JobBase,
     /// The time from one start to the next, such as `2h`. A run that takes longer delays the next.
     pub interval: String,
@@ -344,7 +345,8 @@ pub struct Periodic {
     pub retry: Option<Box<Retry>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Retry {
     /// Uses up every attempt, even after a success, and without waiting for the previous one to end.

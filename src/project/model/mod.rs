@@ -13,6 +13,8 @@ mod job;
 pub mod kustomize;
 pub mod node_files;
 pub mod objects;
+#[cfg(test)]
+pub mod offers;
 mod plank;
 pub mod plugins;
 mod protection;

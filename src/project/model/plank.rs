@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::DecorationConfig;
 use crate::syntax::go::duration::Duration;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Plank {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub controller: Controller,
     /// A file in a bucket, such as `gs://BUCKET/clusters.json`, where plank records which build clusters it can reach.
     pub build_cluster_status_file: String,
@@ -40,7 +40,8 @@ pub struct Plank {
 }
 
 /// What plank and a Jenkins operator have in common.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Controller {
     /// A Go template for the link to a run, filled from the ProwJob. plank uses it for jobs that have no URL prefix.
@@ -56,18 +57,20 @@ pub struct Controller {
     pub report_templates: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct JenkinsOperator {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub controller: Controller,
     /// Says which operator these settings are for, by repeating its `--label-selector`. It is required with several
     /// entries, and refused with one.
     pub label_selector: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct DecorationEntry {
     /// Limits the entry to jobs in the build cluster with this alias. Empty or `*` means any.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BranchProtection {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: Protection,
     /// Permits `protect: false` on a branch that has required presubmits, which is otherwise an error.
     pub allow_disabled_job_policies: Option<bool>,
@@ -24,27 +24,30 @@ pub struct BranchProtection {
     pub protect_repos_with_optional_jobs: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct OrgProtection {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: Protection,
     /// Refinements for each repository, named without its org.
     pub repos: BTreeMap<String, RepoProtection>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RepoProtection {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: Protection,
     /// Refinements for each branch, by its exact name.
     pub branches: BTreeMap<String, Protection>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Protection {
     /// Whether those who may push can also delete the branch. Off by default.
@@ -78,7 +81,8 @@ pub struct Protection {
     pub unmanaged: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct StatusChecks {
     /// Names of statuses that must pass, besides those that are inherited.
@@ -87,7 +91,8 @@ pub struct StatusChecks {
     pub strict: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ReviewPolicy {
     /// Who may change the branch without the required reviews.
@@ -103,7 +108,8 @@ pub struct ReviewPolicy {
     pub required_approving_review_count: Option<i64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Restrictions {
     /// GitHub Apps that may push, by slug. branchprotector needs `--enable-apps-restrictions` for this.
@@ -114,7 +120,8 @@ pub struct Restrictions {
     pub users: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct People {
     /// Teams of the org, by slug. They add to those that are inherited.

@@ -1,13 +1,16 @@
 //! The parts of a job that reach its ProwJob as they are.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::choices::{JOB_STATES, usually};
+#[cfg(test)]
+use super::choices::JOB_STATES;
 use super::is_unset;
+#[cfg(test)]
+use crate::project::model::offers::usually;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Refs {
     /// The owner of the repository to clone: a GitHub org or user, or a Gerrit host.
@@ -58,7 +61,8 @@ pub struct Refs {
     pub sparse_checkout_files: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Pull {
     /// The number of the pull request.
@@ -87,7 +91,8 @@ pub struct Pull {
     pub author_link: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ReporterConfig {
     /// This job's Slack messages. What it omits comes from `slack_reporter_configs`.
@@ -95,7 +100,8 @@ pub struct ReporterConfig {
     pub slack: Option<SlackReporterConfig>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct SlackReporterConfig {
     /// Which Slack workspace to post in, as named in crier's `--additional-slack-token-files`. By default, that of its
@@ -107,7 +113,7 @@ pub struct SlackReporterConfig {
     pub channel: String,
     /// A message is posted when a run enters one of these states. An empty list turns messages off.
     #[serde(skip_serializing_if = "is_unset")]
-    #[schemars(transform = usually(JOB_STATES))]
+    #[cfg_attr(test, schemars(transform = usually(JOB_STATES)))]
     pub job_states_to_report: Option<Vec<String>>,
     /// A Go template for the message, filled from the ProwJob. The default gives the job's name, type, state and link.
     #[serde(skip_serializing_if = "is_unset")]
@@ -117,7 +123,8 @@ pub struct SlackReporterConfig {
     pub report: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RerunAuthConfig {
     /// Lets everyone who can reach Deck start a rerun. It cannot be combined with the lists.
@@ -137,7 +144,8 @@ pub struct RerunAuthConfig {
     pub github_orgs: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct GitHubTeamSlug {
     /// The team's name as it is spelt in its URL, such as `release-managers`.
@@ -150,7 +158,8 @@ pub struct GitHubTeamSlug {
 
 pub const DEFAULT_TENANT: &str = "GlobalDefaultID";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProwJobDefault {
     /// Settings for crier's uploads to Google's ResultStore.
@@ -162,7 +171,8 @@ pub struct ProwJobDefault {
     pub tenant_id: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ResultStoreConfig {
     /// The Google Cloud project to file the results under. Without it, nothing goes to ResultStore.
@@ -170,7 +180,8 @@ pub struct ResultStoreConfig {
     pub project_id: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct JenkinsSpec {
     /// Set this for a multibranch project in Jenkins, so that Prow starts its job for the branch or pull request.
@@ -178,7 +189,8 @@ pub struct JenkinsSpec {
     pub github_branch_source_job: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TektonPipelineRunSpec {
     /// The `spec` of a Tekton PipelineRun. Despite the key, Prow reads it as Tekton's `v1`.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,11 +9,12 @@ use crate::base::finding::Severity;
 use crate::syntax::yaml::Place;
 
 /// plimsoll's project file. Paths are relative to its folder.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// The repository's top, where the config updater's globs start. By default, the folder of this file.
     pub root: Option<String>,
@@ -58,14 +58,16 @@ pub struct Settings {
     pub build: BuildSettings,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BuildSettings {
     /// Whether to write the report beside the manifests. True by default.
     pub report: Option<bool>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ClusterSettings {
     /// Files or folders with the cluster's Nodes, RuntimeClasses, Secrets, ServiceAccounts, quotas and so on.
@@ -81,11 +83,12 @@ pub struct ClusterSettings {
 }
 
 /// What must be true of some jobs, or of other things. For a job, its expressions see `kind`, `repo`, `file` and `job`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Policy {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Unique among the policies. Findings show it.
     pub name: String,
@@ -108,7 +111,8 @@ pub struct Policy {
     pub except: Vec<Exception>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Subjects {
     #[default]
@@ -122,11 +126,12 @@ pub enum Subjects {
 }
 
 /// Covers what matches each of `job`, `pattern`, `repo` and `file` that is given.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Exception {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// The exact name of a job.
     pub job: String,
@@ -146,7 +151,8 @@ impl Exception {
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Override {
     /// Files or folders, as patterns in the syntax of `.gitignore`.
@@ -154,10 +160,11 @@ pub struct Override {
     pub rules: BTreeMap<String, Level>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 // A YAML 1.1 reader takes a bare `off` for `false`.
-#[schemars(extend("enum" = ["off", false, "note", "warning", "error"], "type" = ["string", "boolean"]))]
+#[cfg_attr(test, schemars(extend("enum" = ["off", false, "note", "warning", "error"], "type" = ["string", "boolean"])))]
 pub enum Level {
     Off,
     Note,

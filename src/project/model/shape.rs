@@ -1,15 +1,56 @@
 //! Which fields belong where, read from the model's JSON Schema: for editors, `diff` and the advice on unknown fields.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use k8s_openapi::api::core::v1::PodSpec;
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
-use serde_json::{Value, json};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value, json};
 
 use crate::syntax::yaml::Step;
 
-/// The layout of one kind of file.
-pub struct Shape(Schema);
+/// Generated from the types, as the files in `schemas` are.
+static STORED: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_str(include_str!("shapes.json")).expect("it is generated as JSON"));
+
+/// The types of a pod, which come with Kubernetes' own descriptions.
+pub static KUBERNETES: LazyLock<Map<String, Value>> = LazyLock::new(|| {
+    let mut generator = generator();
+    let pod = PodSpec::json_schema(&mut generator).to_value();
+    generator.take_definitions(true).into_iter().chain([(PodSpec::schema_name().into_owned(), pod)]).collect()
+});
+
+/// It refers to a type as `#/NAME`.
+pub fn generator() -> SchemaGenerator {
+    SchemaSettings::default().with(|settings| settings.definitions_path = "".into()).into_generator()
+}
+
+pub static CONFIG_FILE: Shape = Shape::Stored("config_file");
+/// Without jobs and presets.
+pub static CONFIG: Shape = Shape::Stored("config");
+pub static PLUGINS: Shape = Shape::Stored("plugins");
+pub static SETTINGS: Shape = Shape::Stored("settings");
+pub static JOB_FILE: Shape = Shape::Stored("job_file");
+pub static IN_REPO_FILE: Shape = Shape::Stored("in_repo_file");
+pub static PRESUBMIT: Shape = Shape::Stored("presubmit");
+pub static PERIODIC: Shape = Shape::Stored("periodic");
+pub static PRESET: Shape = Shape::Stored("preset");
+pub static TEMPLATE_FILE: Shape = Shape::Stored("template_file");
+pub static TESTGRID_FILE: Shape = Shape::Stored("testgrid_file");
+// The variables of policies.
+pub static JOBS_BY_NAME: Shape = Shape::Stored("jobs_by_name");
+pub static TAB: Shape = Shape::Stored("tab");
+pub static DASHBOARDS: Shape = Shape::Stored("dashboards");
+pub static DASHBOARD_GROUPS: Shape = Shape::Stored("dashboard_groups");
+pub static TEST_GROUPS: Shape = Shape::Stored("test_groups");
+
+/// The layout of one kind of file or variable.
+pub enum Shape {
+    /// By its name in `shapes.json`.
+    Stored(&'static str),
+    Inferred(Value),
+}
 
 /// The layout of one value in a file.
 #[derive(Clone, Copy)]
@@ -19,10 +60,6 @@ pub struct Layout<'a> {
 }
 
 impl Shape {
-    pub fn of<T: JsonSchema>() -> Self {
-        Self(SchemaSettings::default().into_generator().into_root_schema_for::<T>())
-    }
-
     /// An object with these fields. A list or a map within it has a type only if all its values have the same.
     pub fn of_values(fields: &BTreeMap<String, Value>) -> Self {
         fn shared<'a>(values: impl Iterator<Item = &'a Value>) -> Value {
@@ -40,11 +77,14 @@ impl Shape {
             }
         }
         let properties: Value = fields.iter().map(|(name, value)| (name, schema(value))).collect();
-        Self(schemars::json_schema!({"properties": properties}))
+        Self::Inferred(json!({"properties": properties}))
     }
 
     pub fn root(&self) -> Layout<'_> {
-        Layout { root: self.0.as_value(), schema: self.0.as_value() }
+        match self {
+            Self::Stored(name) => Layout { root: &STORED, schema: STORED.get(name).expect("each shape is generated") },
+            Self::Inferred(schema) => Layout { root: schema, schema },
+        }
     }
 
     pub fn at(&self, path: &[Step]) -> Option<Layout<'_>> {
@@ -117,10 +157,8 @@ impl<'a> Layout<'a> {
         if let Some(schema) = self.schema.get(keyword) {
             return Some(Self { schema, ..self });
         }
-        let referred = self.schema["$ref"].as_str().and_then(|target| match target.strip_prefix("#/$defs/") {
-            Some(name) if !name.contains(['/', '~']) => self.root["$defs"].get(name),
-            _ => self.root.pointer(target.strip_prefix('#')?),
-        });
+        let name = self.schema["$ref"].as_str().and_then(|target| target.strip_prefix("#/"));
+        let referred = name.and_then(|name| self.root.get(name).or_else(|| KUBERNETES.get(name)));
         let alternatives = self.schema["anyOf"].as_array().into_iter().flatten();
         referred.into_iter().chain(alternatives).find_map(|schema| Self { schema, ..self }.keyword(keyword))
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -57,7 +56,8 @@ impl TestGrid {
 }
 
 /// A file of definitions, or one of defaults.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TestGridFile {
     pub dashboard_groups: Vec<DashboardGroup>,
@@ -67,7 +67,8 @@ pub struct TestGridFile {
     pub test_groups: Vec<TestGroup>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct DashboardGroup {
     #[serde(skip)]
@@ -77,7 +78,8 @@ pub struct DashboardGroup {
     pub name: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Dashboard {
     #[serde(skip)]
@@ -92,7 +94,8 @@ pub struct Dashboard {
     pub notifications: Vec<Notification>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Tab {
     #[serde(skip)]
@@ -125,7 +128,8 @@ pub struct Tab {
     pub test_group_name: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct AlertOptions {
     pub alert_mail_failure_message: String,
@@ -139,7 +143,8 @@ pub struct AlertOptions {
     pub wait_minutes_between_emails: i32,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Link {
     pub name: String,
@@ -147,21 +152,24 @@ pub struct Link {
     pub url: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct KeyValue {
     pub key: String,
     pub value: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Notification {
     pub context_link: String,
     pub summary: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TestGroup {
     #[serde(skip)]
@@ -222,7 +230,8 @@ pub struct TestGroup {
     pub user_property: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ColumnHeader {
     pub configuration_value: String,
@@ -231,7 +240,8 @@ pub struct ColumnHeader {
     pub property: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct MetadataOptions {
     pub bug_component: i32,
@@ -241,14 +251,16 @@ pub struct MetadataOptions {
     pub test_name_regex: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TestNameConfig {
     pub name_elements: Vec<NameElement>,
     pub name_format: String,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct NameElement {
     pub build_target: bool,

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::GerritOrgRepoConfig;
-use super::choices::{MERGE_BLOCKS_POLICIES, MERGE_METHODS, only, usually};
+#[cfg(test)]
+use super::choices::{MERGE_BLOCKS_POLICIES, MERGE_METHODS};
+#[cfg(test)]
+use crate::project::model::offers::{only, usually};
 use crate::syntax::go::duration::Duration;
 use crate::syntax::yaml::Place;
 
 /// The status that Tide itself reports.
 pub const TIDE_CONTEXT: &str = "tide";
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Tide {
     /// The most pull requests to test and merge together, for `*`, an org or an `org/repo`. The default, 0, means no
@@ -30,7 +33,7 @@ pub struct Tide {
     pub gerrit: Option<TideGerritConfig>,
     /// What to do with a pull request that GitHub calls blocked, for `*`, an org or an `org/repo`. `block` leaves it,
     /// `ignore` tries to merge it, and `permit` (the default) tries with a warning.
-    #[schemars(transform = only(&MERGE_BLOCKS_POLICIES))]
+    #[cfg_attr(test, schemars(transform = only(&MERGE_BLOCKS_POLICIES)))]
     pub github_merge_blocks_policy: BTreeMap<String, String>,
     /// How many branches Tide works on in parallel; 20 by default.
     pub max_goroutines: i64,
@@ -40,7 +43,7 @@ pub struct Tide {
     pub merge_label: String,
     /// `merge` (the default), `rebase` or `squash`, for an org, an `org/repo` or an `org/repo@branch`. An org may
     /// instead hold repositories, and they regexes of branches.
-    #[schemars(transform = usually(&MERGE_METHODS))]
+    #[cfg_attr(test, schemars(transform = usually(&MERGE_METHODS)))]
     pub merge_method: BTreeMap<String, MergeMethods>,
     /// The older form of `pr_status_base_urls`, with one address for all. The two cannot be combined.
     pub pr_status_base_url: String,
@@ -68,11 +71,12 @@ pub struct Tide {
     pub target_urls: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideQuery {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Takes only the pull requests of this GitHub login.
     pub author: String,
@@ -101,14 +105,16 @@ pub struct TideQuery {
     pub review_approved_required: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TidePriority {
     /// A pull request has this priority if it has every one of these labels. An entry such as `a,b` is met by either.
     pub labels: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideGerritConfig {
     /// The Gerrit hosts and projects in which Tide looks for changes to submit.
@@ -118,7 +124,8 @@ pub struct TideGerritConfig {
     pub ratelimit: i64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideMergeCommitTemplate {
     /// A Go template for the commit's message below its first line, filled from the pull request, as in `{{ .Body }}`.
@@ -127,7 +134,8 @@ pub struct TideMergeCommitTemplate {
     pub title: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideContextPolicy {
     /// Also requires the contexts that `branch-protection` in this configuration lists for the branch.
@@ -154,40 +162,44 @@ pub struct TideContextPolicy {
     pub skip_unknown_contexts: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideContextPolicyOptions {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each org. Lists add to those above, and switches replace them.
     pub orgs: BTreeMap<String, TideOrgContextPolicy>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideOrgContextPolicy {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each repository, named without its org.
     pub repos: BTreeMap<String, TideRepoContextPolicy>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct TideRepoContextPolicy {
     #[serde(rename = "<embed>")]
-    #[schemars(flatten)]
+    #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each branch, by its exact name.
     pub branches: BTreeMap<String, TideContextPolicy>,
 }
 
 /// One merge method, or one for each repository and, below that, for each branch pattern.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a merge method, or a map of repositories or branches to one")]
-#[schemars(inline)]
+#[cfg_attr(test, schemars(inline))]
 pub enum OneOrEach<T> {
     One(Option<String>),
     Each(BTreeMap<String, T>),

@@ -22,6 +22,7 @@ pub use job::Job;
 pub use lists::{ListItem, Owner};
 pub use origin::descend;
 pub use project::Project;
+#[cfg(test)]
 pub use row::{JobRow, ResolvedJob};
 
 use crate::base::files::Files;

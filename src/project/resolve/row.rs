@@ -1,6 +1,5 @@
 //! A resolved job under Prow's own field names: what `jobs` prints, policies see and `diff` compares.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Job;
@@ -8,7 +7,8 @@ use crate::project::model::{Conditions, DecorationConfig, JenkinsSpec, JobBase, 
 use crate::syntax::kube::spec::PodSpec;
 
 /// A job after defaults and presets.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobRow<'a> {
     #[serde(rename = "type")]
     pub kind: JobKind,
@@ -18,7 +18,8 @@ pub struct JobRow<'a> {
     pub job: ResolvedJob<'a>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ResolvedJob<'a> {
     #[serde(flatten)]
     base: JobBase,

@@ -11,6 +11,7 @@ mod helpers;
 mod layers;
 mod matrix;
 mod node;
+#[cfg(test)]
 mod outline;
 mod output;
 mod spread;
@@ -20,6 +21,7 @@ mod trace;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+#[cfg(test)]
 pub use outline::TemplateFile;
 pub use output::Change;
 

@@ -2,13 +2,11 @@
 //!
 //! They read and print as those of k8s-openapi do, which hold every probe and affinity inline.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 use crate::base::sorted_map::SortedMap;
@@ -23,12 +21,13 @@ macro_rules! compact {
             $($(#[$attribute])* #[serde(skip_serializing_if = "Field::is_absent")] pub $field: $kind,)*
         }
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        #[cfg(test)]
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 core::$name::schema_name()
             }
 
-            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
                 core::$name::json_schema(generator)
             }
         }
@@ -146,7 +145,7 @@ mod tests {
     use super::*;
 
     /// Sets each field that the schema has, so that a new or misnamed one shows.
-    fn keeps_every_field<T: JsonSchema + Serialize + for<'de> Deserialize<'de>>() {
+    fn keeps_every_field<T: schemars::JsonSchema + Serialize + for<'de> Deserialize<'de>>() {
         let schema = schemars::schema_for!(T);
         let sample = |field: &Value| match field["type"].as_str() {
             Some("string") => json!("a"),

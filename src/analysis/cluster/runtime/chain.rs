@@ -1,6 +1,5 @@
 //! The four checks of the RuntimeClass chain, in the order in which one depends on another.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Availability, NodeAgent, availability, content, handler, lacks_class, manifest_handler, reports_events};
@@ -8,7 +7,8 @@ use crate::base::words::quoted;
 use crate::project::model::Cluster;
 use crate::project::model::node_files::NodeFile;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Chain<'a> {
     pub cluster: &'a str,
     pub classes: Vec<&'a str>,
@@ -20,7 +20,8 @@ pub struct Chain<'a> {
     pub unproven: Vec<&'static str>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Link {
     pub name: &'static str,
     pub status: Verdict,
@@ -30,7 +31,8 @@ pub struct Link {
 }
 
 /// From the best to the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Skip,

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::finding::{Finding, JobSubject, Severity};
@@ -16,7 +15,8 @@ use crate::syntax::yaml::{self, Place};
 
 const MAX_TEXT_CHARS: usize = 200;
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Entry {
     /// For a generated job, the generated file.
     pub file: String,
@@ -26,7 +26,8 @@ pub struct Entry {
     pub level: Severity,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Identity {
     /// The job's type, its repository if it has one, and its name.
     #[serde(default, skip_serializing_if = "is_unset")]

@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::files::{Disk, Files};
@@ -26,7 +25,8 @@ use renames::Orphans;
 const VERSION: u32 = 2;
 
 /// A baseline, as `plimsoll check --write-baseline` writes it.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct BaselineFile {
     version: u32,
     /// One for each finding, so equal entries may repeat.

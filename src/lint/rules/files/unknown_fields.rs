@@ -1,15 +1,12 @@
 //! Keys that Prow drops because it has no such field, with where they were meant to go.
 
-use std::sync::LazyLock;
-
 use super::{homes, retired};
 use crate::base::finding::Severity;
 use crate::base::fix::{Fix, Suggestion};
 use crate::base::words::closest;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::{InputFile, Role};
-use crate::project::model::shape::Shape;
-use crate::project::model::{Config, ConfigFile, InRepoFile, JobFile, Plugins, Settings};
+use crate::project::model::shape::{self, Shape};
 use crate::syntax::yaml::{Step, UnknownField};
 
 pub static FAMILY: Family = Family { rules: &[&UNKNOWN_FIELD], checks: &[Check::File(check)] };
@@ -86,19 +83,13 @@ fn holds_anchors(field: &UnknownField) -> bool {
 }
 
 pub fn shape(role: Role) -> &'static Shape {
-    static MAIN: LazyLock<Shape> = LazyLock::new(Shape::of::<ConfigFile>);
-    static CONFIG: LazyLock<Shape> = LazyLock::new(Shape::of::<Config>);
-    static JOBS: LazyLock<Shape> = LazyLock::new(Shape::of::<JobFile>);
-    static IN_REPO: LazyLock<Shape> = LazyLock::new(Shape::of::<InRepoFile>);
-    static PLUGINS: LazyLock<Shape> = LazyLock::new(Shape::of::<Plugins>);
-    static SETTINGS: LazyLock<Shape> = LazyLock::new(Shape::of::<Settings>);
     match role {
-        Role::Config => &MAIN,
-        Role::SupplementalConfig => &CONFIG,
-        Role::Jobs => &JOBS,
-        Role::InRepo => &IN_REPO,
-        Role::Plugins | Role::SupplementalPlugins => &PLUGINS,
-        Role::Settings | Role::Manifest => &SETTINGS,
+        Role::Config => &shape::CONFIG_FILE,
+        Role::SupplementalConfig => &shape::CONFIG,
+        Role::Jobs => &shape::JOB_FILE,
+        Role::InRepo => &shape::IN_REPO_FILE,
+        Role::Plugins | Role::SupplementalPlugins => &shape::PLUGINS,
+        Role::Settings | Role::Manifest => &shape::SETTINGS,
     }
 }
 

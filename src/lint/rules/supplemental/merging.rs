@@ -8,8 +8,7 @@ use crate::base::finding::Severity;
 use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::Role;
-use crate::project::model::shape::{Layout, Shape};
-use crate::project::model::{Config, Plugins};
+use crate::project::model::shape::{CONFIG, Layout, PLUGINS, Shape};
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
@@ -40,28 +39,20 @@ const PLUGIN_SECTIONS: &[&str] =
     &["plugins", "external_plugins", "approve", "bugzilla", "lgtm", "triggers", "welcome", "label.restricted_labels"];
 
 fn config(cx: &Context<'_>, out: &mut Findings) {
-    check(cx, [Role::Config, Role::SupplementalConfig], Shape::of::<Config>, CONFIG_SECTIONS, out);
+    check(cx, [Role::Config, Role::SupplementalConfig], &CONFIG, CONFIG_SECTIONS, out);
 }
 
 fn plugins(cx: &Context<'_>, out: &mut Findings) {
     if cx.merges_plugin_supplements() {
-        check(cx, [Role::Plugins, Role::SupplementalPlugins], Shape::of::<Plugins>, PLUGIN_SECTIONS, out);
+        check(cx, [Role::Plugins, Role::SupplementalPlugins], &PLUGINS, PLUGIN_SECTIONS, out);
     }
 }
 
-fn check(
-    cx: &Context<'_>,
-    [main, supplement]: [Role; 2],
-    shape: fn() -> Shape,
-    mergeable: &[&str],
-    out: &mut Findings,
-) {
+fn check(cx: &Context<'_>, [main, supplement]: [Role; 2], shape: &Shape, mergeable: &[&str], out: &mut Findings) {
     if cx.files_of(supplement).next().is_none() {
         return;
     }
-    let shape = shape();
-    let Some(layout) = shape.at(&[]) else { return };
-    cx.files_of(supplement).for_each(|file| sections(&file.root, layout, "", mergeable, out));
+    cx.files_of(supplement).for_each(|file| sections(&file.root, shape.root(), "", mergeable, out));
 
     let mut owners = FxHashMap::default();
     for (index, file) in cx.files_of(main).chain(cx.files_of(supplement)).enumerate() {

@@ -1,12 +1,9 @@
 //! TestGrid's files that cannot be read, or are not read as they look.
 
-use std::sync::LazyLock;
-
 use crate::base::fault::FaultKind;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
-use crate::project::model::shape::Shape;
-use crate::project::model::testgrid::TestGridFile;
+use crate::project::model::shape::TESTGRID_FILE;
 
 pub static FAMILY: Family =
     Family { rules: &[&UNUSABLE_TESTGRID_FILE, &IGNORED_TESTGRID_SETTING], checks: &[Check::Project(check)] };
@@ -28,7 +25,6 @@ static IGNORED_TESTGRID_SETTING: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<TestGridFile>);
     let config = &cx.infrastructure.testgrid;
     for fault in &config.faults {
         let (message, help) = match fault.kind {
@@ -48,7 +44,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         out.add(&IGNORED_TESTGRID_SETTING, &fault.span, message).help(help).labels.clone_from(&fault.labels);
     }
     for field in &config.unknown_fields {
-        let known = SHAPE.at(&field.parent).into_iter().flat_map(|layout| layout.fields().map(|(name, _)| name));
+        let known =
+            TESTGRID_FILE.at(&field.parent).into_iter().flat_map(|layout| layout.fields().map(|(name, _)| name));
         let message = format!("TestGrid has no field `{}` here", field.name);
         let finding = out.add(&IGNORED_TESTGRID_SETTING, field.at.key_span(), message);
         finding.help("check its spelling and its indentation").suggest(&field.name, known);

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Bugzilla {
     /// Settings for every repository, for each branch's name or `*`.
@@ -14,7 +14,8 @@ pub struct Bugzilla {
     pub orgs: BTreeMap<String, BugzillaOrgOptions>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BugzillaOrgOptions {
     /// Settings for all of this org's repositories, for each branch's name or `*`.
@@ -23,14 +24,16 @@ pub struct BugzillaOrgOptions {
     pub repos: BTreeMap<String, BugzillaRepoOptions>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BugzillaRepoOptions {
     /// This repository's settings, for each branch's name or `*`.
     pub branches: BTreeMap<String, BugzillaBranchOptions>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BugzillaBranchOptions {
     /// Adds a link to the pull request on its bug, once the bug is found valid.
@@ -71,7 +74,8 @@ pub struct BugzillaBranchOptions {
     pub validate_by_default: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BugzillaBugState {
     /// A Bugzilla resolution, such as `ERRATA`. In a condition, omitting it accepts any.

@@ -2,27 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::project::model::choices::{ISSUE_STATES, usually};
+#[cfg(test)]
+use crate::project::model::offers::{ISSUE_STATES, usually};
 use crate::syntax::yaml::Place;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BranchCleaner {
     /// For an org or an `org/repo`, the names or unanchored regexes of branches that are never deleted.
     pub preserved_branches: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ImageApi {
     /// The file in hook's container that has the API key of the image service.
     pub key_path: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Heart {
     /// The GitHub logins whose comments can get an emoji.
@@ -31,7 +34,8 @@ pub struct Heart {
     pub commentregexp: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Help {
     /// A few lines of your own on what makes an issue fit for newcomers, for the bot to put in its comment.
@@ -40,14 +44,16 @@ pub struct Help {
     pub help_guidelines_url: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Jira {
     /// Project keys, in any case, that only look like Jira's and must not become links, such as `utf` for `UTF-8`.
     pub disabled_jira_projects: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct LabelPlugin {
     /// Labels that anyone may set with `/label` and take off with `/remove-label`.
@@ -56,11 +62,12 @@ pub struct LabelPlugin {
     pub restricted_labels: BTreeMap<String, Vec<RestrictedLabel>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RestrictedLabel {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Slugs of the GitHub teams whose members may set and remove the label.
     pub allowed_teams: Vec<String>,
@@ -72,14 +79,16 @@ pub struct RestrictedLabel {
     pub label: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct AssignOnLabel {
     /// The label whose arrival causes the assignment.
     pub label: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Milestone {
     /// Whom the bot tells people to contact when it refuses them, such as `the release team`.
@@ -90,14 +99,16 @@ pub struct Milestone {
     pub maintainers_team: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProjectConfig {
     /// The settings of `/project` for each org.
     pub project_org_configs: BTreeMap<String, ProjectOrgConfig>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProjectOrgConfig {
     /// For each board's name, the column to use when `/project` names none.
@@ -108,7 +119,8 @@ pub struct ProjectOrgConfig {
     pub project_repo_configs: BTreeMap<String, ProjectRepoConfig>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProjectRepoConfig {
     /// For each board's name, the column to use when `/project` names none in this repository.
@@ -117,7 +129,8 @@ pub struct ProjectRepoConfig {
     pub repo_maintainers_team_id: i64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProjectManager {
     /// The boards to fill, under the org or `org/repo` that owns them.
@@ -125,21 +138,24 @@ pub struct ProjectManager {
     pub orgs_repos: BTreeMap<String, ManagedOrgRepo>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ManagedOrgRepo {
     /// The rules for each board, by its name.
     pub projects: BTreeMap<String, ManagedProject>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ManagedProject {
     /// The board's columns, each with what belongs in it. There must be at least one.
     pub columns: Vec<ManagedColumn>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ManagedColumn {
     /// The column's number on GitHub. Without it, the column is looked up by `name`.
@@ -151,11 +167,12 @@ pub struct ManagedColumn {
     /// The org whose issues and pull requests are considered. It is required.
     pub org: String,
     /// Takes only what is `open`, or only what is `closed`. Omit it for both: `all` matches nothing.
-    #[schemars(transform = usually(&ISSUE_STATES))]
+    #[cfg_attr(test, schemars(transform = usually(&ISSUE_STATES)))]
     pub state: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct RequireMatchingLabel {
     /// Limits the rule to pull requests against the branch with this name. It needs `prs`.
@@ -178,14 +195,16 @@ pub struct RequireMatchingLabel {
     pub repo: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Retitle {
     /// Lets `/retitle` work on what is already closed or merged.
     pub allow_closed_issues: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct SigMention {
     /// A regex for a mention, whose first group is the SIG and whose second picks the `kind/` label. The default finds
@@ -193,7 +212,8 @@ pub struct SigMention {
     pub regexp: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Size {
     /// The fewest changed lines for `size/L`; 100 by default.
@@ -208,7 +228,8 @@ pub struct Size {
     pub xxl: i64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Slack {
     /// Channels, named after SIGs, that get a copy of each GitHub comment that mentions their SIG's team.
@@ -217,7 +238,8 @@ pub struct Slack {
     pub mergewarnings: Vec<MergeWarning>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct MergeWarning {
     /// The Slack channels that get the alert.
@@ -230,11 +252,12 @@ pub struct MergeWarning {
     pub repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Welcome {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Greets the author of every new pull request. By default only an outsider's first one is greeted.
     pub always_post: bool,

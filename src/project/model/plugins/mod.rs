@@ -1,10 +1,7 @@
 //! `plugins.yaml`: which plugins run where, and their settings.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use schemars::transform::Transform;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
@@ -18,10 +15,14 @@ pub use chores::*;
 pub use review::*;
 pub use updater::*;
 
-use crate::project::model::choices::{BUILT_IN_PLUGINS, EVENTS, EXTERNAL_PLUGINS, usually};
+#[cfg(test)]
+use crate::project::model::choices::{BUILT_IN_PLUGINS, EVENTS, EXTERNAL_PLUGINS};
+#[cfg(test)]
+use crate::project::model::offers::usually;
 use crate::syntax::yaml::OwnDecoder;
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Plugins {
     /// How `/approve` and the `approved` label work, with one entry for each group of repositories.
@@ -96,26 +97,28 @@ pub struct Plugins {
     pub welcome: Vec<Welcome>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct OrgPlugins {
     /// Repositories of this org that do not get its plugins, named without the org.
     pub excluded_repos: Vec<String>,
     /// The names of the plugins to turn on. Those that run as separate services go under `external_plugins`.
-    #[schemars(transform = usually(BUILT_IN_PLUGINS))]
+    #[cfg_attr(test, schemars(transform = usually(BUILT_IN_PLUGINS)))]
     pub plugins: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ExternalPlugin {
     /// The URL that hook posts events to; by default `http://NAME`.
     pub endpoint: String,
     /// The kinds of GitHub event to forward, such as `pull_request`. If empty, the plugin gets all.
-    #[schemars(transform = usually(EVENTS))]
+    #[cfg_attr(test, schemars(transform = usually(EVENTS)))]
     pub events: Vec<String>,
     /// What the plugin is called in help and logs, and the host of its default `endpoint`.
-    #[schemars(transform = usually(&EXTERNAL_PLUGINS))]
+    #[cfg_attr(test, schemars(transform = usually(&EXTERNAL_PLUGINS)))]
     pub name: String,
 }
 
@@ -126,19 +129,6 @@ pub struct EnabledPlugins(pub BTreeMap<String, OrgPlugins>);
 impl<'de> Deserialize<'de> for EnabledPlugins {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         IgnoredAny::deserialize(deserializer).map(|_| Self::default())
-    }
-}
-
-impl JsonSchema for EnabledPlugins {
-    fn schema_name() -> Cow<'static, str> {
-        "EnabledPlugins".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let current = generator.subschema_for::<BTreeMap<String, OrgPlugins>>();
-        let mut old = generator.subschema_for::<BTreeMap<String, Vec<String>>>();
-        usually(BUILT_IN_PLUGINS).transform(&mut old);
-        json_schema!({"anyOf": [current, old]})
     }
 }
 

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::project::model::choices::{COMMIT_CHECKS, STATUS_STATES, only, usually};
+#[cfg(test)]
+use crate::project::model::choices::COMMIT_CHECKS;
+#[cfg(test)]
+use crate::project::model::offers::{STATUS_STATES, only, usually};
 use crate::syntax::yaml::Place;
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Approve {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Where the approval comment sends readers for the bot's commands; by default Kubernetes' list.
     #[serde(rename = "commandHelpLink")]
@@ -33,7 +36,8 @@ pub struct Approve {
     pub require_self_approval: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Blockade {
     /// A pull request is blocked if one of these regexes matches the path of a changed file.
@@ -48,7 +52,8 @@ pub struct Blockade {
     pub repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ReviewerAssignment {
     /// Asks only `reviewers` from OWNERS files. By default `approvers` fill the places that are left.
@@ -67,7 +72,8 @@ pub struct ReviewerAssignment {
     pub wait_for_status: Option<ContextMatch>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ContextMatch {
     /// The status to watch; `tide` by default.
@@ -76,11 +82,12 @@ pub struct ContextMatch {
     /// missing.
     pub description: String,
     /// The state that the status must have; `pending` by default.
-    #[schemars(transform = usually(&STATUS_STATES))]
+    #[cfg_attr(test, schemars(transform = usually(&STATUS_STATES)))]
     pub state: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CherryPickApproved {
     /// Gives the label even to a pull request that lacks `approved`.
@@ -97,7 +104,8 @@ pub struct CherryPickApproved {
     pub repo: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CherryPickUnapproved {
     /// A regex of the base branches on which a pull request needs `cherry-pick-approved`; `^release-.*$` by default.
@@ -106,7 +114,8 @@ pub struct CherryPickUnapproved {
     pub comment: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Dco {
     /// The branch of the guide that a failed check links to; `master` by default.
@@ -125,14 +134,16 @@ pub struct Dco {
     pub trusted_org: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Golint {
     /// How sure the linter must be of a problem to mention it, above 0 and up to 1. The default is 0.8.
     pub minimum_confidence: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct InvalidCommitMsg {
     /// The checks to change. One that is not listed stays on.
@@ -141,22 +152,24 @@ pub struct InvalidCommitMsg {
     pub repos: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct InvalidCommitMsgCheck {
     /// Turns this check off.
     pub disabled: bool,
     /// `fixupPrefix` flags commits that are still to be squashed, and `issueClosingKeywords` flags words such as
     /// `fixes #1`.
-    #[schemars(transform = only(&COMMIT_CHECKS))]
+    #[cfg_attr(test, schemars(transform = only(&COMMIT_CHECKS)))]
     pub name: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Lgtm {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// The orgs and `org/repo`s that this entry is for. A repository's own entry replaces its org's.
     pub repos: Vec<String>,
@@ -168,7 +181,8 @@ pub struct Lgtm {
     pub trusted_team_for_sticky_lgtm: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Override {
     /// Lets the approvers in the repository's root OWNERS file use `/override`.
@@ -177,7 +191,8 @@ pub struct Override {
     pub allowed_github_teams: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Owners {
     /// Other names for the OWNERS and OWNERS_ALIASES files, for an org or an `org/repo`.
@@ -190,7 +205,8 @@ pub struct Owners {
     pub skip_collaborators: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct OwnersFilenames {
     /// The name of the files that take the place of `OWNERS`.
@@ -199,18 +215,20 @@ pub struct OwnersFilenames {
     pub owners_aliases: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ReleaseNote {
     /// Where the bot sends authors to learn how to write a release note; by default Kubernetes' guide.
     pub guidelines_url: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Trigger {
     #[serde(rename = "<place>")]
-    #[schemars(skip)]
+    #[cfg_attr(test, schemars(skip))]
     pub at: Place,
     /// Makes `/ok-to-test` do nothing, so that a trusted person has to start each test of an outsider's pull request.
     pub ignore_ok_to_test: bool,
@@ -232,14 +250,16 @@ pub struct Trigger {
     pub trusted_org: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct OrgInviteConfig {
     /// The highlighted invitation for outsiders who have already had several pull requests merged.
     pub prominent: ProminentOrgInviteConfig,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ProminentOrgInviteConfig {
     /// Gives every outsider the plain invitation, however much they have contributed.

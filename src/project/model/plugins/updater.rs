@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ConfigUpdater {
     /// Named sets of clusters and namespaces, for entries of `maps` to share.
@@ -17,7 +17,8 @@ pub struct ConfigUpdater {
     pub maps: BTreeMap<String, ConfigMapSpec>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ConfigMapSpec {
     /// The only orgs and `org/repo`s whose merges update this ConfigMap. If empty, any that has the plugin does.
@@ -43,7 +44,8 @@ pub struct ConfigMapSpec {
     pub use_full_path_as_key: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ClusterGroup {
     /// The aliases of the group's clusters.

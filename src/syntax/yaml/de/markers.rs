@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use schemars::JsonSchema;
 use serde::de::Deserializer;
 use serde::{Deserialize, Serialize};
 
@@ -50,19 +49,5 @@ impl<T> DerefMut for OwnDecoder<T> {
 impl<T: Serialize> Serialize for OwnDecoder<T> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.serialize(serializer)
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for OwnDecoder<T> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        T::schema_name()
-    }
-
-    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        generator.subschema_for::<T>()
     }
 }

@@ -1,49 +1,18 @@
-//! JSON Schemas of the files that plimsoll reads and of what it prints, made from the Rust types.
+//! Makes the files in `schemas` from the Rust types.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
+use super::Name;
 use crate::analysis::{capacity, cluster, merge};
 use crate::lint::engine::baseline;
 use crate::output::{diff, findings, report};
 use crate::project::{model, resolve, templates};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Name {
-    /// A job file
-    Jobs,
-    /// Prow's config.yaml
-    Config,
-    /// Prow's plugins.yaml
-    Plugins,
-    /// A repository's own .prow.yaml
-    ProwYaml,
-    /// plimsoll.yaml
-    Plimsoll,
-    /// A job template
-    Template,
-    /// A baseline
-    Baseline,
-    /// check --format json
-    CheckOutput,
-    /// A line of jobs --format jsonl
-    JobsOutput,
-    /// report --format json
-    ReportOutput,
-    /// capacity --format json
-    CapacityOutput,
-    /// tide --format json
-    TideOutput,
-    /// runtime --format json
-    RuntimeOutput,
-    /// diff --format json
-    DiffOutput,
-}
-
 impl Name {
-    pub fn generate(self) -> Schema {
+    fn generate(self) -> Schema {
         match self {
             Self::Jobs => job_file::<model::JobFile>(),
             Self::Config => input::<model::ConfigFile>(),
@@ -127,7 +96,17 @@ fn coercing(mut schema: Schema) -> Schema {
     schema
 }
 
-#[cfg(test)]
+/// `UPDATE=1` rewrites the file.
+#[expect(clippy::disallowed_methods, reason = "it writes the project's own files")]
+pub fn assert_current(file: &str, current: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    let is_current = std::fs::read_to_string(&path).is_ok_and(|stored| stored == current);
+    if !is_current && std::env::var_os("UPDATE").is_some() {
+        return std::fs::write(path, current).unwrap();
+    }
+    assert!(is_current, "{file} is stale: run `UPDATE=1 cargo test --lib are_current`");
+}
+
 mod tests {
     use std::path::Path;
     use std::sync::Arc;
@@ -156,6 +135,14 @@ mod tests {
                     panic!("{}: {} at {}", file.name, error.masked(), error.instance_path());
                 }
             }
+        }
+    }
+
+    #[test]
+    fn schemas_are_current() {
+        for name in <Name as clap::ValueEnum>::value_variants() {
+            let file = format!("schemas/{}.json", clap::ValueEnum::to_possible_value(name).unwrap().get_name());
+            assert_current(&file, &format!("{}\n", serde_json::to_string_pretty(&name.generate()).unwrap()));
         }
     }
 
