@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::source::Span;
 use super::words::{is_plain_typo, near};
+use crate::base::sorting::Sort;
 
 /// More would be a list to read, not a choice to make.
 const MOST_CHOICES: usize = 4;
@@ -28,7 +29,7 @@ pub struct Fix {
 impl Fix {
     pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
         let mut edits = Vec::from_iter(edits);
-        edits.sort();
+        edits.sort_with(Ord::cmp);
         Self { title: title.into(), edits, is_certain: true }
     }
 

@@ -7,20 +7,41 @@ use std::sync::Arc;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::base::sorting::Sort;
+
 /// Up to here, comparing lengths one by one is quicker than a binary search.
 const FEW: usize = 16;
 
 /// Reads and prints as a `BTreeMap` does, which takes room for eleven entries as soon as it has one.
 /// Its clones share the entries.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct SortedMap<V>(Arc<[(String, V)]>);
 
-type Iter<'a, V> = std::iter::Map<std::slice::Iter<'a, (String, V)>, fn(&(String, V)) -> (&String, &V)>;
+pub struct Iter<'a, V>(std::slice::Iter<'a, (String, V)>);
+
+impl<V> Clone for Iter<'_, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<'a, V> Iterator for Iter<'a, V> {
+    type Item = (&'a String, &'a V);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|(key, value)| (key, value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
 
 impl<V> SortedMap<V> {
     /// Of two entries with one key, the later stays.
     fn new(mut entries: Vec<(String, V)>) -> Self {
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_with(|a, b| a.0.cmp(&b.0));
         entries.dedup_by(|later, earlier| {
             let is_repeat = later.0 == earlier.0;
             if is_repeat {
@@ -47,10 +68,12 @@ impl<V> SortedMap<V> {
         self.0.is_empty()
     }
 
+    #[inline]
     pub fn iter(&self) -> Iter<'_, V> {
-        self.0.iter().map(|(key, value)| (key, value))
+        Iter(self.0.iter())
     }
 
+    #[inline]
     pub fn keys(&self) -> impl Iterator<Item = &String> + Clone {
         self.0.iter().map(|(key, _)| key)
     }
@@ -59,6 +82,12 @@ impl<V> SortedMap<V> {
 impl SortedMap<String> {
     pub fn has(&self, key: &str, value: &str) -> bool {
         self.get(key).is_some_and(|own| own == value)
+    }
+}
+
+impl<V: PartialEq> PartialEq for SortedMap<V> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
     }
 }
 
@@ -78,6 +107,7 @@ impl<'a, V> IntoIterator for &'a SortedMap<V> {
     type Item = (&'a String, &'a V);
     type IntoIter = Iter<'a, V>;
 
+    #[inline]
     fn into_iter(self) -> Iter<'a, V> {
         self.iter()
     }

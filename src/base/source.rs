@@ -131,6 +131,7 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
     pub fn text(&self) -> &str {
         &self.source.text[self.range()]
     }

@@ -17,6 +17,7 @@ use super::prow_flags::{WarningFlags, say_skipped};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
 use crate::base::paths::normalized;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::base::words::counted;
 use crate::lint::fixing::fix_all;
@@ -239,7 +240,7 @@ fn statistics(found: &[Finding]) -> String {
         *counts.entry((finding.rule, finding.severity)).or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|((_, severity), count)| std::cmp::Reverse((*severity, *count)));
+    counts.sort_on(|((_, severity), count)| std::cmp::Reverse((*severity, *count)));
     table(
         ["COUNT", "LEVEL", "RULE"],
         counts.into_iter().map(|((rule, severity), count)| [count.to_string(), severity.to_string(), rule.to_owned()]),

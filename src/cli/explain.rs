@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::console::Console;
+use crate::base::sorting::Sort;
 use crate::base::words::closest;
 use crate::lint::{Prow, ProwWarnings, Rule, rules};
 use crate::output::table;
@@ -19,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status> {
     let mut all: Vec<&Rule> = rules::all().collect();
-    all.sort_by_key(|rule| rule.name);
+    all.sort_on(|rule| rule.name);
     console.print(match &args.rule {
         Some(name) => named(name, &all)?,
         None if args.markdown => reference(&all),

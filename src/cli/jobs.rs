@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::Status;
 use super::console::{Console, paths};
 use super::locate::PathFlags;
+use crate::base::parallel;
 use crate::output::{Paths, table};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -68,7 +68,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         console.say("no job matches");
         return Ok(Status::Fine);
     }
-    let each = |render: fn(&Job) -> Result<String>| jobs.par_iter().map(|job| render(job)).collect::<Result<Vec<_>>>();
+    let each = |render: fn(&Job) -> Result<String>| {
+        parallel::map(&jobs, |job| render(job)).into_iter().collect::<Result<Vec<_>>>()
+    };
     console.print(match args.format {
         Format::Text => overview(&jobs, &paths(&project.inputs.root)),
         Format::Yaml => each(|job| yaml::to_string(&job.row()))?.join("---\n"),

@@ -28,6 +28,7 @@ mod tide;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use console::{ColorChoice, Console};
@@ -116,25 +117,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
     };
     let console = Console::new(cli.color);
     process::report_only_where_panics_are();
-    process::fit_threads_to_address_space();
     let result = process::catch_bugs(|| match cli.command {
-        Command::Check(args) => check::run(&args, &console),
-        Command::Build(args) => build::run(&args, &console),
-        Command::Checkconfig(args) => checkconfig::run(&args, &console),
-        Command::Runtime(args) => runtime::run(&args, &console),
-        Command::Generate(args) => generate::run(&args, &console),
-        Command::Jobs(args) => jobs::run(&args, &console),
-        Command::Render(args) => render::run(&args, &console),
-        Command::Tide(args) => tide::run(&args, &console),
-        Command::Report(args) => report::run(&args, &console),
-        Command::Capacity(args) => capacity::run(&args, &console),
-        Command::Diff(args) => diff::run(&args, &console),
-        Command::Init(args) => init::run(&args, &console),
-        Command::Inputs(args) => inputs::run(&args, &console),
-        Command::Server(args) => server::run(&args),
-        Command::Explain(args) => explain::run(&args, &console),
-        Command::Schema { name } => help::schema(name, &console),
-        Command::Completions { shell } => help::completions(shell, &console),
+        // It would keep one of the pool's threads for good.
+        Command::Server(_) => run_command(cli.command, &console),
+        command => process::on_pool(|| run_command(command, &console)),
     });
     match result {
         Ok(Status::Fine) => ExitCode::SUCCESS,
@@ -143,5 +129,27 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
             console.say(&format!("error: {error:#}"));
             ExitCode::from(COULD_NOT_RUN)
         }
+    }
+}
+
+fn run_command(command: Command, console: &Console) -> Result<Status> {
+    match command {
+        Command::Check(args) => check::run(&args, console),
+        Command::Build(args) => build::run(&args, console),
+        Command::Checkconfig(args) => checkconfig::run(&args, console),
+        Command::Runtime(args) => runtime::run(&args, console),
+        Command::Generate(args) => generate::run(&args, console),
+        Command::Jobs(args) => jobs::run(&args, console),
+        Command::Render(args) => render::run(&args, console),
+        Command::Tide(args) => tide::run(&args, console),
+        Command::Report(args) => report::run(&args, console),
+        Command::Capacity(args) => capacity::run(&args, console),
+        Command::Diff(args) => diff::run(&args, console),
+        Command::Init(args) => init::run(&args, console),
+        Command::Inputs(args) => inputs::run(&args, console),
+        Command::Server(args) => server::run(&args),
+        Command::Explain(args) => explain::run(&args, console),
+        Command::Schema { name } => help::schema(name, console),
+        Command::Completions { shell } => help::completions(shell, console),
     }
 }

@@ -7,16 +7,35 @@ use std::sync::Once;
 
 use anyhow::{Result, anyhow};
 
+use crate::base::parallel;
+
 /// A thread's stack and heap, the same for its twin that evaluates policies, and its share of the data.
 const ADDRESS_SPACE_PER_THREAD: usize = 400 << 20;
 
+/// As much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Runs a command on one of the pool's threads, since a further thread would need a further heap.
+pub fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    start_pool(address_space_limit());
+    parallel::join(work, || ()).0
+}
+
 /// Under `ulimit -v`, a thread for each of many cores would reserve all that there is.
 pub fn fit_threads_to_address_space() {
-    let Some(bytes) = address_space_limit() else { return };
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    if let limit @ Some(_) = address_space_limit() {
+        start_pool(limit);
+    }
+}
+
+fn start_pool(address_space: Option<usize>) {
+    let mut pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    if let Some(bytes) = address_space {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        pool = pool.num_threads((bytes / ADDRESS_SPACE_PER_THREAD).clamp(1, cores));
+    }
     // This fails if a program that calls plimsoll has its pool already, which then serves.
-    let _ =
-        rayon::ThreadPoolBuilder::new().num_threads((bytes / ADDRESS_SPACE_PER_THREAD).clamp(1, cores)).build_global();
+    let _ = pool.build_global();
 }
 
 fn address_space_limit() -> Option<usize> {

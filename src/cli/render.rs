@@ -7,13 +7,13 @@ mod select;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Status;
 use super::console::Console;
 use super::locate::PathFlags;
 use crate::analysis::pod::{Pods, ProwJob, Run};
+use crate::base::parallel;
 use crate::project::model::{JobKind, Pull};
 use crate::project::resolve::{Job, Project};
 use crate::syntax::yaml;
@@ -122,7 +122,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         args.local.ensure_volumes_exist(&pods, &jobs)?;
     }
     let render = |jobs: &[&Job]| -> Result<Vec<String>> {
-        jobs.par_iter().map(|job| render(&project, &pods, job, args, console)).collect()
+        parallel::map(jobs, |job| render(&project, &pods, job, args, console)).into_iter().collect()
     };
     if let Some(out) = &args.out {
         console.say(&folder::write(out, &project, &jobs, render(&jobs)?)?);

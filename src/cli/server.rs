@@ -19,6 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    super::process::fit_threads_to_address_space();
     let names_in_repo = args.paths.prow_yaml_repo_name.is_some() || args.paths.prow_yaml_path.is_some();
     let finder: Finder = if args.paths.names_files()? || names_in_repo {
         let start = args.paths.locate(None)?;

@@ -59,6 +59,9 @@ pub enum Check {
     /// The same, but not for a job whose pod has passed as another job's. So it must judge only a job's type, `spec`,
     /// presets and decoration, and whether it clones code.
     Pod(fn(&Context<'_>, &Job, &mut Findings)),
+    /// The same, but not for a job whose pod differs from one that has passed only in what it runs. So it must not judge
+    /// commands, arguments, images or the values of variables.
+    PodShape(fn(&Context<'_>, &Job, &mut Findings)),
     /// Like `Job`, but also runs for the other jobs, so it must judge only values that are there.
     JobAsWritten(fn(&Context<'_>, &Job, &mut Findings)),
 }

@@ -6,6 +6,7 @@ use super::Paths;
 use super::sections::{Listing, rows_if_any, section};
 use super::units::{bytes, length_of_time, number};
 use crate::analysis::capacity::{Capacity, JobLoad, Level, Pool, Source};
+use crate::base::sorting::Sort;
 use crate::base::words::{counted, some_of};
 
 const LISTED_JOBS: usize = 10;
@@ -105,7 +106,7 @@ impl Printer<'_> {
 
     fn behind(&self) -> Option<String> {
         let mut jobs: Vec<&JobLoad> = self.capacity.jobs.iter().filter(|job| job.falls_behind()).collect();
-        jobs.sort_by(|a, b| (a.runs * b.due).cmp(&(b.runs * a.due)));
+        jobs.sort_with(|a, b| (a.runs * b.due).cmp(&(b.runs * a.due)));
         let row = |job: &&JobLoad| {
             let runs = format!("{} of {}", job.runs, job.due);
             [job.name.clone(), runs, wait(job.longest_run), wait(job.longest_wait), self.at(job)]

@@ -8,6 +8,7 @@ use super::instance::Instance;
 use super::workspace::{Document, Workspace};
 use super::{BUG, Finder};
 use crate::base::files::Files;
+use crate::base::sorting::Sort;
 
 const UNREAD: &str =
     "this file is not checked, because no project reads it\nhelp: `plimsoll inputs` shows what is read";
@@ -110,6 +111,6 @@ impl Checked {
 
 /// Two projects may share a file, and find the same in it.
 fn settle(diagnostics: &mut Vec<Diagnostic>) {
-    diagnostics.sort();
+    diagnostics.sort_with(Ord::cmp);
     diagnostics.dedup_by(|a, b| a.repeats(b));
 }

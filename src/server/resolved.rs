@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::spot::Spot;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::output::markdown::code;
 use crate::project::model::ProwJobDefaultEntry;
@@ -26,7 +27,7 @@ pub fn at(spot: &Spot<'_>) -> Option<String> {
     // Kubernetes' types print some fields even when they are unset.
     leaves.retain(|(_, value)| *value != "");
     // Prow's own containers are the same in most jobs, and would crowd out the rest.
-    leaves.sort_by_key(|(path, _)| UTILITIES.iter().any(|it| path.get(..2).is_some_and(|start| start == it)));
+    leaves.sort_on(|(path, _)| UTILITIES.iter().any(|it| path.get(..2).is_some_and(|start| start == it)));
 
     let own = job.at.extent();
     let mut lines = Vec::from_iter(leaves.into_iter().map(|(path, value)| {
@@ -43,7 +44,7 @@ pub fn at(spot: &Spot<'_>) -> Option<String> {
         (is_own, format!("\n- {entry}, {from}"))
     }));
     lines.retain(|(is_own, _)| !(is_name && *is_own));
-    lines.sort_by_key(|(is_own, _)| *is_own);
+    lines.sort_on(|(is_own, _)| *is_own);
     let more = lines.len().checked_sub(VALUES_SHOWN + 1).map(|more| format!("\n- and {} more", more + 1));
     let list: String = lines.into_iter().take(VALUES_SHOWN).map(|(_, line)| line).chain(more).collect();
     let heading = if is_name { "What this job gets from elsewhere" } else { "In this job" };

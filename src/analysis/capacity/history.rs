@@ -10,6 +10,7 @@ use super::plank::Plank;
 use super::{Limits, NOT_BY_PLANK, Omissions, Simulation, Source};
 use crate::analysis::Analysis;
 use crate::analysis::cluster::demand::Requests;
+use crate::base::sorting::Sort;
 use crate::base::words::counted;
 use crate::project::model::JobKind;
 use crate::project::resolve::{Job, Project};
@@ -150,7 +151,7 @@ impl History {
             let reasons = omissions.0.values().map(|it| format!("\n  {}: {}", counted(it.count, "run"), it.why));
             return Err(format!("no run in the history can be replayed{}", reasons.collect::<String>()));
         }
-        arrivals.sort_by_key(|arrival| (arrival.created, arrival.job, arrival.ran.start, arrival.ran.end));
+        arrivals.sort_on(|arrival| (arrival.created, arrival.job, arrival.ran.start, arrival.ran.end));
         let mut due = vec![0; jobs.len()];
         arrivals.iter().filter(|it| window.contains(&it.created)).for_each(|arrival| due[arrival.job] += 1);
         let mut plank = Plank::new(&jobs, limits);

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::base::sorting::Sort;
+
 /// One amount over the time that is measured.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -67,7 +69,7 @@ impl Meter {
         let sum: f64 = stretches.iter().map(|(time, amount)| length(time) as f64 * *amount as f64).sum();
         let over = stretches.iter().filter(|(_, amount)| limit.is_some_and(|limit| *amount > limit));
         let time_over_limit = over.map(|(time, _)| length(time)).sum();
-        stretches.sort_unstable_by_key(|(time, amount)| (-amount, time.start));
+        stretches.sort_on(|(time, amount)| (-amount, time.start));
         let mut time_this_high = 0;
         let p95 = stretches.iter().find(|(time, _)| {
             time_this_high += length(time);

@@ -8,6 +8,7 @@ use super::meter::{Level, Meter};
 use super::plank::Run;
 use super::{Capacity, Limits, Simulation};
 use crate::analysis::cluster::demand::{RESOURCES, Requests, joint_supply};
+use crate::base::sorting::Sort;
 use crate::project::model::{JobKind, is_unset};
 use crate::project::resolve::Project;
 use crate::syntax::kube::quantity::Quantity;
@@ -89,7 +90,7 @@ impl Simulation<'_> {
             self.pool(&runs, limit.filter(|limit| *limit >= 0), RESOURCES.map(supply))
         };
         let mut jobs: Vec<JobLoad> = active.iter().map(|job| self.job_load(project, *job, &runs[*job])).collect();
-        jobs.sort_by(|a, b| {
+        jobs.sort_with(|a, b| {
             b.cpu_hours.total_cmp(&a.cpu_hours).then(b.memory_gib_hours.total_cmp(&a.memory_gib_hours))
         });
         let of_queue = |name: &str, jobs| pool(jobs, limits.queues.get(name).copied(), None);
@@ -123,7 +124,7 @@ impl Simulation<'_> {
             changes.extend(run.started.map(|time| (time, run.job, -1, 1)));
             changes.extend(run.end().map(|time| (time, run.job, 0, -1)));
         }
-        changes.sort_unstable_by_key(|(time, ..)| *time);
+        changes.sort_on(|(time, ..)| *time);
         let [mut waiting, mut running, mut cpu, mut memory] = [(); 4].map(|()| Meter::new(&self.window));
         let amounts: BTreeMap<usize, [i128; 2]> =
             runs.chunk_by(|a, b| a.job == b.job).map(|runs| (runs[0].job, self.amounts(runs[0].job))).collect();

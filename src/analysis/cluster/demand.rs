@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::size::{Side, Size};
 use super::{Placed, likely_destination};
 use crate::analysis::pod::Pods;
+use crate::base::sorting::Sort;
 use crate::project::model::JobKind;
 use crate::project::model::objects::Objects;
 use crate::project::resolve::{Job, Project};
@@ -92,7 +93,7 @@ fn demand(project: &Project, jobs: &[&Requests], clusters: &BTreeSet<&str>) -> D
 
 /// The limits nest (job, queue, plank), so taking the largest runs first gives the largest sum.
 fn worst_case(project: &Project, mut jobs: Vec<(&Job, Quantity)>) -> Quantity {
-    jobs.sort_by_key(|(_, amount)| std::cmp::Reverse(*amount));
+    jobs.sort_on(|(_, amount)| std::cmp::Reverse(*amount));
     let mut in_all = 0_i64;
     let (mut by_name, mut by_queue) = (FxHashMap::<&str, i64>::default(), FxHashMap::<&str, i64>::default());
     let mut sum = Quantity::default();

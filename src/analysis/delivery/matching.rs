@@ -1,5 +1,6 @@
 //! The files of a repository that one of the updater's globs matches.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -37,7 +38,7 @@ pub struct Matcher<'a> {
     boundary: Boundary,
     /// By printed name.
     known: FxHashMap<String, File>,
-    input_names: FxHashMap<PathBuf, &'a str>,
+    input_names: FxHashMap<OsString, &'a str>,
     real_folders: FxHashMap<PathBuf, PathBuf>,
     /// The files below a folder, each with its path from the repository's top.
     walks: FxHashMap<PathBuf, Rc<[(String, PathBuf)]>>,
@@ -47,16 +48,31 @@ impl<'a> Matcher<'a> {
     pub fn new(project: &'a Project) -> Self {
         let (known, input_names, real_folders, walks) = Default::default();
         let mut matcher = Self { project, boundary: Boundary::of(project), known, input_names, real_folders, walks };
+        let job_folder = project.inputs.jobs.as_ref().zip(project.job_listing.as_ref());
+        if let Some((folder, listing)) = job_folder {
+            let is_in_git = |path: &Path| path.strip_prefix(folder).is_ok_and(|way| way.iter().any(|it| it == ".git"));
+            let outside_git =
+                listing.files.iter().filter(|path| !(path.to_string_lossy().contains(".git") && is_in_git(path)));
+            matcher.walks.insert(folder.clone(), named(&project.inputs.top, outside_git.cloned()));
+        }
+        // Without links in the folder, only its own path needs to be resolved.
+        let plain = job_folder.filter(|(_, listing)| listing.has_no_links);
+        let plain = plain.and_then(|(folder, _)| Some((folder.to_str()?, project.tree.real_path(folder).ok()?)));
+        let in_plain_folder = |path: &Path| {
+            let (folder, real) = plain.as_ref()?;
+            Some(real.join(path.to_str()?.strip_prefix(folder)?.strip_prefix('/').filter(|way| !way.contains(".."))?))
+        };
         for input in prow_inputs(project) {
             let Some(source) = &input.source else { continue };
             if !matcher.known.contains_key(&input.name) {
-                let real = matcher.real_path(&input.path);
+                let listed = in_plain_folder(&input.path).filter(|_| input.role == Role::Jobs);
+                let real = listed.unwrap_or_else(|| matcher.real_path(&input.path));
                 // A link to some file of the machine must not print that file.
                 if !matcher.boundary.holds(&real) && project.tree.is_link(&input.path) && !matters(input) {
                     source.mark_confidential();
                 }
                 matcher.add(&input.name, &real, Content::of_source(source), true);
-                matcher.input_names.insert(real, &input.name);
+                matcher.input_names.insert(real.into_os_string(), &input.name);
             }
             matcher.known.entry(input.name.clone()).and_modify(|file| file.roles.push(input.role));
         }
@@ -67,8 +83,7 @@ impl<'a> Matcher<'a> {
     pub fn files(&mut self, pattern: &str) -> Result<Vec<(String, File)>, String> {
         let (glob, top) = (Glob::new(pattern)?, &self.project.inputs.top);
         let walk = Rc::clone(self.walks.entry(start(top, pattern)).or_insert_with_key(|folder| {
-            let paths = self.project.tree.walk(folder, Skip::CopiesAndGit).files;
-            paths.into_iter().map(|path| (relative_path(top, &path), path)).collect()
+            named(top, self.project.tree.walk(folder, Skip::CopiesAndGit).files.into_iter())
         }));
         let matching = walk.iter().filter(|(name, _)| glob.matches(name));
         let files = matching.filter_map(|(name, path)| Some((name.clone(), self.file(path)?)));
@@ -82,7 +97,7 @@ impl<'a> Matcher<'a> {
         let (tree, mut name) = (&self.project.tree, relative_path(&self.project.inputs.root, path));
         if !self.known.contains_key(&name) {
             let real = self.real_path(path);
-            match self.input_names.get(&real) {
+            match self.input_names.get(real.as_os_str()) {
                 Some(input) => name = (*input).to_owned(),
                 // A link that leads nowhere stays, to be reported.
                 None if tree.is_file(path) || !tree.exists(path) => {
@@ -133,6 +148,10 @@ impl<'a> Matcher<'a> {
             None => tree.destination(path),
         }
     }
+}
+
+fn named(top: &Path, paths: impl Iterator<Item = PathBuf>) -> Rc<[(String, PathBuf)]> {
+    paths.map(|path| (relative_path(top, &path), path)).collect()
 }
 
 /// As far as a glob has no wildcard.

@@ -8,6 +8,7 @@ mod mounting;
 mod near_misses;
 mod payload;
 mod routing;
+mod size_bound;
 mod usual;
 
 use std::collections::BTreeMap;

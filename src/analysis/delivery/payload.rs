@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::{Arc, OnceLock};
 
+use flate2::Compression;
 use flate2::write::GzEncoder;
-use flate2::{Compress, Compression, FlushCompress};
-use rayon::prelude::*;
 
-use super::{ConfigMap, Entry};
+use super::{ConfigMap, Entry, size_bound};
 use crate::base::files::{Gzip, MAX_FILE_BYTES, decode};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::Source;
 
 /// The API server's limit on the sum of a ConfigMap's values.
@@ -99,14 +100,8 @@ impl Entry {
     }
 
     /// No less than the stored size, and quicker to find.
-    fn rough_size(&self, compressor: &mut Compress) -> u64 {
-        let Some(content) = self.content.bytes().ok().filter(|_| self.gzip) else { return self.size() };
-        compressor.reset();
-        let mut packed = Vec::with_capacity(content.len() + content.len() / 4 + 64);
-        match compressor.compress_vec(content, &mut packed, FlushCompress::Finish) {
-            Ok(_) => packed.len() as u64 + GZIP_FRAME_BYTES,
-            Err(_) => self.size(),
-        }
+    fn rough_size(&self) -> u64 {
+        self.content.bytes().ok().filter(|_| self.gzip).map_or_else(|| self.size(), size_bound::of_gzipped)
     }
 }
 
@@ -129,7 +124,7 @@ impl ConfigMap {
         let is_same =
             |old: &Entry, new: &Entry| old.gzip == new.gzip && old.content.bytes().ok() == new.content.bytes().ok();
         let shared =
-            self.entries.par_iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
+            self.entries.iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
         let shared: BTreeMap<&String, &Entry> = shared.collect();
         let size_of = |entries: Vec<&Entry>| measure(entries, u64::MAX);
         let own = |map: &Self| {
@@ -169,35 +164,23 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64
     stored
 }
 
-/// A faster level gives an upper bound. If the fastest is a little too high, the next settles it on the largest files.
+/// If the sum of the upper bounds is a little too high, the largest files are measured until that settles it.
 fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
-    let (mut bound, mut sized) = (0, Vec::with_capacity(entries.len()));
-    for round in entries.chunks(FILES_PER_ROUND) {
-        let sizes = rough_sizes(round);
-        bound += sizes.iter().sum::<u64>();
-        if bound > 2 * MAX_CONFIG_MAP_BYTES {
-            return false;
-        }
-        sized.extend(sizes.into_iter().zip(round.iter().copied()));
+    let mut sized = parallel::map(&entries, |entry| (entry.rough_size(), *entry));
+    let mut bound: u64 = sized.iter().map(|(size, _)| size).sum();
+    if bound > 2 * MAX_CONFIG_MAP_BYTES {
+        return false;
     }
-    sized.sort_by_key(|(size, _)| Reverse(*size));
-    let mut compressor = Compress::new(Compression::new(2), false);
+    sized.sort_on(|(size, _)| Reverse(*size));
     for (rough, entry) in sized {
         if bound <= NEARLY_FULL_BYTES {
             break;
         }
-        bound -= rough.saturating_sub(entry.rough_size(&mut compressor));
+        bound = bound - rough + entry.stored_size();
     }
     bound <= NEARLY_FULL_BYTES
 }
 
 fn stored_size(entries: &[&Entry]) -> u64 {
-    entries.par_iter().with_min_len(16).map(|entry| entry.stored_size()).sum()
-}
-
-fn rough_sizes(entries: &[&Entry]) -> Vec<u64> {
-    let tasks = entries.par_iter().with_min_len(16);
-    tasks
-        .map_init(|| Compress::new(Compression::fast(), false), |compressor, entry| entry.rough_size(compressor))
-        .collect()
+    parallel::map(entries, |entry| entry.stored_size()).iter().sum()
 }

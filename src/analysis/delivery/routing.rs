@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use super::access::Repository;
 use super::matching::Matcher;
 use super::{Builder, Conflict, IdleGlob, Sender, base_name};
+use crate::base::sorting::Sort;
 use crate::project::load::Role;
 use crate::project::model::plugins::{ConfigMapSpec, ConfigUpdater};
 use crate::project::resolve::Project;
@@ -86,7 +87,7 @@ pub fn destinations<'a>(
     if spec.clusters.is_empty() && spec.cluster_groups.is_empty() {
         destinations.push(("default", default_namespace));
     }
-    destinations.sort_unstable();
+    destinations.sort_with(Ord::cmp);
     destinations.dedup();
     destinations
 }

@@ -9,12 +9,13 @@ use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use super::pointer::Base;
-use super::references::References;
+use super::references::{Reference, References};
 use super::{Edge, EdgeKind, Graph, Node, NodeIndex, NodeKind};
 use crate::analysis::pod::Pods;
 use crate::project::model::objects::{Listed, Object, Objects};
 use crate::project::model::{Preset, TideQuery};
 use crate::project::resolve::Project;
+use crate::syntax::kube::spec::items;
 use crate::syntax::yaml::Place;
 
 impl<'a> Graph<'a> {
@@ -23,7 +24,7 @@ impl<'a> Graph<'a> {
         let mut graph = Self {
             project,
             pods,
-            graph: DiGraph::with_capacity(2 * jobs, 20 * jobs),
+            graph: DiGraph::with_capacity(2 * jobs + 1024, 16 * jobs),
             edges: Vec::new(),
             edge_positions: FxHashMap::default(),
             places: Vec::new(),
@@ -56,25 +57,47 @@ impl<'a> Graph<'a> {
         let (project, mut references) = (self.project, References::default());
         let defined_in = self.position(Edge::new(EdgeKind::DefinedIn, Base::Definition.at("name")));
         let uses = self.position(Edge::new(EdgeKind::Uses, Base::PresetLabel.at("")));
-        // For each class of pod, the edges of the first job that has it.
+        // For each shape of pod, the edges of the first job that has it.
         let mut pod_edges: Vec<Option<Range<usize>>> = project.all_jobs().map(|_| None).collect();
+        // A job mostly names what the one before it does, which spares looking that up.
+        let (mut of_last_job, mut last_file): (Vec<(NodeIndex, u32)>, _) = (Vec::new(), None);
         for job in project.all_jobs() {
             let node = self.add_another(NodeKind::Job, job.name.as_str().into(), name_counts);
             self.graph[node].job = Some(job);
             references.of_job(project, job);
-            self.link_each(node, &mut references);
-            if let Some(known) = pod_edges[job.pod_class].clone() {
+            for (index, Reference { kind, name, edge }) in references.0.drain(..).enumerate() {
+                let before = of_last_job.get(index).copied();
+                let to =
+                    before.map(|(to, _)| to).filter(|to| self.graph[*to].kind == kind && self.graph[*to].name == name);
+                let weight = before.map(|(_, weight)| weight).filter(|weight| self.edges[*weight as usize] == edge);
+                let link = (
+                    to.unwrap_or_else(|| self.named(kind, name.into())),
+                    weight.unwrap_or_else(|| self.position(edge)),
+                );
+                self.graph.add_edge(node, link.0, link.1);
+                of_last_job.resize(of_last_job.len().max(index + 1), link);
+                of_last_job[index] = link;
+            }
+            if let Some(known) = pod_edges[job.pod_classes.shape].clone() {
+                let specs =
+                    job.spec.iter().flat_map(|spec| items(&spec.init_containers).iter().chain(&spec.containers));
+                let mut images = specs.filter_map(|it| it.image.as_deref()).filter(|image| !image.is_empty());
                 for index in known {
                     let edge = &self.graph.raw_edges()[index];
-                    self.graph.add_edge(node, edge.target(), edge.weight);
+                    let (target, weight) = (edge.target(), edge.weight);
+                    let image = (self.edges[weight as usize].kind == EdgeKind::Runs).then(|| images.next()).flatten();
+                    let image = image.filter(|image| *image != self.graph[target].name);
+                    let target = image.map_or(target, |image| self.named(NodeKind::Image, image.into()));
+                    self.graph.add_edge(node, target, weight);
                 }
             } else if let Some(pod) = job.is_whole.then(|| self.pods.outline(job)).flatten() {
                 let first = self.graph.edge_count();
                 references.of_pod(&pod);
                 self.link_each(node, &mut references);
-                pod_edges[job.pod_class] = Some(first..self.graph.edge_count());
+                pod_edges[job.pod_classes.shape] = Some(first..self.graph.edge_count());
             }
-            let file = self.named(NodeKind::File, job.file().into());
+            last_file.take_if(|file: &mut NodeIndex| self.graph[*file].name != job.file());
+            let file = *last_file.get_or_insert_with(|| self.named(NodeKind::File, job.file().into()));
             self.graph.add_edge(node, file, defined_in);
             for preset in &job.presets {
                 self.graph.add_edge(node, presets[&Arc::as_ptr(preset)], uses);

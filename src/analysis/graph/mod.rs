@@ -22,6 +22,7 @@ pub use kinds::{EdgeKind, NodeKind};
 use pointer::Pointer;
 
 use crate::analysis::pod::Pods;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::project::model::Preset;
 use crate::project::resolve::{Job, Project};
@@ -141,7 +142,7 @@ impl<'a> Graph<'a> {
             let through_preset = self.preset(link.node).into_iter().flat_map(|_| self.dependents(link.node));
             users.extend(through_preset.map(|user| user.node).chain([link.node]).map(|user| (user, link.edge)));
         }
-        users.sort_unstable();
+        users.sort_with(Ord::cmp);
         users.into_iter().filter_map(|(user, edge)| Some((self.node(user).job?, edge))).collect()
     }
 

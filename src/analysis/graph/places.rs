@@ -1,6 +1,7 @@
 //! From a node to the names that define it, and from a position to what is named there.
 
 use super::{EdgeKind, Graph, Link, NodeIndex, NodeKind};
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::syntax::yaml::Place;
 
@@ -30,7 +31,7 @@ impl Graph<'_> {
             };
             found.extend(holders.iter().flat_map(|node| self.dependencies(*node)).filter(is_here).map(|it| it.node));
         }
-        found.sort();
+        found.sort_with(Ord::cmp);
         found.dedup();
         found
     }

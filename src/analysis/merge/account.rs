@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Branch, Cause, Claim, Need, PolicyFlaw, Queries, Refusal, Skip, Verdict, github_app};
+use crate::base::sorting::Sort;
 use crate::project::model::TIDE_CONTEXT;
 use crate::project::resolve::Job;
 use crate::syntax::yaml::Place;
@@ -69,7 +70,7 @@ impl<'a> PullRequest<'a> {
         let (started, others): (Vec<&Job>, Vec<&Job>) = self.branch.jobs.iter().partition(|job| self.starts(job));
         let describe = |jobs: Vec<&Job>| {
             let mut facts: Vec<Fact> = jobs.into_iter().map(|job| self.job(job)).collect();
-            facts.sort_by(|a, b| a.subject.cmp(&b.subject));
+            facts.sort_with(|a, b| a.subject.cmp(&b.subject));
             facts
         };
         let (nearest_query, unmet) = self.nearest_query().unzip();
@@ -157,7 +158,7 @@ impl<'a> PullRequest<'a> {
         let of_github = protection.enforced().map(|_| protection.required_contexts(jobs)).unwrap_or_default();
         let mut waited: Vec<(&str, Cause)> =
             of_tide.chain(of_github.iter().map(|entry| (entry.value, entry.cause))).collect();
-        waited.sort_by_key(|(context, _)| *context);
+        waited.sort_on(|(context, _)| *context);
         waited.dedup_by_key(|(context, _)| *context);
         let absent = |(context, cause): (&str, Cause)| {
             let here: Vec<&Job> = contexts.claims_on(context).iter().filter_map(|claim| claim.cause.job()).collect();

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{BranchPolicy, Cause, Caused, Layers, Repo, Verdict};
 use crate::base::fault::Problem;
+use crate::base::sorting::Sort;
 use crate::project::model::TideContextPolicy;
 use crate::project::resolve::Job;
 use crate::syntax::go::regex::RegexCache;
@@ -88,7 +89,7 @@ impl<'a> Contexts<'a> {
             cause: Cause::Job(job),
         });
         let mut claims: Vec<Claim> = listed.chain(of_jobs).collect();
-        claims.sort_by_key(|claim| (claim.context, claim.need));
+        claims.sort_on(|claim| (claim.context, claim.need));
         Self {
             claims,
             optional_patterns: options.list("optional-regex-contexts", |policy| &policy.optional_regex_contexts),

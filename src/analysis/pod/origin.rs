@@ -54,11 +54,13 @@ impl<'a> Origins<'a> {
         Self(table)
     }
 
+    #[inline]
     pub fn part<T>(&mut self, value: T, root: Root<'a>, inside: Inside<'a>) -> Part<T> {
         self.0.push((root, inside));
         Part { value, origin: Origin(self.0.len() - 1) }
     }
 
+    #[inline]
     pub fn whole<T>(&mut self, value: T, root: Root<'a>) -> Part<T> {
         self.part(value, root, Inside::Whole)
     }

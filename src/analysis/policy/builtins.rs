@@ -9,6 +9,7 @@ use cel::common::value::{CowVal, Val};
 use cel::{Context, Env, ExecutionError, FunctionContext};
 
 use super::decimal;
+use crate::base::sorting::Sort;
 use crate::project::model::Conditions;
 use crate::syntax::go::duration::Duration;
 use crate::syntax::go::regex::{Regex, RegexCache};
@@ -143,7 +144,7 @@ fn over<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<'b, 'v> {
     let Some(map) = arguments.first().and_then(|range| range.downcast_ref::<CelMap>()) else { return spend(arguments) };
     let keys = map.inner().keys().filter_map(|key| key.inner().downcast_ref::<CelString>());
     let mut keys: Vec<&str> = keys.map(CelString::inner).collect();
-    keys.sort_unstable();
+    keys.sort_with(Ord::cmp);
     spend(vec![CowVal::owned(strings(keys))])
 }
 

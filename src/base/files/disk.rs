@@ -50,8 +50,13 @@ impl Files for Disk {
             return walk_as_git_would(path, skip);
         }
         let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !skip.skips(entry.file_name());
-        let mut walk = Walk::default();
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let mut walk = Walk { has_no_links: true, ..Walk::default() };
+        for entry in WalkDir::new(path)
+            .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
+            .into_iter()
+            .filter_entry(is_wanted)
+        {
+            walk.has_no_links &= entry.as_ref().is_ok_and(|entry| !entry.path_is_symlink());
             match entry {
                 Ok(entry) if entry.file_type().is_file() => walk.files.push(entry.into_path()),
                 Ok(entry) if entry.file_type().is_dir() => {}
@@ -84,5 +89,5 @@ fn walk_as_git_would(folder: &Path, skip: Skip) -> Walk {
     let mut builder = WalkBuilder::new(folder);
     builder.sort_by_file_name(Ord::cmp).filter_entry(move |entry| !skip.skips(entry.file_name()));
     let entries = builder.build().flatten().filter(|entry| !entry.file_type().is_some_and(|kind| kind.is_dir()));
-    Walk { files: entries.map(ignore::DirEntry::into_path).collect(), errors: Vec::new() }
+    Walk { files: entries.map(ignore::DirEntry::into_path).collect(), ..Walk::default() }
 }

@@ -116,12 +116,14 @@ impl Skip {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Walk {
     /// Links are among them. Links to folders are not followed.
     pub files: Vec<PathBuf>,
     /// What could not be listed, and why.
     pub errors: Vec<(PathBuf, String)>,
+    /// Whether it is known that none of the files is a link.
+    pub has_no_links: bool,
 }
 
 fn within_limit(bytes: Vec<u8>) -> io::Result<Vec<u8>> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FileKind, Files, Skip, Walk};
+use crate::base::sorting::Sort;
 
 pub struct Overlay {
     below: Arc<dyn Files>,
@@ -70,14 +71,16 @@ impl Files for Overlay {
         let mut walk = if self.below.exists(path) { self.below.walk(path, skip) } else { Walk::default() };
         let wanted = added.into_iter().filter(|rest| !rest.iter().any(|name| skip.skips(name)));
         walk.files.extend(wanted.map(|rest| path.iter().chain(rest).collect()));
-        walk.files.sort();
+        walk.files.sort_with(Ord::cmp);
+        // A buffer may be reached through a link to a folder.
+        walk.has_no_links = false;
         walk
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let mut listed = self.below.list(folder);
         listed.extend(self.added_in(folder).into_iter().filter_map(|rest| Some(folder.join(rest.iter().next()?))));
-        listed.sort();
+        listed.sort_with(Ord::cmp);
         listed.dedup();
         listed
     }

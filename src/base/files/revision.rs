@@ -207,14 +207,14 @@ impl Files for Revision {
     fn walk(&self, path: &Path, skip: Skip) -> Walk {
         let real = match self.real_path(path) {
             Ok(real) if !self.holds(&real) => return Disk.walk(path, skip),
-            Ok(real) if self.blobs.contains_key(&real) => return Walk { files: vec![path.into()], errors: Vec::new() },
+            Ok(real) if self.blobs.contains_key(&real) => return Walk { files: vec![path.into()], ..Walk::default() },
             Ok(real) => real,
-            Err(error) => return Walk { files: Vec::new(), errors: vec![(path.into(), error.kind().to_string())] },
+            Err(error) => return Walk { errors: vec![(path.into(), error.kind().to_string())], ..Walk::default() },
         };
         self.need_submodules(|folder| folder.starts_with(&real));
         let ways = self.below(&real).filter_map(|file| file.strip_prefix(&real).ok());
         let wanted = ways.filter(|way| !way.iter().any(|name| skip.skips(name)));
-        Walk { files: wanted.map(|way| path.join(way)).collect(), errors: Vec::new() }
+        Walk { files: wanted.map(|way| path.join(way)).collect(), ..Walk::default() }
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {

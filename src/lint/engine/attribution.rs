@@ -4,10 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::base::finding::{Finding, Subject};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::rule::JobKey;
 use crate::project::resolve::{Job, Project};
@@ -41,8 +42,8 @@ impl<'a> JobIndex<'a> {
 
     /// Indexes these files in parallel.
     pub fn prepare(&mut self, paths: Vec<&str>) {
-        let files = paths.into_par_iter().filter_map(|path| self.jobs.get_key_value(path));
-        self.files.par_extend(files.map(|(path, jobs)| (*path, FileIndex::new(jobs))));
+        let files = Vec::from_iter(paths.into_iter().filter_map(|path| self.jobs.get_key_value(path)));
+        self.files.extend(parallel::map(&files, |&(path, jobs)| (*path, FileIndex::new(jobs))));
     }
 
     fn file(&mut self, path: &str) -> Option<&FileIndex<'a>> {
@@ -82,7 +83,7 @@ impl<'a> JobIndex<'a> {
 impl<'a> FileIndex<'a> {
     fn new(jobs: &[&'a Job]) -> Self {
         let mut index = Self { extents: jobs.iter().map(|job| (job.at.extent(), *job)).collect(), ..Self::default() };
-        index.extents.sort_by_key(|(extent, _)| extent.range().start);
+        index.extents.sort_on(|(extent, _)| extent.range().start);
         if !jobs.first().is_some_and(|job| job.at.is_in_document_with_aliases()) {
             return index;
         }

@@ -3,17 +3,18 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::attribution::JobIndex;
 use super::levels::Levels;
 use super::{consequences, placeholders, suppressions, vetting};
 use crate::analysis::Analysis;
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::base::words::quoted;
 use crate::lint::rule::{JobKey, Reported};
@@ -137,14 +138,19 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Find
 
 fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Vec<Finding> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
-    found.sort_unstable_by(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
+    found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
     found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
     let mut index = JobIndex::new(project);
     index.prepare(found.chunk_by(|a, b| a.0.span.path() == b.0.span.path()).map(|run| run[0].0.span.path()).collect());
-    let each = found.par_iter_mut().with_min_len(FINDINGS_PER_TASK);
-    let copies: Vec<Finding> = each.flat_map_iter(|(finding, job)| index.attribute(finding, *job)).collect();
+    let copies = Mutex::new(Vec::new());
+    parallel::for_each(&mut found, FINDINGS_PER_TASK, |_, (finding, job)| {
+        let mut more = index.attribute(finding, *job);
+        if !more.is_empty() {
+            copies.lock().unwrap_or_else(PoisonError::into_inner).append(&mut more);
+        }
+    });
     let mut findings: Vec<Finding> = found.into_iter().map(|(finding, _)| finding).collect();
-    findings.extend(copies);
+    findings.extend(copies.into_inner().unwrap_or_else(PoisonError::into_inner));
     sort_and_dedup(&mut findings);
     findings
 }
@@ -165,7 +171,7 @@ fn is_repeat(a: &Finding, b: &Finding) -> bool {
 }
 
 fn sort_and_dedup(findings: &mut Vec<Finding>) {
-    findings.sort_unstable_by(order);
+    findings.sort_with(order);
     findings.dedup_by(|a, b| is_repeat(a, b));
 }
 
@@ -173,6 +179,7 @@ fn sort_and_dedup(findings: &mut Vec<Finding>) {
 const ITEMS_PER_TASK: usize = 32;
 const FINDINGS_PER_TASK: usize = 256;
 
+#[derive(Clone, Copy)]
 enum Task<'a> {
     /// Works out what several checks of the project will ask for.
     Prepare(for<'c> fn(&'c Analysis<'c>)),
@@ -186,7 +193,7 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
     let mut for_jobs = checks.clone();
     for_jobs.retain(|(_, check)| !matches!(check, Check::File(_) | Check::Project(_)));
-    let clean_pods = Vec::from_iter(cx.all_jobs().map(|_| AtomicBool::new(false)));
+    let clean_pods = Vec::from_iter(cx.all_jobs().map(|_| Default::default()));
     let is_whole = cx.options.only_file.is_none();
     let once = checks.iter().filter_map(|&(family, check)| match check {
         Check::Project(run) if is_whole => Some(Task::Project(family, *run)),
@@ -200,11 +207,11 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>
     let prepare = prepare.into_iter().filter(|_| is_whole && cx.options.scope == Scope::Everything);
     let (early, late) = cx.jobs.split_at(cx.jobs.len() / 3);
     let [early, late, broken] = [early, late, &cx.broken_jobs].map(|jobs| jobs.chunks(ITEMS_PER_TASK).map(Task::Jobs));
-    // The bridge hands tasks out in order. Some jobs come before the project's checks, which would only wait for what is
+    // Tasks are handed out in order. Some jobs come before the project's checks, which would only wait for what is
     // being prepared, and the rest after them, to overlap with the long ones.
     let files = cx.files.chunks(ITEMS_PER_TASK).map(Task::Files);
     let tasks = prepare.chain(files).chain(early).chain(once).chain(late).chain(broken);
-    let results = tasks.par_bridge().map(|task| {
+    let results = parallel::map(&Vec::from_iter(tasks), |&task| {
         let checks = if matches!(task, Task::Jobs(_)) { &for_jobs } else { &checks };
         let mut worker = Worker { cx, checks, clean_pods: &clean_pods, out: Findings::default(), failed: Vec::new() };
         match task {
@@ -218,15 +225,15 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>
         }
         (worker.out.found, worker.failed)
     });
-    let (found, failed): (Vec<_>, Vec<_>) = results.unzip();
+    let (found, failed): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     (found, failed.into_iter().flatten().collect())
 }
 
 struct Worker<'w, 'a> {
     cx: &'w Context<'a>,
     checks: &'w [(&'static Family, &'static Check)],
-    /// For each class of pod, whether it has passed every check.
-    clean_pods: &'w [AtomicBool],
+    /// For each class of whole pods and of shapes, whether it has passed every check of that kind.
+    clean_pods: &'w [[AtomicBool; 2]],
     out: Findings,
     failed: Vec<&'static str>,
 }
@@ -255,24 +262,29 @@ impl Worker<'_, '_> {
 
     fn check_job(&mut self, job: &Job) {
         let (cx, known) = (self.cx, self.out.now_checking(job).found.len());
-        let clean_pod = &self.clean_pods[job.pod_class];
-        let (has_passed, mut is_clean) = (clean_pod.load(Relaxed), job.is_whole);
+        let classes = [&self.clean_pods[job.pod_classes.whole][0], &self.clean_pods[job.pod_classes.shape][1]];
+        let (has_passed, mut is_clean) = (classes.map(|class| class.load(Relaxed)), [job.is_whole; 2]);
         for (family, check) in self.checks {
+            let kind = usize::from(matches!(check, Check::PodShape(_)));
             match check {
-                // A debug build runs it all the same, so that the tests catch a check that looks beyond the pod.
-                Check::Pod(run) if job.is_whole && (!has_passed || cfg!(debug_assertions)) => {
+                // A debug build runs it all the same, so that the tests catch a check that looks too far.
+                Check::Pod(run) | Check::PodShape(run)
+                    if job.is_whole && (!has_passed[kind] || cfg!(debug_assertions)) =>
+                {
                     let before = (self.out.found.len(), self.failed.len());
                     self.guarded(family, |out| run(cx, job, out));
-                    is_clean &= before == (self.out.found.len(), self.failed.len());
+                    is_clean[kind] &= before == (self.out.found.len(), self.failed.len());
                 }
                 Check::Job(run) if job.is_whole => self.guarded(family, |out| run(cx, job, out)),
                 Check::JobAsWritten(run) => self.guarded(family, |out| run(cx, job, out)),
-                Check::Pod(_) | Check::Job(_) | Check::File(_) | Check::Project(_) => {}
+                Check::Pod(_) | Check::PodShape(_) | Check::Job(_) | Check::File(_) | Check::Project(_) => {}
             }
         }
-        debug_assert!(is_clean || !has_passed, "{} differs from another job with its pod", job.name);
-        if is_clean && !has_passed {
-            clean_pod.store(true, Relaxed);
+        for kind in [0, 1] {
+            debug_assert!(is_clean[kind] || !has_passed[kind], "{} differs from another job with its pod", job.name);
+            if is_clean[kind] && !has_passed[kind] {
+                classes[kind].store(true, Relaxed);
+            }
         }
         // checkconfig's warnings do not look at in-repo jobs.
         if job.in_repo && cx.options.scope == Scope::Checkconfig {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::levels::Levels;
 use super::narrowing::RuleName;
 use crate::base::finding::Finding;
 use crate::base::fix::Fix;
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::{Source, Span};
 use crate::lint::rules::project::comments::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 use crate::lint::{Context, Findings, Rule, rules};
@@ -70,7 +71,7 @@ struct InFile {
 
 impl InFile {
     fn new(mut all: Vec<Suppression>) -> Self {
-        all.sort_by_key(|it| it.covers.range().start);
+        all.sort_on(|it| it.covers.range().start);
         let reaches = all.iter().scan(0, |reach, it| {
             *reach = it.covers.range().end.max(*reach);
             Some(*reach)
@@ -104,7 +105,8 @@ pub fn apply(cx: &Context<'_>, levels: &Levels<'_>, found: &mut Vec<Finding>, al
     let finder = memchr::memmem::Finder::new(PREFIX);
     let is_ours = |source: &&Arc<Source>| cx.foreign.get(&source.path) != Some(&Foreign::Central);
     let sources: Vec<_> = sources.into_values().filter(is_ours).collect();
-    let marked: Vec<_> = sources.into_par_iter().filter(|it| finder.find(it.text.as_bytes()).is_some()).collect();
+    let marked = parallel::map(&sources, |it| finder.find(it.text.as_bytes()).map(|_| *it));
+    let marked = Vec::from_iter(marked.into_iter().flatten());
     if marked.is_empty() {
         return;
     }
@@ -196,7 +198,7 @@ fn jobs_in(inputs: &[&InputFile]) -> Vec<(Span, Span)> {
     let jobs = inputs.iter().flat_map(|file| &file.definitions.jobs);
     let mut jobs: Vec<_> =
         jobs.map(|job| (job.at.get("name").span(), job.at.extent())).filter(|(name, job)| job.contains(name)).collect();
-    jobs.sort();
+    jobs.sort_with(Ord::cmp);
     jobs
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::jobs::{JobChange, JobId};
 use crate::analysis::Analysis;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind};
+use crate::base::parallel;
 use crate::project::resolve::Job;
 
 #[derive(Serialize)]
@@ -27,7 +28,7 @@ pub fn compare<'a>(
     if changes.is_empty() {
         return Vec::new();
     }
-    let (before, after) = rayon::join(|| Access::new(before), || Access::new(after));
+    let (before, after) = parallel::join(|| Access::new(before), || Access::new(after));
     let mut found: BTreeMap<(NodeKind, &str), AccessChange<'a>> = BTreeMap::new();
     for change in changes {
         let (old, new) = (before.of(change.before), after.of(change.after));

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::fields::{self, Change, FieldChange};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::project::model::{JobKind, Preset};
 use crate::project::resolve::{Job, Project};
 
@@ -69,11 +70,13 @@ pub fn compare<'a>(before: &'a Project, after: &'a Project) -> Result<Vec<JobCha
         }
     }
     let by_name: Vec<_> = by_name.into_values().collect();
-    let changes = by_name.into_par_iter().flat_map_iter(|[old, new]| {
+    let changes = |[old, new]: &[Vec<&'a Job>; 2]| {
         let shares_name = old.len() > 1 || new.len() > 1;
-        pair(old, new).into_iter().filter_map(move |(before, after)| describe(before, after, shares_name).transpose())
-    });
-    changes.collect()
+        pair(old.clone(), new.clone())
+            .into_iter()
+            .filter_map(move |(before, after)| describe(before, after, shares_name).transpose())
+    };
+    parallel::flat_map_runs(&by_name, 64, |run| run.iter().flat_map(changes).collect()).into_iter().collect()
 }
 
 /// Jobs of one name differ in their branches. Those are matched first, and the rest in order.
@@ -150,7 +153,7 @@ pub fn group<'a>(changes: &[JobChange<'a>]) -> Vec<Group<'a>> {
             groups[index].jobs.push(change.id.clone());
         }
     }
-    groups.sort_by_key(|group| std::cmp::Reverse(group.jobs.len()));
+    groups.sort_on(|group| std::cmp::Reverse(group.jobs.len()));
     groups
 }
 

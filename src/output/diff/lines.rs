@@ -6,6 +6,7 @@ use serde_json::Value;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::fields::FieldChange;
+use crate::base::sorting::Sort;
 
 /// Two values are shown whole if together they are no longer.
 const SHORT_CHARS: usize = 100;
@@ -45,7 +46,7 @@ fn parts(value: &Value) -> Vec<String> {
 
 fn sorted(parts: &[String]) -> Vec<&String> {
     let mut parts = Vec::from_iter(parts);
-    parts.sort();
+    parts.sort_with(Ord::cmp);
     parts
 }
 

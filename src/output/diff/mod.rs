@@ -30,6 +30,7 @@ pub use print::ListLengths;
 
 use crate::analysis::Analysis;
 use crate::base::finding::Finding;
+use crate::base::parallel;
 use fields::NamedChange;
 
 /// One side of a diff.
@@ -72,7 +73,7 @@ pub struct Diff<'a> {
 impl<'a> Diff<'a> {
     pub fn new(old: &Version<'a>, new: &Version<'a>) -> Result<Self> {
         let (before, after) = (old.analysis.project, new.analysis.project);
-        let (jobs, (config_maps, (settings, plugins))) = rayon::join(
+        let (jobs, (config_maps, (settings, plugins))) = parallel::join(
             || jobs::compare(before, after),
             || (limits::sizes(old.analysis.plan(), new.analysis.plan()), settings::compare(before, after)),
         );

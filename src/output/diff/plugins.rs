@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::fields::{self, FieldChange};
 use crate::analysis::effective::fill_repo;
+use crate::base::sorting::Sort;
 use crate::project::model::Plugins;
 use crate::project::resolve::Project;
 
@@ -45,7 +46,7 @@ pub fn compare(before: (&Project, &mut Value), after: (&Project, &mut Value)) ->
         fields,
     });
     let mut changes: Vec<PluginChange> = changes.collect();
-    changes.sort_by(|a, b| (a.turned_off.is_empty(), &a.repos).cmp(&(b.turned_off.is_empty(), &b.repos)));
+    changes.sort_with(|a, b| (a.turned_off.is_empty(), &a.repos).cmp(&(b.turned_off.is_empty(), &b.repos)));
     changes
 }
 

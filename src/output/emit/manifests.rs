@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::out_folder::Contents;
 use crate::analysis::delivery::{ConfigMap, Plan};
+use crate::base::parallel;
 use crate::syntax::yaml;
 
 /// A client-side apply copies the whole object into an annotation, and those are limited to 256 KiB. The margin is
@@ -78,12 +78,9 @@ fn config_map(map: &ConfigMap) -> Result<String> {
         data: BTreeMap::new(),
         binary_data: BTreeMap::new(),
     };
-    let payloads = map
-        .entries
-        .par_iter()
-        .map(|(key, entry)| (key, entry.payload().map_err(|cause| anyhow!("cannot read {}: {cause}", entry.file))));
-    for (key, payload) in payloads.collect::<Vec<_>>() {
-        let payload = payload?;
+    let payloads = parallel::map(&Vec::from_iter(map.entries.values()), |entry| entry.payload());
+    for ((key, entry), payload) in map.entries.iter().zip(payloads) {
+        let payload = payload.map_err(|cause| anyhow!("cannot read {}: {cause}", entry.file))?;
         match str::from_utf8(payload) {
             Ok(text) => _ = manifest.data.insert(key, text),
             Err(_) => _ = manifest.binary_data.insert(key, BASE64_STANDARD.encode(payload)),

@@ -3,11 +3,12 @@
 use std::fmt::{self, Display, Write};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::excerpts::{Excerpts, Mark};
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::base::words::counted;
 use crate::output::{Paths, printable};
@@ -26,7 +27,7 @@ pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> String {
         }
         text + &other_places(&group[1..], paths) + "\n"
     };
-    groups(findings).par_iter().with_min_len(16).map(render).collect::<Vec<_>>().concat()
+    parallel::map(&groups(findings), render).concat()
 }
 
 /// Findings with one cause are one entry, unless they are few and each has its own labels to show.
@@ -41,7 +42,7 @@ fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
         |group: &mut Vec<&Finding>| group.len() <= FEW && group.iter().any(|it| it.labels != group[0].labels);
     let apart: Vec<_> = groups.extract_if(.., stays_apart).flatten().map(|finding| vec![finding]).collect();
     groups.extend(apart);
-    groups.sort_by_key(|group| (&group[0].span, group[0].cause()));
+    groups.sort_on(|group| (&group[0].span, group[0].cause()));
     groups
 }
 

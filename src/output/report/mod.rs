@@ -18,7 +18,6 @@ pub use json::Document;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -27,6 +26,8 @@ pub use focus::Focus;
 use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
 use crate::analysis::{Analysis, delivery};
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::rules;
 use crate::project::resolve::Project;
@@ -165,7 +166,7 @@ impl Report {
         let (project, graph) = (analysis.project, analysis.graph());
         let is_shown = |node: NodeIndex| selection.is_none_or(|selection| selection.shown.contains(&node));
         let mut shown: Vec<NodeIndex> = graph.nodes().filter(|node| is_shown(*node)).collect();
-        shown.sort_by_key(|node| (graph.node(*node).kind, graph.node(*node).written_name()));
+        shown.sort_on(|node| (graph.node(*node).kind, graph.node(*node).written_name()));
         let ids = |nodes: &[NodeIndex]| nodes.iter().map(|node| graph.node(*node).id()).collect();
         let findings = reported(graph, &shown, findings, selection.is_none());
         let found_rules = findings.iter().filter_map(|finding| rules::find(finding.rule));
@@ -217,16 +218,17 @@ fn nodes<'a>(analysis: &'a Analysis<'a>, shown: &[NodeIndex], selection: Option<
             jobs_in_project: (selection.is_some() && node.job.is_none()).then(|| jobs_using(index)),
         }
     };
-    shown.par_iter().map(describe).collect()
+    parallel::map(shown, describe)
 }
 
 fn edges(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Edge> {
     let positions: FxHashMap<NodeIndex, usize> = shown.iter().copied().zip(0..).collect();
-    let leaving = |(from, node): (usize, &NodeIndex)| {
+    let leaving = |node: &NodeIndex| {
+        let from = positions[node];
         let links = graph.dependencies(*node).filter_map(|link| Some((link, *positions.get(&link.node)?)));
         // Of the places that name one thing in one way, the first represents all.
         let mut links: Vec<_> = links.map(|(link, to)| (link.kind, to, link.edge)).collect();
-        links.sort_unstable();
+        links.sort_with(Ord::cmp);
         links.dedup_by_key(|(kind, to, _)| (*kind, *to));
         links.into_iter().map(move |(kind, to, edge)| Edge {
             from,
@@ -235,7 +237,7 @@ fn edges(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<Edge> {
             at: (&graph.edge_place(edge).span()).into(),
         })
     };
-    shown.par_iter().enumerate().flat_map_iter(leaving).collect()
+    parallel::flat_map_runs(shown, 256, |nodes| nodes.iter().flat_map(leaving).collect())
 }
 
 fn unused(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<NodeIndex> {
@@ -245,7 +247,7 @@ fn unused(graph: &Graph<'_>, shown: &[NodeIndex]) -> Vec<NodeIndex> {
 
 fn reported(graph: &Graph<'_>, shown: &[NodeIndex], findings: &[Finding], keep_all: bool) -> Vec<Reported> {
     let mut extents: Vec<_> = shown.iter().filter_map(|node| Some((graph.node_extent(*node)?, *node))).collect();
-    extents.sort();
+    extents.sort_with(Ord::cmp);
     let owner = |span: &Span| {
         let start = (span.path(), span.range().start);
         let begun = extents.partition_point(|(extent, _)| (extent.path(), extent.range().start) <= start);
@@ -261,6 +263,6 @@ fn reported(graph: &Graph<'_>, shown: &[NodeIndex], findings: &[Finding], keep_a
     };
     let weighty = findings.iter().filter(|finding| finding.severity > Severity::Note);
     let mut findings: Vec<_> = weighty.map(reported).filter(|finding| keep_all || finding.node.is_some()).collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings.sort_on(|finding| std::cmp::Reverse(finding.severity));
     findings
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::focus::shorter_image_names;
 use super::wording::jobs;
 use super::{Edge, Location, Report};
+use crate::base::sorting::Sort;
 use crate::base::words::counted;
 use crate::output::sections::section;
 use crate::output::table;
@@ -28,7 +29,7 @@ impl Report {
         };
         let mut sections = Vec::new();
         for (path, mut tags) in by_path {
-            tags.sort_by_key(|(_, users)| Reverse(users.len()));
+            tags.sort_on(|(_, users)| Reverse(users.len()));
             let row = |(image, users): &(usize, BTreeSet<usize>)| {
                 let image = &self.nodes[*image];
                 [image.name[path.len()..].trim_start_matches(':').to_owned(), in_words(users), show(image.at.as_ref())]

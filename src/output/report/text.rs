@@ -8,6 +8,7 @@ use super::wording::{command_line, facts, jobs, listed, words};
 use super::{ConfigMap, Edge, Location, Node, Overview, Report};
 use crate::analysis::graph::{EdgeKind, NodeKind};
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::base::words::counted;
 use crate::output::sections::{Listing, indented, rows_if_any, section};
 use crate::output::units::bytes;
@@ -101,7 +102,7 @@ impl Printer<'_> {
     fn config_maps(&self) -> Option<String> {
         let Overview { config_maps, config_map_limit, .. } = &self.report.overview;
         let mut maps: Vec<&ConfigMap> = config_maps.iter().collect();
-        maps.sort_by_key(|map| std::cmp::Reverse(map.bytes));
+        maps.sort_on(|map| std::cmp::Reverse(map.bytes));
         let row = |map: &ConfigMap| {
             let size = format!("{} ({}%)", bytes(map.bytes as f64), 100 * map.bytes / config_map_limit);
             [map.name.clone(), map.cluster.clone(), map.namespace.clone(), map.files.to_string(), size]

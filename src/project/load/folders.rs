@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::discover::job_files_by_content;
@@ -11,28 +10,36 @@ use super::inputs::{Mode, Supplemental};
 use super::prowignore::Prowignore;
 use super::{InputFile, Loader, Role};
 use crate::base::files::{Skip, Walk};
+use crate::base::parallel;
 use crate::base::paths::is_yaml;
 use crate::syntax::yaml::PROJECT_ALIASED_NODES;
 
+#[derive(Default)]
+pub(super) struct JobPath {
+    pub files: Vec<Arc<InputFile>>,
+    /// The other files, which Prow skips because of their names.
+    pub unloaded: Vec<PathBuf>,
+    /// All that is in the folder, if it is one.
+    pub listing: Option<Arc<Walk>>,
+}
+
 impl Loader<'_> {
-    /// The job files, and the other files that Prow skips because of their names.
-    ///
     /// A folder `is_mixed` if it cannot be what Prow is given, since it holds the config or the whole repository.
-    pub(super) fn job_path(&self, path: &Path, is_mixed: bool) -> (Vec<Arc<InputFile>>, Vec<PathBuf>) {
+    pub(super) fn job_path(&self, path: &Path, is_mixed: bool) -> JobPath {
         if !self.tree.is_folder(path) {
-            return (self.unwrapped(self.file(path, Role::Jobs)), Vec::new());
+            return JobPath { files: self.unwrapped(self.file(path, Role::Jobs)), ..JobPath::default() };
         }
-        let (listing, unloaded) = if is_mixed && self.mode != Mode::Checkconfig {
-            let mut listing = self.without_ignored(self.tree.walk(path, Skip::CopiesAndGit), path);
+        let goes_by_content = is_mixed && self.mode != Mode::Checkconfig;
+        let all = self.tree.walk(path, if goes_by_content { Skip::CopiesAndGit } else { Skip::Copies });
+        let (mut listing, mut unloaded) = (self.without_ignored(all.clone(), path), Vec::new());
+        if goes_by_content {
             let wanted = FxHashSet::from_iter(job_files_by_content(self.tree, path));
             listing.files.retain(|file| wanted.contains(file));
-            (listing, Vec::new())
         } else {
-            let mut listing = self.without_ignored(self.tree.walk(path, Skip::Copies), path);
-            let unloaded = listing.files.extract_if(.., |path| !is_yaml(path)).collect();
-            (listing, unloaded)
-        };
-        (self.each(&listing, Role::Jobs).into_iter().flat_map(|file| self.unwrapped(file)).collect(), unloaded)
+            unloaded.extend(listing.files.extract_if(.., |path| !is_yaml(path)));
+        }
+        let files = self.each(&listing, Role::Jobs).into_iter().flat_map(|file| self.unwrapped(file)).collect();
+        JobPath { files, unloaded, listing: Some(Arc::new(all)) }
     }
 
     pub(super) fn supplements(&self, input: &Supplemental, role: Role) -> Vec<Arc<InputFile>> {
@@ -45,12 +52,13 @@ impl Loader<'_> {
     }
 
     pub(super) fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
-        // Files differ widely in size, so each is a task of its own.
-        let paths = listing.files.par_iter().with_max_len(1);
-        let mut read: Vec<_> = paths.map(|path| self.file_unless_inflated(path, role)).collect();
+        let mut read = parallel::map(&listing.files, |path| self.file_unless_inflated(path, role).map_err(Some));
         let mut total = 0;
         for (file, path) in read.iter_mut().zip(&listing.files) {
-            let excess = file.as_ref().map_or_else(|started| started.alias_excess(), |file| file.root.alias_excess());
+            let excess = file.as_ref().map_or_else(
+                |started| started.iter().map(|it| it.alias_excess()).sum(),
+                |file| file.root.alias_excess(),
+            );
             total += excess;
             if excess > 0 && total > PROJECT_ALIASED_NODES {
                 let cause = format!(
@@ -60,8 +68,12 @@ impl Loader<'_> {
                 *file = Ok(self.unreadable(path, role, &cause));
             }
         }
-        let finished = read.into_par_iter().map(|file| file.unwrap_or_else(|started| Arc::new(started.finish())));
-        let mut files: Vec<_> = finished.collect();
+        parallel::for_each(&mut read, 1, |_, file| {
+            if let Some(started) = file.as_mut().err().and_then(Option::take) {
+                *file = Ok(Arc::new(started.finish()));
+            }
+        });
+        let mut files: Vec<_> = read.into_iter().flatten().collect();
         files.extend(listing.errors.iter().map(|(path, cause)| self.unreadable(path, role, cause)));
         files
     }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::folders::JobPath;
 use super::input_file::Started;
 use super::{InputFile, Inputs, Mode, Role, manifests, signs, wrapped};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::Files;
 use crate::base::paths::{is_within, relative_path};
+use crate::base::sorting::Sort;
 
 #[derive(Clone, Copy)]
 pub struct Loader<'a> {
@@ -36,23 +38,22 @@ impl Loader<'_> {
         }
         files.extend(self.supplements(&inputs.supplemental_plugins, Role::SupplementalPlugins));
         if let Some((folder, Some(path))) = &inputs.central {
-            jobs.extend(self.job_path(path, is_within(folder, path)).0);
+            jobs.extend(self.job_path(path, is_within(folder, path)).files);
         }
         // A manifest may have the supplements before their main file.
-        files.sort_by_key(|file| file.role);
+        files.sort_on(|file| file.role);
         files.into_iter().chain(jobs).collect()
     }
 
-    pub fn own_jobs(&self, inputs: &Inputs) -> (Vec<Arc<InputFile>>, Vec<PathBuf>) {
+    pub fn own_jobs(&self, inputs: &Inputs) -> JobPath {
         let Some(path) =
             inputs.jobs.as_ref().filter(|path| self.mode == Mode::Checkconfig || inputs.config.as_ref() != Some(path))
         else {
             return Default::default();
         };
-        let (mut files, unloaded) =
-            self.job_path(path, inputs.config.iter().chain([&inputs.top]).any(|it| is_within(it, path)));
-        files.retain(|file| file.wrapper.is_none() || inputs.config.as_ref() != Some(&file.path));
-        (files, unloaded)
+        let mut found = self.job_path(path, inputs.config.iter().chain([&inputs.top]).any(|it| is_within(it, path)));
+        found.files.retain(|file| file.wrapper.is_none() || inputs.config.as_ref() != Some(&file.path));
+        found
     }
 
     /// The config or the plugins. If that is a manifest, all of Prow's files in it.

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
-use rayon::prelude::*;
 
 use super::inputs::{Inputs, PROJECT_FILE};
 use super::objects::{self, Document};
 use super::{Content, InputFile, Loader, Role, containerd, edge, signs};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{FileKind, Files, Gzip, Skip};
+use crate::base::parallel;
 use crate::base::paths::{is_yaml, relative_path};
 use crate::base::source::{Source, Span};
 use crate::project::model::kustomize::is_kustomization;
@@ -35,8 +35,8 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
     let service = finder.list(&settings.manifests, &settings.at, &claimed);
 
     let paths: BTreeMap<_, _> = listings.iter().chain([&service]).flat_map(|listing| &listing.files).collect();
-    let files: BTreeMap<_, _> =
-        paths.into_par_iter().map(|(name, path)| (name, loader.file(path, Role::Manifest))).collect();
+    let files = parallel::map(&Vec::from_iter(paths), |&(name, path)| (name, loader.file(path, Role::Manifest)));
+    let files = BTreeMap::from_iter(files);
     let mut faults: Vec<Fault> = files.values().flat_map(|file| file.faults.clone()).collect();
     let mut decode = |listing: &Listing, is_service: bool| {
         let files = listing.files.keys().map(|name| &files[name]);

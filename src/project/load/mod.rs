@@ -41,7 +41,8 @@ pub use prowignore::Prowignore;
 pub use signs::Signs;
 pub use wrapped::Wrapper;
 
-use crate::base::files::Files;
+use crate::base::files::{Files, Walk};
+use crate::base::parallel;
 use crate::base::paths::is_within;
 use crate::project::model::kustomize::{Generator, is_kustomization};
 use crate::project::model::{Infrastructure, Settings};
@@ -59,6 +60,8 @@ pub struct Loaded {
     pub infrastructure: Arc<Infrastructure>,
     /// Files in the job folder that Prow skips because of their names.
     pub unloaded_files: Vec<PathBuf>,
+    /// All that is in the job folder.
+    pub job_listing: Option<Arc<Walk>>,
     /// The repositories whose in-repo jobs were looked for.
     pub in_repos: Vec<InRepoInput>,
     /// The files that belong to other repositories, by their printed names.
@@ -111,13 +114,13 @@ pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<It
     };
     let central_problem = central::follow(&loader, &settings, &mut inputs).err().map(|error| format!("{error:#}"));
     let loader = Loader { mode: inputs.mode, ..loader };
-    let ((shared, (infrastructure, manifest_files)), (jobs, unloaded_files)) = rayon::join(
+    let ((shared, (infrastructure, manifest_files)), jobs) = parallel::join(
         || (loader.shared_files(&inputs), manifests::read(&loader, &inputs, &settings)),
         || loader.own_jobs(&inputs),
     );
     let from_central = shared.iter().filter(|_| inputs.central.is_some());
     let mut foreign: FxHashMap<_, _> = from_central.map(|file| (file.name.clone(), Foreign::Central)).collect();
-    files.extend(shared.into_iter().chain(jobs));
+    files.extend(shared.into_iter().chain(jobs.files));
 
     let generators =
         if inputs.mode == Mode::Checkconfig { Vec::new() } else { generators::find(tree, &inputs, &files) };
@@ -139,7 +142,8 @@ pub fn load<'a>(tree: &'a dyn Files, start: &'a Start, earlier: impl Iterator<It
         files,
         manifest_files,
         infrastructure,
-        unloaded_files,
+        unloaded_files: jobs.unloaded,
+        job_listing: jobs.listing,
         in_repos,
         foreign,
         checkouts,

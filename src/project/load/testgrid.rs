@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::reader::Reader;
 use super::{Loader, manifests};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{Gzip, Skip};
+use crate::base::parallel;
 use crate::base::paths::is_yaml;
 use crate::base::source::Span;
 use crate::project::model::Settings;
@@ -18,7 +17,7 @@ use crate::syntax::yaml::{self, Coercion, Place};
 pub(super) fn read(loader: &Loader<'_>, settings: &Settings) -> TestGrid {
     let mut all = TestGrid::default();
     let paths = list(loader, settings, &mut all.faults);
-    let files: Vec<TestGrid> = paths.into_par_iter().map(|(name, path)| read_file(loader, &path, name)).collect();
+    let files = parallel::map(&Vec::from_iter(paths), |(name, path)| read_file(loader, path, name.clone()));
     for file in files {
         all.files.extend(file.files);
         all.dashboards.extend(file.dashboards);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::repo::entry_applies;
+use crate::base::sorting::Sort;
 use crate::project::load::Definition;
 use crate::project::model::{
     CensoringOptions, Config, DecorationConfig, GcsConfiguration, ProwJobDefault, SchedulingOptions, UtilityImages,
@@ -54,8 +54,8 @@ impl<'a> DefaultsTable<'a> {
     /// Most jobs have the defaults of the one before, which spares looking them up.
     pub fn for_jobs<'j>(&mut self, jobs: impl Iterator<Item = &'j Definition>) -> Vec<Arc<Defaults>> {
         let jobs = Vec::from_iter(jobs);
-        let runs: Vec<_> = jobs.par_chunk_by(|a, b| have_same_scope(a, b)).collect();
-        runs.into_iter().flat_map(|run| std::iter::repeat_n(self.for_job(run[0]), run.len())).collect()
+        let runs = jobs.chunk_by(|a, b| have_same_scope(a, b));
+        runs.flat_map(|run| std::iter::repeat_n(self.for_job(run[0]), run.len())).collect()
     }
 
     fn for_job(&mut self, job: &Definition) -> Arc<Defaults> {
@@ -92,7 +92,7 @@ fn decoration_layers<'a>(config: &'a Config, plank: &Place) -> Vec<Layer<'a, Dec
         })
     });
     let mut layers: Vec<_> = mapped.collect();
-    layers.sort_by_key(|layer| (layer.scope.0 != "*", layer.scope.0.contains('/')));
+    layers.sort_on(|layer| (layer.scope.0 != "*", layer.scope.0.contains('/')));
     layers.extend(config.plank.default_decoration_config_entries.iter().enumerate().filter_map(|(index, entry)| {
         let entry = entry.as_ref()?;
         let at = plank.get("default_decoration_config_entries").item(index).get("config");

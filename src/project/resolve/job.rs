@@ -1,11 +1,12 @@
 //! A job with what the rest of the project adds to it: defaults, presets and decoration.
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::defaults::{Defaults, Inherit};
+use super::pod_classes::PodClasses;
 use crate::base::finding::JobSubject;
 use crate::base::source::Span;
 use crate::project::load::Definition;
@@ -29,8 +30,7 @@ pub struct Job {
     /// The job's `decoration_config`, over plank's defaults if the job is decorated.
     pub decoration: Option<Arc<DecorationConfig>>,
     decoration_defaults: Option<Arc<Defaults>>,
-    /// Equal only for jobs with the same pod, as far as `Check::Pod` looks. Less than the number of jobs.
-    pub pod_class: usize,
+    pub pod_classes: PodClasses,
     branch_filter: OnceLock<BranchFilter>,
 }
 
@@ -45,20 +45,20 @@ impl Deref for Job {
 /// What a job gets from outside its own definition.
 pub(super) struct Surroundings<'a> {
     pub in_repo: bool,
-    pub defaults: Arc<Defaults>,
+    pub defaults: &'a Arc<Defaults>,
     pub presets: Vec<Arc<Preset>>,
     pub pod_namespace: &'a str,
     pub decorate_all_jobs: bool,
 }
 
 /// What came of a job's decoration over its defaults, by the addresses of the two.
-pub(super) type MergedDecorations = FxHashMap<[*const DecorationConfig; 2], Arc<DecorationConfig>>;
+pub(super) type MergedDecorations = Mutex<FxHashMap<[usize; 2], Arc<DecorationConfig>>>;
 
 impl Job {
     pub(super) fn new(
         definition: &Arc<Definition>,
         surroundings: Surroundings<'_>,
-        merged: &mut MergedDecorations,
+        merged: &MergedDecorations,
     ) -> Self {
         let Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs } = surroundings;
         let mut prowjob_defaults = definition.prowjob_defaults.as_deref().cloned().unwrap_or_default();
@@ -71,7 +71,8 @@ impl Job {
             own if !decorate => own.clone(),
             None => Some(Arc::clone(&defaults.decoration)),
             Some(own) => {
-                let known = merged.entry([own, &defaults.decoration].map(Arc::as_ptr));
+                let mut merged = merged.lock().unwrap_or_else(PoisonError::into_inner);
+                let known = merged.entry([own, &defaults.decoration].map(|it| Arc::as_ptr(it).addr()));
                 Some(Arc::clone(known.or_insert_with(|| own.over(&defaults.decoration))))
             }
         };
@@ -83,8 +84,8 @@ impl Job {
             prowjob_defaults,
             presets,
             decoration,
-            decoration_defaults: decorate.then_some(defaults),
-            pod_class: 0,
+            decoration_defaults: decorate.then(|| Arc::clone(defaults)),
+            pod_classes: PodClasses::default(),
             branch_filter: OnceLock::new(),
         }
     }
@@ -100,6 +101,7 @@ impl Job {
     }
 
     /// The printed path of the file that defines the job.
+    #[inline]
     pub fn file(&self) -> &str {
         &self.at.source().path
     }
@@ -145,6 +147,7 @@ impl Job {
     }
 
     /// Whether plank starts the job, as a pod.
+    #[inline]
     pub fn runs_in_pod(&self) -> bool {
         self.agent == KUBERNETES_AGENT
     }

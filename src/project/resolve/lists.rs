@@ -51,6 +51,7 @@ impl<'a, T> ListItem<'a, T> {
 
 impl Job {
     /// As written: without what presets add.
+    #[inline]
     pub fn containers(&self) -> &[Container] {
         self.spec.as_ref().map_or(&[], |spec| &spec.containers)
     }
@@ -59,16 +60,19 @@ impl Job {
         self.at.path("spec.containers").item(index)
     }
 
+    #[inline]
     pub fn env(&self, container: usize) -> impl Iterator<Item = ListItem<'_, EnvVar>> {
         let own = self.containers().get(container).and_then(|container| container.env.as_deref());
         self.merged("env", Owner::Container(self, container), own, |preset| &preset.env)
     }
 
+    #[inline]
     pub fn mounts(&self, container: usize) -> impl Iterator<Item = ListItem<'_, VolumeMount>> {
         let own = self.containers().get(container).and_then(|container| container.volume_mounts.as_deref());
         self.merged("volumeMounts", Owner::Container(self, container), own, |preset| &preset.volume_mounts)
     }
 
+    #[inline]
     pub fn volumes(&self) -> impl Iterator<Item = ListItem<'_, Volume>> {
         let own = self.spec.as_ref().and_then(|spec| spec.volumes.as_deref());
         self.merged("volumes", Owner::Pod(self), own, |preset| &preset.volumes)
@@ -79,6 +83,7 @@ impl Job {
         self.merged("tolerations", Owner::Pod(self), own, |preset| &preset.tolerations)
     }
 
+    #[inline]
     fn merged<'a, T>(
         &'a self,
         list: &'static str,

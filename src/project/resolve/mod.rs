@@ -16,8 +16,6 @@ mod supplements;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 pub use job::Job;
 pub use lists::{ListItem, Owner};
 pub use origin::descend;
@@ -26,6 +24,7 @@ pub use project::Project;
 pub use row::{JobRow, ResolvedJob};
 
 use crate::base::files::Files;
+use crate::base::parallel;
 use crate::base::source::Span;
 use crate::project::load::{Content, InputFile, Loaded, Role};
 use crate::project::model::{Config, Plugins, Preset};
@@ -33,6 +32,8 @@ use crate::syntax::go::regex::RegexCache;
 use defaults::DefaultsTable;
 use job::{MergedDecorations, Surroundings};
 use presets::PresetIndex;
+
+const JOBS_PER_TASK: usize = 256;
 
 fn resolve(tree: Arc<dyn Files>, loaded: Loaded) -> Project {
     resolve_jobs_of(tree, loaded, |_| true)
@@ -58,19 +59,16 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         known.extend_from_slice(&file.definitions.presets);
     }
     let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
-    let jobs = definitions.into_par_iter().zip(defaults).map_init(
-        MergedDecorations::default,
-        |merged, ((job, in_repo), defaults)| {
+    let definitions = Vec::from_iter(definitions.into_iter().zip(defaults));
+    let (merged, pod_namespace) = (MergedDecorations::default(), config.pod_namespace());
+    let mut jobs = parallel::flat_map_runs(&definitions, JOBS_PER_TASK, |run| {
+        let resolved = run.iter().map(|&((job, in_repo), ref defaults)| {
             let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
             let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
-            Job::new(
-                job,
-                Surroundings { in_repo, defaults, presets, pod_namespace: config.pod_namespace(), decorate_all_jobs },
-                merged,
-            )
-        },
-    );
-    let mut jobs: Vec<Job> = jobs.collect();
+            Job::new(job, Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs }, &merged)
+        });
+        resolved.collect()
+    });
     pod_classes::assign(&mut jobs);
     let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();
 

@@ -12,6 +12,7 @@ use super::fill::{Filler, Scope};
 use super::node::{Node, Value};
 use super::syntax::{ESCAPE_HELP, find_name};
 use super::{MAX_VALUE_DEPTH, Result, fault, fault_with_help, unknown};
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::syntax::yaml::Place;
 
@@ -196,7 +197,7 @@ impl<'e> Evaluation<'e> {
         let in_this = self.variable("this").filter(|_| may_be_key).and_then(|this| this.get(name));
         let Some(mut value) = in_this.or_else(|| self.variable(name)) else {
             let mut known: Vec<_> = self.scope.iter().chain(&self.locals).map(|(name, _)| name.as_str()).collect();
-            known.sort_unstable();
+            known.sort_with(Ord::cmp);
             known.dedup();
             return Err(unknown(
                 self.span_of(name),

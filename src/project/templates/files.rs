@@ -7,6 +7,7 @@ use crate::base::fault::Fault;
 use crate::base::files::{Gzip, Skip};
 use crate::base::mark::Writer;
 use crate::base::paths::{is_yaml, relative_path};
+use crate::base::sorting::Sort;
 use crate::project::resolve::Project;
 use crate::syntax::yaml::{self, Place};
 
@@ -41,7 +42,7 @@ pub fn read_all(project: &Project, faults: &mut Vec<Fault>) -> Vec<Template> {
             listing.files.into_iter().filter(|file| is_yaml(file) || *file == path).map(|file| (file, at.clone())),
         );
     }
-    paths.sort_by(|a, b| a.0.cmp(&b.0));
+    paths.sort_with(|a, b| a.0.cmp(&b.0));
     paths.dedup_by(|a, b| a.0 == b.0);
     let templates = paths.iter().map(|(path, at)| read_template(project, path, at));
     templates.filter_map(|read| read.map_err(|fault| faults.push(fault)).ok().flatten()).collect()

@@ -26,6 +26,7 @@ pub use outline::TemplateFile;
 pub use output::Change;
 
 use crate::base::fault::{Fault, FaultKind};
+use crate::base::sorting::Sort;
 use crate::base::source::{Source, Span};
 use crate::project::load::Role;
 use crate::project::resolve::Project;
@@ -101,7 +102,7 @@ impl Generation {
             }
         }
         generation.unused_exclusions.extend(filler.unused_exclusions());
-        generation.faults.sort_by(|a, b| a.span.cmp(&b.span));
+        generation.faults.sort_with(|a, b| a.span.cmp(&b.span));
         generation.faults.dedup_by(|a, b| a.span == b.span);
         if !generation.has_errors() {
             generation.find_orphans(project);

@@ -12,13 +12,21 @@ use serde::{Deserialize, Serialize};
 use crate::base::sorted_map::SortedMap;
 use crate::syntax::yaml::shared;
 
-/// A type with the name, fields and schema of one in `core`.
+/// A type with the name, fields and schema of one in `core`. After `=>` comes how a field counts for a pod's shape.
 macro_rules! compact {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty $(=> $is_alike:expr)?,)* }) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name {
             $($(#[$attribute])* #[serde(skip_serializing_if = "Field::is_absent")] pub $field: $kind,)*
+        }
+
+        impl $name {
+            /// Whether they differ at most in commands, arguments, images and the values of variables.
+            #[allow(dead_code, reason = "only pods and containers are asked")]
+            pub fn has_shape_of(&self, other: &Self) -> bool {
+                $([$($is_alike as fn(&$kind, &$kind) -> bool,)? <$kind as PartialEq>::eq][0](&self.$field, &other.$field))&&*
+            }
         }
 
         #[cfg(test)]
@@ -48,11 +56,33 @@ impl<T> Field for Option<T> {
     }
 }
 
+fn each_alike<T>(a: &[T], b: &[T], is_alike: impl Fn(&T, &T) -> bool) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_alike(a, b))
+}
+
+#[inline]
+pub fn items<T>(list: &Option<Vec<T>>) -> &[T] {
+    list.as_deref().unwrap_or_default()
+}
+
+fn is_like_variable(a: &EnvVar, b: &EnvVar) -> bool {
+    a.name == b.name && a.value_from == b.value_from && (a.value_from.is_none() || a.value == b.value)
+}
+
+/// All that the API server asks of an image.
+fn is_trimmed(image: &Option<String>) -> bool {
+    image.as_ref().is_some_and(|image| !image.is_empty() && image.trim().len() == image.len())
+}
+
+fn is_same<T: PartialEq>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
+    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr) || a == b
+}
+
 compact!(PodSpec {
     active_deadline_seconds: Option<i64>,
     affinity: Option<Box<core::Affinity>>,
     automount_service_account_token: Option<bool>,
-    containers: Vec<Container>,
+    containers: Vec<Container> => |a, b| each_alike(a, b, Container::has_shape_of),
     dns_config: Option<Box<core::PodDNSConfig>>,
     dns_policy: Option<String>,
     enable_service_links: Option<bool>,
@@ -97,11 +127,11 @@ compact!(PodSpec {
 });
 
 compact!(Container {
-    args: Option<Vec<String>>,
-    command: Option<Vec<String>>,
-    env: Option<Vec<EnvVar>>,
+    args: Option<Vec<String>> => |_, _| true,
+    command: Option<Vec<String>> => |_, _| true,
+    env: Option<Vec<EnvVar>> => |a, b| each_alike(items(a), items(b), is_like_variable),
     env_from: Option<Vec<core::EnvFromSource>>,
-    image: Option<String>,
+    image: Option<String> => |a, b| a == b || (is_trimmed(a) && is_trimmed(b)),
     image_pull_policy: Option<String>,
     lifecycle: Option<Box<core::Lifecycle>>,
     liveness_probe: Option<Box<core::Probe>>,
@@ -114,7 +144,7 @@ compact!(Container {
     restart_policy: Option<String>,
     restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
     #[serde(deserialize_with = "shared")]
-    security_context: Option<Arc<core::SecurityContext>>,
+    security_context: Option<Arc<core::SecurityContext>> => is_same,
     startup_probe: Option<Box<core::Probe>>,
     stdin: Option<bool>,
     stdin_once: Option<bool>,

@@ -51,6 +51,8 @@ pub struct Parser<'a> {
     pub here_documents: Vec<HereDocument>,
     /// How often `((` has turned out to be two subshells, so that its text was read twice.
     pub rereadings: usize,
+    /// Each rule of the grammar asks for the next token again.
+    last_peeked: Option<Token>,
 }
 
 pub fn ends_word(byte: u8) -> bool {
@@ -60,7 +62,17 @@ pub fn ends_word(byte: u8) -> bool {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, options: Options) -> Self {
         let (script, here_documents) = Default::default();
-        Self { text, at: 0, options, script, depth: 0, in_substitution: false, here_documents, rereadings: 0 }
+        Self {
+            text,
+            at: 0,
+            options,
+            script,
+            depth: 0,
+            in_substitution: false,
+            here_documents,
+            rereadings: 0,
+            last_peeked: None,
+        }
     }
 
     pub fn byte(&self, at: usize) -> Option<u8> {
@@ -93,7 +105,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips blanks and a comment, but not the token.
+    #[inline]
     pub fn peek(&mut self) -> Token {
+        match self.last_peeked {
+            Some(token) if token.start == self.at => token,
+            _ => {
+                let token = self.scan_token();
+                *self.last_peeked.insert(token)
+            }
+        }
+    }
+
+    fn scan_token(&mut self) -> Token {
         self.skip_blanks();
         let start = self.at;
         let token = |kind, text, end| Token { kind, text, start, end };

@@ -3,6 +3,7 @@
 use super::locate;
 use super::tree::{Document, Kind, NodeId, SMALL_MAP, Style};
 use crate::base::fault::{Fault, FaultKind, Problem};
+use crate::base::sorting::Sort;
 
 /// An entry in the order in which Prow applies it.
 #[derive(Clone, Copy)]
@@ -25,14 +26,14 @@ pub fn settle(document: &mut Document, written: &[NodeId], faults: &mut Vec<Faul
         return Ok(written.len());
     }
     let mut applied = expand(document, written)?;
-    applied.sort_by_key(|entry| document.key(entry.value));
+    applied.sort_on(|entry| document.key(entry.value));
     let mut winners = Vec::with_capacity(applied.len());
     for rivals in applied.chunk_by(|a, b| document.key(a.value) == document.key(b.value)) {
         report_losers(document, rivals, faults);
         winners.extend(rivals.last().copied());
     }
     let mut in_order = winners.clone();
-    in_order.sort_unstable_by_key(|entry| entry.position);
+    in_order.sort_on(|entry| entry.position);
     document.children.extend(in_order.iter().map(|entry| entry.value));
     if winners.len() > SMALL_MAP {
         document.children.extend(winners.iter().map(|entry| entry.value));

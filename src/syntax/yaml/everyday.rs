@@ -15,6 +15,7 @@ use super::scan;
 use super::strings::{block_scalar, quoted};
 use super::tree::{Kind, Style};
 use crate::base::fault::Fault;
+use crate::base::sorting::Sort;
 use crate::base::source::Source;
 
 /// YAML allows an implicit key 1,024 characters.
@@ -36,7 +37,7 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
     reader.builder.start_document(reader.at);
     (reader.column? == 0).then(|| reader.map(0))??;
     let (root, mut faults) = reader.builder.finish();
-    faults.sort_by_key(|fault| fault.span.range().start);
+    faults.sort_on(|fault| fault.span.range().start);
     Some((root, faults))
 }
 

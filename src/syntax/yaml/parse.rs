@@ -10,6 +10,7 @@ use super::locate::{first_line, is_space, next_token};
 use super::place::Place;
 use super::{limits, quoting, strict, syntax, tabs};
 use crate::base::fault::{Fault, FaultKind, Problem};
+use crate::base::sorting::Sort;
 use crate::base::source::{Source, Span};
 
 /// Prow checks characters in blocks of this size, so somewhat ahead of what it parses.
@@ -69,7 +70,7 @@ pub fn comments(source: &Arc<Source>) -> Vec<Span> {
             })
         });
         if !outcome.is_err_and(|stop| input.respell(&stop)) {
-            found.sort();
+            found.sort_with(Ord::cmp);
             return found;
         }
     }
@@ -114,7 +115,7 @@ fn read(source: &Arc<Source>, scope: Scope) -> Reading {
         .or_else(|| tabs::first_misplaced(text, &input, end).map(syntax::tab));
     reading.refusal =
         stricter.or(reading.refusal).map(|refusal| syntax::foreign_text(source, &refusal).unwrap_or(refusal));
-    reading.faults.sort_by_key(|fault| fault.span.range().start);
+    reading.faults.sort_on(|fault| fault.span.range().start);
     reading
 }
 

@@ -132,19 +132,23 @@ impl Document {
         }
     }
 
+    #[inline]
     fn children_of(&self, id: NodeId, kind: Kind) -> &[NodeId] {
         let node = self.node(id);
         if node.kind == kind { &self.children[node.content()] } else { &[] }
     }
 
+    #[inline]
     pub fn items(&self, list: NodeId) -> &[NodeId] {
         self.children_of(list, Kind::List)
     }
 
+    #[inline]
     pub fn values(&self, map: NodeId) -> &[NodeId] {
         self.children_of(map, Kind::Map)
     }
 
+    #[inline]
     pub fn key_node(&self, value: NodeId) -> Option<NodeId> {
         self.nodes.is_keyed(value).then(|| value - 1)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::base::finding::{Finding, JobSubject, Severity};
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::engine::attribution::JobIndex;
 use crate::project::load::{InputFile, Role};
@@ -123,7 +124,7 @@ impl Documents {
         let mut documents: BTreeMap<String, Vec<Place>> = BTreeMap::new();
         project.files.iter().for_each(|file| documents.entry(file.name.clone()).or_default().push(file.root.clone()));
         // A manifest may hold several of Prow's files.
-        documents.values_mut().for_each(|roots| roots.sort_by_key(Place::extent));
+        documents.values_mut().for_each(|roots| roots.sort_on(Place::extent));
         Self(documents)
     }
 

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files::{Disk, Files};
 use crate::base::finding::Finding;
+use crate::base::sorting::Sort;
 use crate::base::transaction::Transaction;
 use crate::lint::rules::can_be_accepted;
 use crate::lint::rules::files::reading::unreadable;
@@ -113,7 +114,7 @@ fn entries(project: &Project, findings: &[Finding]) -> Vec<Entry> {
     let mut describer = Describer::new(project);
     let accepted = findings.iter().filter(|finding| can_be_accepted(finding));
     let mut entries: Vec<Entry> = accepted.map(|finding| describer.entry(finding).0).collect();
-    entries.sort();
+    entries.sort_with(Ord::cmp);
     entries
 }
 

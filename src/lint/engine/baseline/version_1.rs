@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::entry::{Documents, first_line};
 use crate::base::finding::Finding;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::project::resolve::Project;
 
@@ -76,7 +77,7 @@ fn joined(findings: &[Finding]) -> Vec<Vec<usize>> {
         joined.entry((place, shown.cause())).or_default().push(index);
     }
     let mut joined = Vec::from_iter(joined.into_values());
-    joined.sort();
+    joined.sort_with(Ord::cmp);
     joined
 }
 

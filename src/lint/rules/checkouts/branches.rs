@@ -1,10 +1,9 @@
 //! Branches that a clone does not have.
 
-use rayon::prelude::*;
-
 use super::{clone_for, dated, is_judged, refs_of, short_name};
 use crate::analysis::clones::Repository;
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
 use crate::base::paths::relative_path;
 use crate::base::source::Span;
 use crate::base::words::closest;
@@ -45,7 +44,7 @@ fn clones(cx: &Context<'_>, out: &mut Findings) {
     }
     let is_tested = |name: &&String| cx.jobs.iter().any(|job| job.home_repo().eq_ignore_ascii_case(name));
     let tested: Vec<&String> = cx.checkouts.keys().filter(is_tested).collect();
-    for (name, read) in tested.par_iter().map(|name| (*name, cx.analysis.clones.get(name))).collect::<Vec<_>>() {
+    for (name, read) in parallel::map(&tested, |name| (*name, cx.analysis.clones.get(name))) {
         let folder = relative_path(&cx.inputs.root, &cx.checkouts[name]);
         match read {
             Some(Err(error)) => {

@@ -4,6 +4,7 @@ use crate::analysis::cluster::size::{ContainerSize, Side, Size, Source};
 use crate::analysis::cluster::{Placed, for_each_pod};
 use crate::analysis::pod::Author;
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::Bounds;
 use crate::syntax::kube::quantity::Quantity;
@@ -73,7 +74,7 @@ fn check_pod(placed: &Placed, out: &mut Findings) {
 
 fn first_for_each_resource<'a>(breaches: impl Iterator<Item = Breach<'a>>) -> Vec<Breach<'a>> {
     let mut breaches: Vec<_> = breaches.collect();
-    breaches.sort_by_key(|breach| breach.resource);
+    breaches.sort_on(|breach| breach.resource);
     breaches.dedup_by_key(|breach| breach.resource);
     breaches
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::fault::Problem;
 use crate::base::finding::{Finding, Severity};
+use crate::base::sorting::Sort;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule, Scope};
 use crate::syntax::go::template::{Cause, Data, Failure, Reach, Template};
 use run::Run;
@@ -101,7 +102,7 @@ fn check_use(used: &TemplateUse<'_>, out: &mut Findings) {
     for (run, job) in &used.runs {
         faults.extend(template.faults(&run.data()).into_iter().map(|fault| (fault, run, job)));
     }
-    faults.sort_by_key(|(fault, ..)| std::cmp::Reverse(fault.reach));
+    faults.sort_on(|(fault, ..)| std::cmp::Reverse(fault.reach));
     for (fault, run, job) in faults.iter().filter(|(fault, ..)| reported.is_new(fault)) {
         let finding = report(out, used, fault, run);
         if let (Cause::Absent(_), Some(job)) = (&fault.cause, job) {

@@ -2,6 +2,7 @@
 
 use crate::base::finding::Severity;
 use crate::base::paths::relative_path;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::rules::delivery::config_maps::UNKNOWN_REPOSITORY;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -65,7 +66,7 @@ fn keys_for(repo: &str) -> Vec<&str> {
     if let Some((org, _)) = bare.split_once('/').filter(|(org, _)| !org.is_empty()) {
         keys.extend([org, &full[..full.len() - bare.len() + org.len()]]);
     }
-    keys.sort_unstable();
+    keys.sort_with(Ord::cmp);
     keys.dedup();
     keys
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::merge::{Branch, Merging, Repo, is_pattern};
 use crate::base::finding::Finding;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::{Context, Findings, Rule, Scope};
 
@@ -42,7 +43,7 @@ impl fmt::Display for VisitedBranch<'_> {
 /// The repositories that have a name come first, since they make the better examples.
 pub fn repos<'a>(merging: &Merging<'a>) -> impl Iterator<Item = Repo<'a>> {
     let mut names = Vec::from_iter(merging.names());
-    names.sort_by_key(|(org, name)| (org.is_empty(), name.is_empty()));
+    names.sort_on(|(org, name)| (org.is_empty(), name.is_empty()));
     names.into_iter().map(|(org, name)| merging.repo(org, name))
 }
 
@@ -62,7 +63,7 @@ pub fn each_branch(cx: &Context<'_>, repo: &Repo<'_>, mut visit: impl FnMut(&Vis
     let others: BTreeSet<String> = real.unwrap_or_else(|| repo.example_branches(&named));
     let mut all: Vec<_> =
         named.iter().map(|name| (name, true)).chain(others.iter().map(|name| (name, false))).collect();
-    all.sort_by_key(|(name, is_named)| (!is_named, !matches!(name.as_str(), "main" | "master")));
+    all.sort_on(|(name, is_named)| (!is_named, !matches!(name.as_str(), "main" | "master")));
     for (name, is_named) in all {
         visit(&VisitedBranch {
             branch: repo.branch(name),

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::keys::MALFORMED_REPO_NAME;
 use super::mentions::{self, Form, Mention};
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::base::words::some_of;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Project;
@@ -63,7 +64,7 @@ impl RepoNames {
                 count(key(&mention.org, &mention.repo), index, |it| &it.repo);
             }
         }
-        spellings.values_mut().for_each(|known| known.sort_by_key(|it| (Reverse(it.count), it.first)));
+        spellings.values_mut().for_each(|known| known.sort_on(|it| (Reverse(it.count), it.first)));
         Self { without_org: without_org(project, &mentions), mentions, spellings }
     }
 
@@ -109,7 +110,7 @@ fn without_org(project: &Project, mentions: &[Mention]) -> FxHashMap<String, Vec
     for (org, repo) in repos().filter(|(_, repo)| alone.contains_key(repo) && !orgs.contains(&key(repo, ""))) {
         found.entry(repo.to_string()).or_default().push(format!("{org}/{repo}"));
     }
-    found.values_mut().for_each(|repos| repos.sort());
+    found.values_mut().for_each(|repos| repos.sort_with(Ord::cmp));
     found
 }
 

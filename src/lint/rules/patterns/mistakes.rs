@@ -7,6 +7,7 @@ use super::repairs;
 use super::target::Target;
 use crate::base::finding::Severity;
 use crate::base::fix::Fix;
+use crate::base::sorting::Sort;
 use crate::lint::{Findings, Prow, Rule};
 use crate::syntax::go::regex::syntax::{Kind, Node};
 use crate::syntax::go::regex::{Outcome, Regex, search};
@@ -102,7 +103,7 @@ fn find_with_guesses(regex: &Regex, target: &Target, suspicion: Suspicion) -> Ve
         }
     }
     // A habit that shows in several alternatives is one mistake.
-    mistakes.sort_by(|a, b| (&a.help, a.range.start).cmp(&(&b.help, b.range.start)));
+    mistakes.sort_with(|a, b| (&a.help, a.range.start).cmp(&(&b.help, b.range.start)));
     mistakes.dedup_by(|a, b| a.help == b.help);
     mistakes.extend(glob(regex, target));
     mistakes

@@ -9,6 +9,7 @@ use super::branches::{Filter, Lists, lists};
 use super::named_branches::NamedBranches;
 use super::target::BRANCH;
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -100,9 +101,9 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 /// The jobs that share a name, and those of several names that report to one context.
 fn groups<'a>(jobs: &[&'a Job]) -> Vec<Vec<&'a Job>> {
     let (mut by_name, mut by_context) = (jobs.to_vec(), jobs.to_vec());
-    by_name.sort_by_key(|job| &job.name);
+    by_name.sort_on(|job| &job.name);
     by_context.retain(|job| !job.when.skip_report);
-    by_context.sort_by_key(|job| &job.when.context);
+    by_context.sort_on(|job| &job.when.context);
     let same_name = by_name.chunk_by(|a, b| a.name == b.name).filter(|group| group.len() > 1);
     let sharing = by_context.chunk_by(|a, b| a.when.context == b.when.context);
     let sharing = sharing.filter(|group| group.iter().any(|job| job.name != group[0].name));

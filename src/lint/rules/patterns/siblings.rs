@@ -9,6 +9,7 @@ use super::spelling::{Correction, before_version, odd_names};
 use super::target::BRANCH;
 use crate::analysis::merge::{Layers, Scope, is_pattern};
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
@@ -110,7 +111,7 @@ impl<'a> Mentions<'a> {
                 };
                 // Some projects list prefixes such as `release-` in a Tide query.
                 names.retain(|name| BRANCH.flaw(name).is_none() && name.ends_with(char::is_alphanumeric));
-                names.sort();
+                names.sort_with(Ord::cmp);
                 names.dedup();
                 names
             });
@@ -197,7 +198,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     // For each org and each repository, the names that are not odd in their own repository.
     let mut accepted: FxHashMap<Repo<'_>, Tally<'_>> = FxHashMap::default();
     let mut repos = Vec::from_iter(&all.by_repo);
-    repos.sort_by_key(|(repo, _)| **repo);
+    repos.sort_on(|(repo, _)| **repo);
     for (&(org, name), mentions) in repos {
         let mut tally = all.tally(mentions);
         let odd = odd_in(&tally);

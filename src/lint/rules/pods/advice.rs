@@ -7,7 +7,7 @@ use crate::project::resolve::Job;
 
 pub static FAMILY: Family = Family {
     rules: &[&UNMOUNTED_VOLUME, &RUNTIME_SOCKET, &STALE_LATEST_IMAGE],
-    checks: &[Check::Pod(volumes), Check::Pod(images)],
+    checks: &[Check::PodShape(volumes), Check::Pod(images)],
 };
 
 static UNMOUNTED_VOLUME: Rule = Rule {

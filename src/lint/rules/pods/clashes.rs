@@ -10,7 +10,7 @@ use crate::project::resolve::{Job, ListItem};
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family =
-    Family { rules: &[&DUPLICATE_IN_POD, &RESERVED_IN_POD, &UNDEFINED_VOLUME], checks: &[Check::Pod(check)] };
+    Family { rules: &[&DUPLICATE_IN_POD, &RESERVED_IN_POD, &UNDEFINED_VOLUME], checks: &[Check::PodShape(check)] };
 
 static DUPLICATE_IN_POD: Rule = Rule {
     name: "duplicate-in-pod",

@@ -8,7 +8,7 @@ use crate::syntax::kube::quantity::Quantity;
 use crate::syntax::kube::spec::ResourceRequirements;
 use crate::syntax::yaml::Place;
 
-pub static FAMILY: Family = Family { rules: &[&WRONG_UNIT], checks: &[Check::Pod(check)] };
+pub static FAMILY: Family = Family { rules: &[&WRONG_UNIT], checks: &[Check::PodShape(check)] };
 
 static WRONG_UNIT: Rule = Rule {
     name: "wrong-unit",

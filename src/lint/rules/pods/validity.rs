@@ -5,13 +5,14 @@ use super::clashes::{UTILITY_MOUNTS, UTILITY_PATHS, is_reserved_volume};
 use super::prowjob;
 use crate::analysis::pod::{Author, DecoratedPod, Run, pod_labels};
 use crate::base::finding::Severity;
+use crate::base::sorting::Sort;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
 use crate::syntax::kube::pod::{self, Violation, ViolationKind};
 
 pub static FAMILY: Family = Family {
     rules: &[&INVALID_POD, &CLUSTER_DEPENDENT_POD, &prowjob::DUPLICATE_IN_PROWJOB],
-    checks: &[Check::Pod(check)],
+    checks: &[Check::PodShape(check)],
 };
 
 static INVALID_POD: Rule = Rule {
@@ -41,7 +42,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     violations.retain(|violation| !is_refused_by_prow(&pod, violation) && is_settled(cx, violation));
     // A mount that is wrong is as wrong in the sidecar's copy of it, which must not be reported instead.
-    violations.sort_by_key(|violation| pod.is_censoring_copy(violation.at.origin));
+    violations.sort_on(|violation| pod.is_censoring_copy(violation.at.origin));
     let mut reported: Vec<Blame> = Vec::new();
     for violation in &violations {
         let blame = Blame::new(&pod, violation);

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::base::fault::FaultKind;
 use crate::base::files::{Files, Gzip, Skip, decode};
 use crate::base::mark::Writer;
+use crate::base::parallel;
 use crate::base::paths::{is_yaml, relative_path};
+use crate::base::sorting::Sort;
 use crate::base::source::Source;
 use crate::project::load::signs::{Signs, is_of_chart, is_unrendered};
 use crate::project::load::{Role, Supplemental, wrapped};
@@ -74,7 +74,8 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn of(tree: &'a dyn Files, folder: &'a Path) -> Self {
         let items =
-            yaml_files(tree, folder).into_par_iter().flat_map_iter(|path| items_of(tree, folder, path)).collect();
+            parallel::map(&yaml_files(tree, folder), |path| Vec::from_iter(items_of(tree, folder, path.clone())));
+        let items = items.into_iter().flatten().collect();
         Self { tree, folder, items }
     }
 
@@ -113,7 +114,7 @@ fn yaml_files(tree: &dyn Files, folder: &Path) -> Vec<PathBuf> {
         }
     }
     let mut files: Vec<PathBuf> = by_real_path.into_values().filter(|path| tree.is_file(path)).collect();
-    files.sort();
+    files.sort_with(Ord::cmp);
     files
 }
 

@@ -24,13 +24,16 @@ pub struct Program {
     start: StateId,
     /// A match can begin only at the start of the text.
     is_anchored: bool,
+    /// A bit for each ASCII character that a match can start with. None if it can be empty.
+    openers: Option<u128>,
 }
 
 impl Program {
     pub fn new(syntax: &Node) -> Self {
-        let mut program = Self { states: vec![State::Accept], start: ACCEPT, is_anchored: false };
+        let mut program = Self { states: vec![State::Accept], start: ACCEPT, is_anchored: false, openers: None };
         program.start = program.compile(syntax, ACCEPT);
         program.is_anchored = program.starts_with_anchor();
+        program.openers = program.find_openers();
         program
     }
 
@@ -46,6 +49,26 @@ impl Program {
             }
         }
         false
+    }
+
+    /// As if every condition on a position held.
+    fn find_openers(&self) -> Option<u128> {
+        let (mut pending, mut is_seen, mut openers) = (vec![self.start], vec![false; self.states.len()], 0);
+        while let Some(id) = pending.pop() {
+            match &self.states[id] {
+                _ if std::mem::replace(&mut is_seen[id], true) => {}
+                State::Accept => return None,
+                State::Take(CharSet::One(only), _) => openers |= 1_u128.checked_shl((*only).into()).unwrap_or(0),
+                State::Take(..) => openers = u128::MAX,
+                State::Look(_, next) => pending.push(*next),
+                State::Fork(left, right) => pending.extend([*left, *right]),
+            }
+        }
+        Some(openers)
+    }
+
+    fn may_open_with(&self, c: char) -> bool {
+        self.openers.is_none_or(|openers| !c.is_ascii() || openers >> u32::from(c) & 1 == 1)
     }
 
     fn add(&mut self, state: State) -> StateId {
@@ -101,9 +124,17 @@ impl Program {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
+        let mut starts = text.chars().take(if self.is_anchored { 1 } else { usize::MAX });
+        if self.openers.is_some() && !starts.any(|c| self.may_open_with(c)) {
+            return false;
+        }
         let mut stepper = Stepper::new(self);
         let (mut live, mut before) = (Vec::new(), Side::Edge);
         for c in text.chars() {
+            if live.is_empty() && !self.may_open_with(c) {
+                before = Side::of(c);
+                continue;
+            }
             if stepper.settle(&live, before, Side::of(c)) {
                 return true;
             }

@@ -24,9 +24,9 @@ pub use view::{Container, Origin, Part, Pod, Resource};
 use k8s_openapi::api::core::v1::Affinity;
 
 use super::names;
-use super::spec::PodSpec;
+use super::spec::{PodSpec, items};
 use crate::base::sorted_map::SortedMap;
-use report::{At, Report, items, text};
+use report::{At, Report, text};
 
 /// The values of the fields that jobs commonly set, by the end of their path. Kubernetes' schemas do not list them.
 pub const CHOICES: &[(&str, &[&str])] = &[

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::{Origin, Part};
+use super::{Origin, Part, items};
 use crate::base::fix::Suggestion;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +101,7 @@ impl At<'_> {
         At::Index(self, index)
     }
 
+    #[inline]
     pub fn each<'p, 'v, T>(&'p self, list: &'v Option<Vec<T>>) -> impl Iterator<Item = (At<'p>, &'v T)> + Clone {
         items(list).iter().enumerate().map(|(index, item)| (self.index(index), item))
     }
@@ -179,6 +180,7 @@ impl Report {
         }
     }
 
+    #[inline]
     pub fn valid_if_set(&mut self, at: At, what: &str, value: &str, form: Form) {
         if !value.is_empty() {
             self.valid(at, what, value, form);
@@ -199,6 +201,7 @@ impl Report {
     }
 
     /// For a field where an empty string asks for the default.
+    #[inline]
     pub fn one_of_or_default(&mut self, at: At, value: &Option<String>, allowed: &[&str]) {
         if !text(value).is_empty() {
             self.one_of(at, text(value), allowed);
@@ -206,12 +209,14 @@ impl Report {
     }
 
     /// For a field where an empty string is a value like any other.
+    #[inline]
     pub fn one_of_if_present(&mut self, at: At, value: &Option<String>, allowed: &[&str]) {
         if let Some(value) = value {
             self.one_of(at, value, allowed);
         }
     }
 
+    #[inline]
     pub fn in_range(&mut self, at: At, value: Option<impl Into<i64>>, range: RangeInclusive<i64>) {
         let Some(value) = value.map(Into::into).filter(|value| !range.contains(value)) else { return };
         let bounds = match range.into_inner() {
@@ -270,10 +275,7 @@ pub fn repeats<T: Copy, K: Hash + Eq>(entries: impl Iterator<Item = T>, key: imp
     found
 }
 
-pub(super) fn items<T>(list: &Option<Vec<T>>) -> &[T] {
-    list.as_deref().unwrap_or_default()
-}
-
+#[inline]
 pub(super) fn text(value: &Option<String>) -> &str {
     value.as_deref().unwrap_or_default()
 }

@@ -8,6 +8,7 @@ use super::error::Error;
 use super::value::{Mode, Value};
 use super::{Run, markers};
 use crate::base::fault::{Fault, FaultKind};
+use crate::base::sorting::Sort;
 use crate::syntax::yaml::locate;
 use crate::syntax::yaml::tree::{Kind, NodeId, names_field};
 
@@ -136,7 +137,7 @@ impl<'r, 'a> Fields<'r, 'a> {
                 self.earlier.push(slot.value);
             }
         }
-        self.earlier.sort_by_key(|&value| document.key(value));
+        self.earlier.sort_on(|&value| document.key(value));
         let winner = self.earlier.pop()?;
         let key = document.key(winner);
         for &loser in self.earlier.iter().filter(|&&loser| document.key(loser) != key) {

@@ -149,6 +149,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline]
     fn is_left_out(&self, node: NodeId) -> bool {
         self.decoder.left_out.contains(&node)
     }

@@ -19,7 +19,7 @@ use crate::syntax::yaml::tree::Kind;
 
 pub const SHARED: &str = "<shared>";
 /// A new value replaces the one in its slot.
-const SLOTS: usize = 1 << 16;
+const SLOTS: usize = 1 << 15;
 
 static TABLE: [Mutex<Option<Box<Entry>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
 

@@ -38,6 +38,7 @@ impl<'r, 'a> Value<'r, 'a> {
         Self { run, node, mode, earlier: &[], embedded_in: None }
     }
 
+    #[inline]
     pub fn kind(&self) -> Kind {
         if self.mode.is_blank { Kind::Null } else { self.run.document.kind(self.node) }
     }
@@ -46,6 +47,7 @@ impl<'r, 'a> Value<'r, 'a> {
         if self.mode.is_blank { Scalar::Null } else { self.run.document.scalar(self.node) }
     }
 
+    #[inline]
     pub fn text(&self) -> &'a str {
         self.run.document.text(self.node)
     }

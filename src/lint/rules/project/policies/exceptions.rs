@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{INVALID_POLICY, UNUSED_POLICY_EXCEPTION};
 use crate::analysis::policy::Subject;
+use crate::base::parallel;
 use crate::base::words::Dictionary;
 use crate::lint::Findings;
 use crate::project::model::{Exception, Subjects};
@@ -49,8 +49,8 @@ impl<'a> Exceptions<'a> {
             return;
         }
         let mut matches_some = vec![false; self.all.len()];
-        let matching: Vec<usize> = subjects.par_iter().flat_map_iter(|subject| self.covering(subject)).collect();
-        matching.into_iter().for_each(|index| matches_some[index] = true);
+        let matching = parallel::map(subjects, |subject| Vec::from_iter(self.covering(subject)));
+        matching.into_iter().flatten().for_each(|index| matches_some[index] = true);
         let names = Dictionary::new(subjects.iter().map(|subject| subject.name.as_str()));
         let are_jobs = subjects.iter().all(|subject| subject.job.is_some());
         for (entry, matches_some) in self.all.iter().zip(matches_some).filter(|(it, _)| !it.is_used.load(Relaxed)) {

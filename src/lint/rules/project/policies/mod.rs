@@ -7,10 +7,9 @@ mod unique;
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
-
 use crate::analysis::policy::{Culprit, Engine, EvaluationError, Globals, STACK_BYTES, Subject, Variables};
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::{Policy, Subjects};
 use crate::project::resolve::Job;
@@ -77,15 +76,14 @@ fn enforce(cx: &Context<'_>) -> Findings {
     let globals = Globals::new(cx, cx.analysis.test_groups());
     for (kind, policies) in by_subjects {
         let subjects = globals.subjects(kind);
-        let judged =
-            subjects.par_iter().enumerate().filter(|(_, it)| !it.job.is_some_and(|job| may_lack_preset(cx, job)));
-        let by_subject = judged.flat_map_iter(|(index, subject)| {
+        let judged = subjects.iter().enumerate().filter(|(_, it)| !it.job.is_some_and(|job| may_lack_preset(cx, job)));
+        let by_subject: Vec<Vec<(usize, Verdict)>> = parallel::map(&Vec::from_iter(judged), |&(index, subject)| {
             let variables = Variables::new(subject, &globals);
             let verdict = |policy| judge(&engine, policy, index, subject, &variables);
             Vec::from_iter((0..).zip(&policies).filter_map(|(number, policy)| Some((number, verdict(policy)?))))
         });
         let mut by_policy: Vec<Vec<Verdict>> = policies.iter().map(|_| Vec::new()).collect();
-        for (number, verdict) in by_subject.collect::<Vec<(usize, Verdict)>>() {
+        for (number, verdict) in by_subject.into_iter().flatten() {
             by_policy[number].push(verdict);
         }
         for (policy, verdicts) in policies.iter().zip(by_policy) {
