@@ -108,6 +108,7 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
         let start = source.text.floor_char_boundary(range.start);
         let end = source.text.ceil_char_boundary(range.end).max(start);
@@ -127,6 +128,7 @@ impl Span {
         &self.source.path
     }
 
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

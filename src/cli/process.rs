@@ -18,6 +18,8 @@ const STACK_BYTES: usize = 8 << 20;
 /// Runs a command on one of the pool's threads, since a further thread would need a further heap.
 pub fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     start_pool(address_space_limit());
+    // So that the others can have the pages that this thread has finished with.
+    mimalloc::collect(false);
     parallel::join(work, || ()).0
 }
 

@@ -55,7 +55,9 @@ pub struct Pods<'a> {
 impl<'a> Pods<'a> {
     pub fn new(jobs: impl IntoIterator<Item = &'a Job>) -> Self {
         let mut utilities = FxHashMap::default();
-        for config in jobs.into_iter().filter_map(|job| job.decoration.as_deref()) {
+        let mut configs = Vec::from_iter(jobs.into_iter().filter_map(|job| job.decoration.as_deref()));
+        configs.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        for config in configs {
             utilities.entry(SecretNames::of(config)).or_insert_with_key(Utilities::new);
         }
         Self { utilities }

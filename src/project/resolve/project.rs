@@ -160,8 +160,8 @@ impl Project {
     /// The jobs of one type for each repository.
     pub fn jobs_by_repo(&self, kind: JobKind) -> BTreeMap<&str, Vec<&Job>> {
         let mut repos: BTreeMap<&str, Vec<&Job>> = BTreeMap::new();
-        for job in self.jobs.iter().filter(|job| job.kind == kind) {
-            repos.entry(&job.repo).or_default().push(job);
+        for run in self.jobs.chunk_by(|a, b| (a.kind, &a.repo) == (b.kind, &b.repo)).filter(|run| run[0].kind == kind) {
+            repos.entry(&run[0].repo).or_default().extend(run);
         }
         repos
     }

@@ -12,8 +12,8 @@ pub enum Glob {
         root_len: usize,
         /// The plain text at its end, which rules out most paths at once.
         suffix: String,
-        /// The folder, if the glob is the usual `FOLDER/**/*SUFFIX`, which needs no regex.
-        tree: Option<String>,
+        /// The folder and the endings, if the glob is the usual `FOLDER/**/*.{A,B}`, which needs no regex.
+        tree: Option<(String, Vec<String>)>,
     },
 }
 
@@ -23,22 +23,32 @@ impl Glob {
         let root = before_star.trim_end_matches(|c| c != '/');
         let regex = Regex::new(&translate(&clean(pattern))).map_err(|error| error.message)?;
         let suffix = clean(pattern).rsplit(['*', '/', '{', '}']).next().unwrap_or("").to_owned();
-        let tree = clean(pattern).strip_suffix(&format!("**/*{suffix}")).map(str::to_owned);
-        let tree = tree.filter(|folder| folder.ends_with('/') && !folder.contains(['*', '{']));
-        Ok(Self::Wild { regex, root_len: clean(root).len(), suffix, tree })
+        Ok(Self::Wild { regex, root_len: clean(root).len(), suffix, tree: tree(&clean(pattern)) })
     }
 
     pub fn matches(&self, path: &str) -> bool {
         match self {
             Self::Exact(exact) => path == exact,
-            Self::Wild { tree: Some(folder), suffix, .. } if !path.contains('\n') => {
-                path.strip_prefix(folder).is_some_and(|rest| rest.ends_with(suffix))
+            Self::Wild { tree: Some((folder, endings)), .. } if !path.contains('\n') => {
+                path.strip_prefix(folder).is_some_and(|rest| endings.iter().any(|ending| rest.ends_with(ending)))
             }
             Self::Wild { regex, root_len, suffix, .. } => {
                 path.len() > *root_len && path.ends_with(suffix) && regex.is_match(path)
             }
         }
     }
+}
+
+fn tree(glob: &str) -> Option<(String, Vec<String>)> {
+    let (folder, ending) = glob.split_once("/**/*")?;
+    let (start, options) = ending
+        .strip_suffix('}')
+        .and_then(|rest| rest.split_once('{'))
+        .filter(|(_, options)| !options.is_empty())
+        .unwrap_or((ending, ""));
+    let endings = Vec::from_iter(options.split(',').map(|option| [start, option].concat()));
+    let is_plain = !folder.contains(['*', '{']) && !endings.iter().any(|it| it.contains(['*', '/', '{', '}']));
+    is_plain.then(|| (format!("{folder}/"), endings))
 }
 
 /// The shortest spelling of a path, as Go's `path.Clean` gives it.
@@ -96,5 +106,17 @@ mod tests {
             let parsed = Glob::new(glob).unwrap();
             assert!(parsed.matches(matched) && !parsed.matches(missed), "{glob}");
         }
+    }
+
+    #[test]
+    fn the_shortcut_for_a_tree_agrees_with_the_regex() {
+        let paths =
+            ["a/x.yaml", "a/b/c/x.yml", "a/.yaml", "a/x.", "a/x", "ab/x.yaml", "b/a/x.yaml", "a/x.yaml/y", "a/x.}"];
+        for pattern in ["a/**/*.{yaml,yml}", "a/**/*.{yaml,}", "a/**/*", "a/**/*.yaml", "a/**/*{x}"] {
+            let glob = Glob::new(pattern).unwrap();
+            let Glob::Wild { regex, tree: Some(_), .. } = &glob else { panic!("{pattern}") };
+            assert_eq!(paths.map(|path| glob.matches(path)), paths.map(|path| regex.is_match(path)), "{pattern}");
+        }
+        assert!(["a/**/*.{}", "a/**/*.{y*,z}", "a/**/*/x", "a/**/*{a}{b}"].into_iter().all(|it| tree(it).is_none()));
     }
 }

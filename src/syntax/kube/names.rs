@@ -5,6 +5,9 @@ const SUBDOMAIN_LENGTH: usize = 253;
 
 /// A label or annotation key: a name, after an optional DNS subdomain and `/`.
 pub fn qualified_name(text: &str) -> Result<(), String> {
+    if label_word_is_valid(text) {
+        return Ok(());
+    }
     let Some((prefix, name)) = text.split_once('/') else { return label_word(text, "it") };
     if name.contains('/') {
         return Err("it has more than one `/`".into());
@@ -14,7 +17,7 @@ pub fn qualified_name(text: &str) -> Result<(), String> {
 }
 
 pub fn label_value(text: &str) -> Result<(), String> {
-    if text.is_empty() { Ok(()) } else { label_word(text, "it") }
+    if text.is_empty() || label_word_is_valid(text) { Ok(()) } else { label_word(text, "it") }
 }
 
 /// An RFC 1123 label: the name of a namespace, container or volume.
@@ -37,6 +40,22 @@ pub fn config_map_key(text: &str) -> Result<(), String> {
         return Err("it may not be `.` or start with `..`".into());
     }
     Ok(())
+}
+
+/// Quicker than finding out why not.
+fn label_word_is_valid(text: &str) -> bool {
+    text.len() <= LABEL_LENGTH && has_only_word_characters(text) && has_plain_ends(text)
+}
+
+/// Letters, digits, `-`, `_` and `.`. It takes no branches, so that it looks at many bytes at once.
+pub fn has_only_word_characters(text: &str) -> bool {
+    let is_allowed = |byte: u8| {
+        ((byte | 0x20).wrapping_sub(b'a') < 26)
+            | (byte.wrapping_sub(b'0') < 10)
+            | (byte.wrapping_sub(b'-') < 2)
+            | (byte == b'_')
+    };
+    text.bytes().fold(true, |all, byte| all & is_allowed(byte))
 }
 
 fn label_word(text: &str, subject: &str) -> Result<(), String> {
@@ -82,8 +101,7 @@ fn length(text: &str, subject: &str, most: usize) -> Result<(), String> {
 }
 
 fn has_plain_ends(text: &str) -> bool {
-    let plain = |c: char| c.is_ascii_alphanumeric();
-    text.starts_with(plain) && text.ends_with(plain)
+    [text.as_bytes().first(), text.as_bytes().last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
 }
 
 fn ends(text: &str, subject: &str) -> Result<(), String> {

@@ -1,5 +1,6 @@
 //! Builds one document from the parser's events.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,12 +9,19 @@ use granit_parser::{Event, ScalarStyle, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 
 use super::aliases::{Expansion, Size};
+use super::entries::Keys;
+use super::nodes::Nodes;
 use super::place::Place;
 use super::scalar::{self, Scalar};
 use super::tree::{Document, Kind, NO_NODE, Node, NodeId, Style};
 use super::{entries, limits, locate, strict, syntax};
 use crate::base::fault::{Fault, Problem};
 use crate::base::source::Source;
+
+/// The tables of a larger file are not kept.
+const MAX_SPARE_BYTES: usize = 256 << 10;
+
+thread_local!(static SPARE_TABLES: RefCell<Option<(Nodes, Vec<NodeId>, String)>> = const { RefCell::new(None) });
 
 /// A collection that has begun and not ended.
 struct Open {
@@ -26,6 +34,8 @@ struct Open {
     first_child: usize,
     size_before: Size,
     height: usize,
+    /// Those that `bare` has taken.
+    keys: Keys,
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +92,15 @@ impl<'a> Builder<'a> {
         self.document.aliased_nodes = self.expansion.aliased.nodes;
         self.document.is_portable &= self.document.aliased_nodes == 0;
         // A copy has no room to spare, whereas the allocator ignores a request to shrink by less than half.
-        (Place::new(&Arc::new(self.document.clone()), 0), self.faults)
+        let root = Place::new(&Arc::new(self.document.clone()), 0);
+        let Document { mut nodes, mut children, mut strings, .. } = self.document;
+        if self.text.len() < MAX_SPARE_BYTES && SPARE_TABLES.with_borrow(Option::is_none) {
+            nodes.clear();
+            children.clear();
+            strings.clear();
+            SPARE_TABLES.set(Some((nodes, children, strings)));
+        }
+        (root, self.faults)
     }
 
     pub fn accept(&mut self, event: &Event<'_>, range: Range<usize>) -> Result<(), Problem> {
@@ -121,12 +139,14 @@ impl<'a> Builder<'a> {
         self.cursor = at;
     }
 
-    pub fn expect_nodes(&mut self, count: usize) {
-        self.document.nodes.reserve(count);
-        self.document.children.reserve(count / 2);
+    /// Builds in the tables that the last document of this thread has left, which are large enough and in the cache.
+    pub fn reuse_tables(&mut self) {
+        let Document { nodes, children, strings, .. } = &mut self.document;
+        (*nodes, *children, *strings) = SPARE_TABLES.take().unwrap_or_default();
     }
 
     /// A map or list without a tag. An `anchor` of 0 is none.
+    #[inline]
     pub fn open(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
         // The first key of a block map moves the cursor anyway.
         if kind == Kind::List || is_flow {
@@ -149,7 +169,9 @@ impl<'a> Builder<'a> {
                 let id = self.document.nodes.push(node);
                 self.expansion.count_node(value.len());
                 open.has_key = open.kind == Kind::Map && !keyed;
-                if !open.has_key {
+                if open.has_key {
+                    open.keys.add(value);
+                } else {
                     self.pending.push(id);
                 }
                 Ok(())
@@ -158,14 +180,17 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline]
     fn wants_key(&self) -> bool {
         self.open.last().is_some_and(|open| open.kind == Kind::Map && !open.has_key)
     }
 
+    #[inline]
     fn in_flow(&self) -> bool {
         self.open.last().is_some_and(|open| open.is_flow)
     }
 
+    #[inline]
     fn push(&mut self, mut node: Node) -> NodeId {
         (node.parent, node.keyed) = self.open.last().map_or((NO_NODE, false), |open| (open.node, open.has_key));
         self.document.nodes.push(node)
@@ -244,6 +269,7 @@ impl<'a> Builder<'a> {
         start..self.cursor
     }
 
+    #[inline]
     fn begin(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
         if self.wants_key() {
             return Err(syntax::collection_as_key(self.text, range.start));
@@ -262,7 +288,17 @@ impl<'a> Builder<'a> {
         }
         let (first_child, size_before) = (self.pending.len(), self.expansion.total);
         self.expansion.count_node(0);
-        self.open.push(Open { node, kind, is_flow, has_key: false, anchor, first_child, size_before, height: 0 });
+        self.open.push(Open {
+            node,
+            kind,
+            is_flow,
+            has_key: false,
+            anchor,
+            first_child,
+            size_before,
+            height: 0,
+            keys: Keys::default(),
+        });
         Ok(())
     }
 
@@ -270,7 +306,7 @@ impl<'a> Builder<'a> {
         let Some(open) = self.open.pop() else { return Ok(()) };
         let written = &self.pending[open.first_child..];
         let first = self.document.children.len();
-        let len = if open.kind == Kind::Map {
+        let len = if open.kind == Kind::Map && !open.keys.are_distinct(written.len()) {
             entries::settle(&mut self.document, written, &mut self.faults)?
         } else {
             self.document.children.extend_from_slice(written);
@@ -312,6 +348,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts a finished node into the collection around it.
+    #[inline]
     fn attach(&mut self, finished: Anchored, anchor: usize) -> Result<(), Problem> {
         if self.expansion.total.nodes > limits::NODES {
             let message = format!("the document has over {} keys and values, which is plimsoll's limit", limits::NODES);

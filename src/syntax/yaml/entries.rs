@@ -14,6 +14,28 @@ struct Applied {
     position: usize,
 }
 
+/// A bit for each key, by its length and its ends. Keys that set different bits differ.
+#[derive(Clone, Copy, Default)]
+pub struct Keys([u64; 4]);
+
+impl Keys {
+    /// Tells whether the key is sure to be new.
+    #[inline]
+    pub fn add(&mut self, key: &str) -> bool {
+        let ends = key.bytes().next().zip(key.bytes().next_back()).unwrap_or_default();
+        let bit = (key.len() * 53 + usize::from(ends.0) * 11 + usize::from(ends.1)) % 256;
+        let before = self.0[bit / 64];
+        self.0[bit / 64] |= 1 << (bit % 64);
+        self.0[bit / 64] != before
+    }
+
+    /// Whether a map with this many entries needs no settling. A key that was not added makes that false.
+    #[inline]
+    pub fn are_distinct(self, entries: usize) -> bool {
+        entries <= SMALL_MAP && self.0.iter().map(|bits| bits.count_ones() as usize).sum::<usize>() == entries
+    }
+}
+
 pub fn is_merge_key(document: &Document, key: NodeId) -> bool {
     document.written(key).style == Style::Plain && document.text(key) == "<<"
 }
@@ -42,15 +64,11 @@ pub fn settle(document: &mut Document, written: &[NodeId], faults: &mut Vec<Faul
 }
 
 fn is_simple(document: &Document, written: &[NodeId]) -> bool {
-    // One bit for each length and last byte, so that few keys need to be compared.
-    let mut seen = 0_u128;
+    let mut seen = Keys::default();
     written.len() <= SMALL_MAP
         && written.iter().enumerate().all(|(index, &value)| {
             let key = document.key(value);
-            let bit = 1 << ((key.len() * 31 + usize::from(key.bytes().last().unwrap_or(0))) % 128);
-            let is_new = seen & bit == 0 || written[..index].iter().all(|&other| document.key(other) != key);
-            seen |= bit;
-            is_new && key != "<<"
+            key != "<<" && (seen.add(key) || written[..index].iter().all(|&other| document.key(other) != key))
         })
 }
 

@@ -28,7 +28,7 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
     }
     let (decoded, anchors) = Default::default();
     let mut reader = Reader { text, at: 0, column: None, builder: Builder::new(source), decoded, anchors, anchor: 0 };
-    reader.builder.expect_nodes(text.len() / 12);
+    reader.builder.reuse_tables();
     reader.next_content();
     if reader.column? == 0 && reader.rest().starts_with(b"---\n") {
         reader.at += "---\n".len();
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
     }
 
     /// From the start of a line, past blank lines and comments.
-    #[inline]
+    #[inline(always)]
     fn next_content(&mut self) {
         self.column = loop {
             let column = self.skip_spaces();
@@ -94,6 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves on to the next content if nothing but a comment is left on this line.
+    #[inline]
     fn finish_line(&mut self) -> Option<()> {
         match (self.skip_spaces(), self.rest().first()?) {
             (_, b'\n') => self.at += 1,

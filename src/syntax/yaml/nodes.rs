@@ -31,9 +31,9 @@ impl Nodes {
         (0..self.len() as NodeId).map(|id| self.get(id))
     }
 
-    pub fn reserve(&mut self, count: usize) {
-        self.slots.reserve(count);
-        self.whole.reserve(count / 4);
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.whole.clear();
     }
 
     #[inline(always)]

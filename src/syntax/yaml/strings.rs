@@ -55,14 +55,15 @@ pub fn block_scalar(text: &str, header: usize, parent: usize, decoded: &mut Stri
         ">-" => (true, false),
         _ => return None,
     };
-    let depth = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let depth = |line: &str| scan::spaces(line.as_bytes());
     let (start, indent) = (text.len() - body.len(), depth(body));
     if indent <= parent || body[indent..].starts_with('\n') {
         return None;
     }
     decoded.clear();
     let (mut end, mut breaks, mut last_was_flush) = (start, 0, false);
-    for line in body.split_terminator('\n') {
+    for line_end in memchr::memchr_iter(b'\n', body.as_bytes()) {
+        let line = &text[end..start + line_end];
         let spaces = depth(line);
         if spaces < indent && spaces < line.len() {
             break;

@@ -108,9 +108,12 @@ impl Document {
     }
 
     /// Empty for null and for a collection.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, id: NodeId) -> &str {
-        self.nodes.bare_string(id).map_or_else(|| self.any_text(id), |range| &self.source.text[range])
+        match self.nodes.bare_string(id) {
+            Some(range) => &self.source.text[range],
+            None => self.any_text(id),
+        }
     }
 
     fn any_text(&self, id: NodeId) -> &str {
@@ -132,7 +135,7 @@ impl Document {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn children_of(&self, id: NodeId, kind: Kind) -> &[NodeId] {
         let node = self.node(id);
         if node.kind == kind { &self.children[node.content()] } else { &[] }
@@ -154,9 +157,9 @@ impl Document {
     }
 
     /// The key, as Prow converts it, of a value in a map.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, value: NodeId) -> &str {
-        self.key_node(value).map_or("", |key| self.text(key))
+        if self.nodes.is_keyed(value) { self.text(value - 1) } else { "" }
     }
 
     pub fn entry(&self, map: NodeId, key: &str) -> Option<NodeId> {
@@ -174,10 +177,13 @@ impl Document {
 
     /// A value with its indentation and the blank lines after it, on which a `|` string in it may depend.
     pub fn defining_text(&self, id: NodeId) -> Span {
-        let (text, node) = (&self.source.text, self.node(id).range());
-        let start = text[..node.start].trim_end_matches([' ', '-']).len();
+        let (text, node) = (self.source.text.as_bytes(), self.node(id).range());
+        let after_last = |end: usize, is_blank: fn(&u8) -> bool| {
+            end - text[..end].iter().rev().take_while(|byte| is_blank(byte)).count()
+        };
         let next = text.len() - text[node.end..].trim_ascii_start().len();
-        self.span(start..if next == text.len() { next } else { text[..next].trim_end_matches(' ').len() })
+        let end = if next == text.len() { next } else { after_last(next, |byte| *byte == b' ') };
+        self.span(after_last(node.start, |byte| matches!(byte, b' ' | b'-'))..end)
     }
 
     pub fn to_json(&self, id: NodeId) -> Value {

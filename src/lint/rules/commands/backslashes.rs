@@ -106,7 +106,7 @@ pub fn in_script(inline: &Inline<'_>, out: &mut Findings) -> Vec<usize> {
 /// A command that was pasted from a terminal, with its backslashes.
 pub fn in_arguments(call: &Invocation<'_>, script: Option<usize>, out: &mut Findings) {
     for (position, word) in call.words().enumerate().filter(|(position, _)| Some(*position) != script) {
-        let alone = word.match_indices('\\').map(|(at, _)| at).filter(|&at| {
+        let alone = memchr::memchr_iter(b'\\', word.as_bytes()).filter(|&at| {
             let (before, after) = (&word[..at], &word[at + 1..]);
             before.ends_with(' ') && (after.is_empty() || after.starts_with(' '))
         });

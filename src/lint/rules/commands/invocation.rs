@@ -139,12 +139,15 @@ pub fn has_words(text: &str) -> bool {
 
 /// The name of an installed program. Any other path is a repository's own script, and is left whole.
 pub fn name_of(program: &str) -> &str {
-    match program.rsplit_once('/') {
-        Some((folder, name)) if folder.ends_with("bin") && !has_words(folder) => name,
+    /// No program that the rules know has a longer one.
+    const LONGEST_NAME: usize = 16;
+    let name = program.bytes().rev().take(LONGEST_NAME + 1).position(|byte| byte == b'/');
+    match name.map(|length| program.split_at(program.len() - length)) {
+        Some((folder, name)) if matches!(folder.as_bytes(), [.., b'b', b'i', b'n', b'/']) && !has_words(folder) => name,
         _ => program,
     }
 }
 
 pub fn is_shell(word: &str) -> bool {
-    word.ends_with("sh") && SHELLS.contains(&name_of(word))
+    matches!(word.as_bytes(), [.., b's', b'h']) && SHELLS.contains(&name_of(word))
 }

@@ -1,6 +1,7 @@
 //! Where Prow's configuration holds Go templates, and for which jobs each is executed.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::run::{Kind, PROW_JOB, Run};
 use crate::base::finding::Severity;
@@ -81,7 +82,8 @@ impl<'p> TemplateUse<'p> {
 /// Every template with an action in it. Without `with_jobs`, only those that Prow looks at when it loads.
 pub fn all(project: &Project, with_jobs: bool) -> Vec<TemplateUse<'_>> {
     let jobs = if with_jobs && project.knows_config() { &project.jobs[..] } else { &[] };
-    let mut uses = Uses { project, jobs, found: Vec::new() };
+    let varied = Vec::from_iter(jobs.chunk_by(run_alike).map(|run| &run[0]));
+    let mut uses = Uses { project, jobs, varied: &varied, found: Vec::new() };
     uses.controllers();
     uses.slack();
     uses.agent_logs();
@@ -94,13 +96,25 @@ pub fn all(project: &Project, with_jobs: bool) -> Vec<TemplateUse<'_>> {
     uses.found
 }
 
-struct Uses<'p> {
+/// Whether Prow's own templates and Slack's get the same data for both, as far as it is told apart.
+fn run_alike(a: &Job, b: &Job) -> bool {
+    fn data(job: &Job) -> impl PartialEq + '_ {
+        let home = job.extra_refs.first().filter(|_| job.kind == JobKind::Periodic).map(|refs| (&refs.org, &refs.repo));
+        let storage = job.decoration.as_ref().map(|it| it.gcs_configuration.as_ref().map(Arc::as_ptr));
+        (job.kind, job.extra_refs.len(), job.spec.is_some(), job.when.skip_report, storage, &job.repo, home, &job.agent)
+    }
+    a.reporter_config.is_none() && b.reporter_config.is_none() && data(a) == data(b)
+}
+
+struct Uses<'p, 'v> {
     project: &'p Project,
     jobs: &'p [Job],
+    /// Without those that run like the one before them.
+    varied: &'v [&'p Job],
     found: Vec<TemplateUse<'p>>,
 }
 
-impl<'p> Uses<'p> {
+impl<'p> Uses<'p, '_> {
     /// `run` holds for jobs that cannot be seen, such as those in repositories.
     fn add(&mut self, purpose: &'static Purpose, text: &'p str, at: Place, run: Run) -> Option<&mut TemplateUse<'p>> {
         text.contains("{{").then(|| self.found.push_mut(TemplateUse { purpose, text, at, runs: vec![(run, None)] }))
@@ -108,10 +122,11 @@ impl<'p> Uses<'p> {
 
     fn controllers(&mut self) {
         let (project, jobs) = (self.project, self.jobs);
-        let linked = jobs.iter().filter(|job| job.agent != "jenkins" && !has_url_prefix(project, job));
+        let of_plank = self.varied.iter().copied().filter(|job| job.agent != "jenkins");
+        let linked = of_plank.clone().filter(|job| !has_url_prefix(project, job));
         let plank = (&project.config.plank.controller, project.config_at("plank"));
         self.job_url(&JOB_URL, &plank.0.job_url_template, &plank.1, linked);
-        self.reports(plank.0, &plank.1, jobs.iter().filter(|job| job.agent != "jenkins"));
+        self.reports(plank.0, &plank.1, of_plank);
         for (index, operator) in project.config.jenkins_operators.iter().enumerate() {
             let at = project.config_at("jenkins_operators").item(index);
             let operated = selected(jobs, "jenkins", &operator.label_selector);
@@ -166,7 +181,7 @@ impl<'p> Uses<'p> {
         if positions.is_empty() {
             return;
         }
-        for job in self.jobs.iter().filter(|job| own_slack(job).is_none_or(|own| own.report_template.is_empty())) {
+        for job in self.varied.iter().filter(|job| own_slack(job).is_none_or(|own| own.report_template.is_empty())) {
             let Some(position) = scoped(reporters, &job.home_repo()).and_then(|(key, _)| positions.get(key)) else {
                 continue;
             };

@@ -6,6 +6,7 @@ use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
+use crate::syntax::kube::names::has_only_word_characters;
 
 pub static FAMILY: Family =
     Family { rules: &[&INVALID_JOB_NAME, &LONG_JOB_NAME], checks: &[Check::Job(check), Check::Project(long_names)] };
@@ -73,7 +74,9 @@ fn problem(job: &Job) -> Option<String> {
     if name.is_empty() {
         return Some(format!("this {} has no name", job.kind));
     }
-    if let Some(c) = name.chars().find(|c| !allowed(*c)) {
+    if !has_only_word_characters(name)
+        && let Some(c) = name.chars().find(|c| !allowed(*c))
+    {
         return Some(format!("a job's name cannot contain `{}`", c.escape_debug()));
     }
     let bad_ends = is_jenkins && (name.starts_with('/') || (name.len() > 1 && name.ends_with(['/', '.'])));

@@ -100,7 +100,13 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 
 /// The jobs that share a name, and those of several names that report to one context.
 fn groups<'a>(jobs: &[&'a Job]) -> Vec<Vec<&'a Job>> {
-    let (mut by_name, mut by_context) = (jobs.to_vec(), jobs.to_vec());
+    let repeated = |key: fn(&'a Job) -> &'a str| {
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(jobs.len(), Default::default());
+        jobs.iter().for_each(|job| *counts.entry(key(job)).or_default() += 1);
+        let is_any = counts.len() < jobs.len();
+        Vec::from_iter(jobs.iter().copied().filter(|job| is_any && counts[key(job)] > 1))
+    };
+    let (mut by_name, mut by_context) = (repeated(|job| &job.name), repeated(|job| &job.when.context));
     by_name.sort_on(|job| &job.name);
     by_context.retain(|job| !job.when.skip_report);
     by_context.sort_on(|job| &job.when.context);

@@ -1,5 +1,7 @@
 //! Images that the kubelet cannot pull, because it cannot parse their names.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::containers;
@@ -20,7 +22,7 @@ static INVALID_IMAGE: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    let mut problems = FxHashMap::default();
+    let (mut problems, mut last_sound) = (FxHashMap::default(), None);
     for job in cx.all_jobs().filter(|job| job.runs_in_pod()) {
         let mut judge = |image, at: &dyn Fn() -> Option<Place>| {
             if let Some(problem) = problems.entry(image).or_insert_with(|| problem(image))
@@ -34,11 +36,20 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
             judge(container.image.as_deref().unwrap_or_default(), &at);
         }
         let Some(images) = job.decoration.as_ref().and_then(|config| config.utility_images.as_ref()) else { continue };
+        if last_sound == Some(Arc::as_ptr(images)) {
+            continue;
+        }
         let cloner = job.clones_code().then_some(("clonerefs", &images.clonerefs));
         let others =
             [("initupload", &images.initupload), ("entrypoint", &images.entrypoint), ("sidecar", &images.sidecar)];
         for (utility, image) in cloner.into_iter().chain(others) {
             judge(image.as_str(), &|| job.decoration_at(&format!("utility_images.{utility}")));
+        }
+        if [&images.clonerefs, &images.initupload, &images.entrypoint, &images.sidecar]
+            .iter()
+            .all(|it| problems.get(it.as_str()) == Some(&None))
+        {
+            last_sound = Some(Arc::as_ptr(images));
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::lint::rules::annotations::grammar::{CREATE_GROUP, DASHBOARDS, TAB_NAM
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::testgrid::dashboard_names;
 use crate::project::resolve::Job;
+use crate::syntax::kube::names::has_only_word_characters;
 use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
@@ -65,7 +66,7 @@ struct Name<'a> {
 }
 
 /// Names that must differ, by what TestGrid compares.
-type Namespace<'a> = FxHashMap<String, Name<'a>>;
+type Namespace<'a> = FxHashMap<Vec<u8>, Name<'a>>;
 
 impl<'a> Name<'a> {
     fn written(noun: &'static str, text: &'a str, entry: &'a Place) -> Self {
@@ -80,15 +81,18 @@ impl<'a> Name<'a> {
         }
     }
 
-    fn essence(&self) -> String {
-        let mut essence = String::with_capacity(self.text.len());
-        let letters = self.text.bytes().filter(u8::is_ascii_alphanumeric);
-        letters.for_each(|letter| essence.push(char::from(letter.to_ascii_lowercase())));
+    fn essence(&self) -> Vec<u8> {
+        let (mut essence, mut length) = (vec![0; self.text.len()], 0);
+        for byte in self.text.bytes() {
+            essence[length] = byte.to_ascii_lowercase();
+            length += usize::from(byte.is_ascii_alphanumeric());
+        }
+        essence.truncate(length);
         essence
     }
 
     /// Gives the name that was there first, if there is one.
-    fn enter(self, essence: String, namespace: &mut Namespace<'a>) -> Option<Self> {
+    fn enter(self, essence: Vec<u8>, namespace: &mut Namespace<'a>) -> Option<Self> {
         match namespace.entry(essence) {
             Entry::Occupied(first) => Some(*first.get()).filter(|_| !self.text.is_empty()),
             Entry::Vacant(free) => {
@@ -169,16 +173,22 @@ fn define<'a>(cx: &Context<'_>, name: Name<'a>, namespace: &mut Namespace<'a>, o
     false
 }
 
-fn validate(cx: &Context<'_>, name: &Name<'_>, essence: &str, out: &mut Findings) -> bool {
+fn validate(cx: &Context<'_>, name: &Name<'_>, essence: &[u8], out: &mut Findings) -> bool {
     let Name { noun, text, .. } = name;
     let (message, help) = if text.is_empty() {
         (format!("this {noun} has no name"), "give it one")
     } else if !LENGTHS.contains(&essence.len()) {
         (format!("TestGrid refuses the {noun} `{text}`: a name needs 3 to 2048 letters or digits"), "rename it")
-    } else if let Some(prefix) = RESERVED_PREFIXES.iter().find(|prefix| essence.starts_with(**prefix)) {
+    } else if let Some(prefix) = RESERVED_PREFIXES
+        .iter()
+        .find(|prefix| essence[0] == prefix.as_bytes()[0] && essence.starts_with(prefix.as_bytes()))
+    {
         (format!("TestGrid refuses the {noun} `{text}`: a name must not start with `{prefix}`"), "add a prefix")
     } else {
-        if let Some(odd) = text.chars().find(|c| !c.is_ascii_alphanumeric() && *c != '-' && !PUNCTUATION.contains(*c)) {
+        if !has_only_word_characters(text)
+            && let Some(odd) =
+                text.chars().find(|c| !c.is_ascii_alphanumeric() && *c != '-' && !PUNCTUATION.contains(*c))
+        {
             let message = format!("newer versions of TestGrid refuse `{}` in a name", odd.escape_debug());
             out.add(&INVALID_TESTGRID_NAME, name.at(), message).severity(Severity::Note).help("remove it");
         }

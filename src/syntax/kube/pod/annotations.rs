@@ -26,7 +26,9 @@ pub fn check(report: &mut Report, pod: &Pod) {
 pub fn may_matter(annotations: &SortedMap<String>, more_bytes: usize) -> bool {
     let size: usize = annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
     size + more_bytes > SIZE_LIMIT / 2
-        || annotations.keys().any(|key| key.contains('/') && key.contains("kubernetes.io/"))
+        || annotations
+            .keys()
+            .any(|key| memchr::memchr(b'/', key.as_bytes()).is_some() && key.contains("kubernetes.io/"))
 }
 
 fn check_known(report: &mut Report, at: At, key: &str, value: &str, pod: &Pod) {

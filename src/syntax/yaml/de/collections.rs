@@ -13,19 +13,27 @@ use crate::syntax::yaml::tree::{Kind, NodeId, names_field};
 /// The string fields of Prow's `JobBase`.
 const JOB_STRINGS: [&str; 5] = ["name", "agent", "cluster", "namespace", "job_queue_name"];
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// Decodes a child of the current node.
-    pub(super) fn descend<'de, S: DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-        node: NodeId,
-        mode: Mode,
-        earlier: &[NodeId],
-    ) -> Result<S::Value, Error> {
+    #[inline]
+    fn descend<'de, S: DeserializeSeed<'de>>(&mut self, seed: S, node: NodeId, mode: Mode) -> Result<S::Value, Error> {
+        let mut decoded = seed.deserialize(self.enter(node, mode));
+        self.leave(node, decoded.as_mut().err());
+        decoded
+    }
+
+    pub(super) fn enter(&mut self, node: NodeId, mode: Mode) -> Value<'_, 'a> {
         self.decoder.trail.push(node);
-        let decoded = seed.deserialize(Value { earlier, ..Value::new(self, node, mode) });
+        Value::new(self, node, mode)
+    }
+
+    /// An error is at the innermost node that it passes.
+    #[inline]
+    pub(super) fn leave(&mut self, node: NodeId, error: Option<&mut Error>) {
         self.decoder.trail.pop();
-        decoded.map_err(|error| error.at(node))
+        if let Some(error) = error {
+            error.node.get_or_insert(node);
+        }
     }
 }
 
@@ -66,19 +74,23 @@ impl<'r, 'a> Items<'r, 'a> {
         });
         Self { run, items: items.iter(), unpaid: items.len(), mode: Mode { mistaken_for_job: false, ..mode } }
     }
+
+    fn advance(&mut self, item_bytes: usize) -> Option<NodeId> {
+        // A list is paid for in advance, so that one too long is never allocated.
+        self.run.decoder.pay_for(std::mem::take(&mut self.unpaid), item_bytes);
+        if self.run.decoder.is_exhausted() {
+            return None;
+        }
+        self.items.find(|&&item| !self.run.is_left_out(item)).copied()
+    }
 }
 
 impl<'de> SeqAccess<'de> for Items<'_, '_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        // A list is paid for in advance, so that one too long is never allocated.
-        self.run.decoder.pay_for::<S::Value>(std::mem::take(&mut self.unpaid));
-        if self.run.decoder.is_exhausted() {
-            return Ok(None);
-        }
-        match self.items.find(|&&item| !self.run.is_left_out(item)) {
-            Some(&item) => self.run.descend(seed, item, self.mode, &[]).map(Some),
+        match self.advance(size_of::<S::Value>()) {
+            Some(item) => self.run.descend(seed, item, self.mode).map(Some),
             None => Ok(None),
         }
     }
@@ -125,7 +137,8 @@ impl<'r, 'a> Entries<'r, 'a> {
 
     fn value_mode(&self) -> Mode {
         let is_job_string = || JOB_STRINGS.iter().any(|it| names_field(self.run.document.key(self.current), it));
-        let coerces = self.mode.coerces || self.mode.mistaken_for_job && is_job_string();
+        let coerces = self.mode.coerces
+            || self.mode.mistaken_for_job && self.run.document.kind(self.current) != Kind::String && is_job_string();
         Mode { coerces, mistaken_for_job: false, ..self.mode }
     }
 }
@@ -134,12 +147,12 @@ impl<'de> MapAccess<'de> for Entries<'_, '_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        self.advance().map(|key| self.run.descend(seed, key, self.mode, &[])).transpose()
+        self.advance().map(|key| self.run.descend(seed, key, self.mode)).transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        self.run.decoder.pay_for::<(String, S::Value)>(1);
-        self.run.descend(seed, self.current, self.value_mode(), &[])
+        self.run.decoder.pay_for(1, size_of::<(String, S::Value)>());
+        self.run.descend(seed, self.current, self.value_mode())
     }
 
     fn size_hint(&self) -> Option<usize> {

@@ -21,7 +21,8 @@ pub const MAP: &str = "a map";
 /// A type's own refusal of a value.
 #[derive(Debug)]
 pub struct Error {
-    reason: Reason,
+    /// Boxed, since every decoded value is returned in a `Result` with it.
+    reason: Box<Reason>,
     pub node: Option<NodeId>,
 }
 
@@ -32,22 +33,21 @@ enum Reason {
     Other(String),
 }
 
-impl Error {
-    /// The innermost node is the one to blame.
-    pub fn at(mut self, node: NodeId) -> Self {
-        self.node.get_or_insert(node);
-        self
+impl From<Reason> for Error {
+    #[cold]
+    fn from(reason: Reason) -> Self {
+        Self { reason: Box::new(reason), node: None }
     }
 }
 
 impl de::Error for Error {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { reason: Reason::Other(message.to_string()), node: None }
+        Reason::Other(message.to_string()).into()
     }
 
     fn invalid_type(_: Unexpected<'_>, wanted: &dyn Expected) -> Self {
         let wanted = wanted.to_string().replace("IntOrString", "a whole number or a string");
-        Self { reason: Reason::Wanted(wanted), node: None }
+        Reason::Wanted(wanted).into()
     }
 
     fn invalid_value(found: Unexpected<'_>, wanted: &dyn Expected) -> Self {
@@ -55,13 +55,13 @@ impl de::Error for Error {
     }
 
     fn unknown_variant(_: &str, choices: &'static [&'static str]) -> Self {
-        Self { reason: Reason::Choices(choices), node: None }
+        Reason::Choices(choices).into()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.reason {
+        match &*self.reason {
             Reason::Wanted(text) | Reason::Other(text) => f.write_str(text),
             Reason::Choices(choices) => write!(f, "one of `{}`", choices.join("`, `")),
         }
@@ -72,7 +72,7 @@ impl std::error::Error for Error {}
 
 impl Run<'_> {
     pub(super) fn report_error(&mut self, node: NodeId, error: &Error) {
-        match &error.reason {
+        match &*error.reason {
             Reason::Wanted(wanted) => self.mismatch(node, wanted),
             Reason::Other(reason) => self.invalid(node, "is not valid", reason, &[]),
             Reason::Choices(choices) => {

@@ -1,16 +1,18 @@
 //! Shares out the entries of a map among the fields of a struct and of those it embeds.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::de::{DeserializeSeed, IntoDeserializer, MapAccess};
 
 use super::error::Error;
+use super::structs::Struct;
 use super::value::{Mode, Value};
 use super::{Run, markers};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::sorting::Sort;
 use crate::syntax::yaml::locate;
-use crate::syntax::yaml::tree::{Kind, NodeId, names_field};
+use crate::syntax::yaml::tree::{Kind, NodeId};
 
 #[derive(Clone, Copy)]
 pub struct Slot {
@@ -30,35 +32,21 @@ pub struct Fields<'r, 'a> {
     run: &'r mut Run<'a>,
     node: NodeId,
     mode: Mode,
-    name: &'static str,
-    names: &'static [&'static str],
+    of: Rc<Struct>,
     is_embedded: bool,
     slots: Range<usize>,
     /// Two keys may name one field.
     has_rivals: bool,
     unvisited: Range<usize>,
-    /// Where to look for `<place>` and `<embed>`, which come after the struct's own fields.
-    markers: std::slice::Iter<'static, &'static str>,
-    current: &'static str,
+    /// `<place>` and `<embed>` come after the struct's own fields.
+    markers_given: usize,
+    /// The position of the field whose value is next.
+    current: usize,
     value: NodeId,
     earlier: Vec<NodeId>,
-    /// A field that Go fills with its zero value and prints, where k8s-openapi would leave it out.
-    always_set: Option<&'static str>,
+    /// Until a value for it is met.
+    always_set: Option<usize>,
     is_zero: bool,
-}
-
-fn position_among(names: &[&str], key: &str) -> Option<usize> {
-    let Some(first) = key.bytes().next().filter(|_| key.is_ascii()) else {
-        return names.iter().position(|name| names_field(key, name));
-    };
-    let is_alike = |name: &str| name.len() == key.len() && name.as_bytes()[0].eq_ignore_ascii_case(&first);
-    let start = names.iter().position(|name| is_alike(name))?;
-    let exact = names[start..].iter().position(|name| *name == key);
-    Some(start + exact.or_else(|| names[start..].iter().position(|name| name.eq_ignore_ascii_case(key)))?)
-}
-
-fn is_marker(name: &str) -> bool {
-    name.as_bytes().first() == Some(&b'<')
 }
 
 impl<'r, 'a> Fields<'r, 'a> {
@@ -71,12 +59,10 @@ impl<'r, 'a> Fields<'r, 'a> {
             slots.len() - values.len()..slots.len()
         });
         let Value { run, node, mode, .. } = map;
-        let mut claimed = 0_u128;
+        let (of, mut claimed) = (Struct::of(name, names), 0_u128);
         let mut has_rivals = false;
         for slot in run.decoder.slots[slots.clone()].iter_mut().filter(|slot| slot.claim == Claim::Free) {
-            let key = run.document.key(slot.value);
-            let found = position_among(names, key);
-            if let Some(index) = found.filter(|_| !is_marker(key)) {
+            if let Some(index) = of.position(run.document.key(slot.value)) {
                 slot.claim = Claim::Field(index);
                 has_rivals |= claimed & 1 << (index % 128) != 0;
                 claimed |= 1 << (index % 128);
@@ -86,17 +72,17 @@ impl<'r, 'a> Fields<'r, 'a> {
             run,
             node,
             mode,
-            name,
-            names,
+            always_set: of.always_set,
+            of,
             is_embedded,
             unvisited: slots.clone(),
             slots,
             has_rivals,
-            markers: names.iter(),
-            current: "",
+            markers_given: 0,
+            current: 0,
             value: node,
             earlier: Vec::new(),
-            always_set: (name == "ResourceFieldSelector").then_some("divisor"),
+
             is_zero: false,
         }
     }
@@ -108,18 +94,18 @@ impl<'r, 'a> Fields<'r, 'a> {
             self.value = if self.has_rivals { self.settle_rivals(index).unwrap_or(value) } else { value };
             self.run.decoder.slots[at].claim = Claim::Done;
             if self.run.document.kind(self.value) != Kind::Null && !self.run.is_left_out(self.value) {
-                self.current = self.names[index];
-                self.always_set.take_if(|field| *field == self.current);
-                return Some(self.current);
+                self.current = index;
+                self.always_set.take_if(|field| *field == index);
+                return Some(self.of.names[index]);
             }
         }
         if let Some(field) = self.always_set.take() {
             self.is_zero = true;
-            return Some(field);
+            return Some(self.of.names[field]);
         }
-        if let Some(marker) = self.markers.find(|name| is_marker(name)) {
-            self.current = marker;
-            return Some(marker);
+        if let Some(&marker) = self.of.markers.get(self.markers_given) {
+            (self.current, self.markers_given) = (marker, self.markers_given + 1);
+            return Some(self.of.names[marker]);
         }
         if !self.is_embedded {
             self.finish();
@@ -145,7 +131,7 @@ impl<'r, 'a> Fields<'r, 'a> {
                 format!("`{}` and `{key}` are the same field to Prow, which ignores case", document.key(loser));
             let fault = Fault::new(FaultKind::DuplicateKey, locate::key(document, loser), message)
                 .with_label(locate::key(document, winner), "this one is applied last")
-                .with_help(format!("keep one, spelled `{}`", self.names[index]));
+                .with_help(format!("keep one, spelled `{}`", self.of.names[index]));
             self.run.report(loser, fault);
         }
         // Null leaves a string, number or boolean as it was.
@@ -166,32 +152,28 @@ impl<'r, 'a> Fields<'r, 'a> {
         self.slots.end = self.slots.start;
     }
 
+    /// The value of the current field.
+    fn enter(&mut self) -> Value<'_, 'a> {
+        if self.is_zero {
+            return Value::new(self.run, self.node, Mode { is_blank: true, never_unset: true, ..self.mode });
+        }
+        if self.markers_given == 0 {
+            let mode = self.field_mode();
+            return Value { earlier: &self.earlier, ..self.run.enter(self.value, mode) };
+        }
+        let embedded_in = (self.of.names[self.current] != markers::PLACE).then(|| self.slots.clone());
+        Value { embedded_in, ..Value::new(self.run, self.node, self.mode) }
+    }
+
     /// For a field that comes from an embedded struct, Prow's converter goes on with the type
     /// of that struct and not with the field's own.
     fn field_mode(&self) -> Mode {
         let coerces = self.mode.coerces;
         Mode {
-            coerces: coerces && !self.is_embedded && !is_embedded_in_kubernetes(self.name, self.current),
-            mistaken_for_job: coerces && self.is_embedded && self.name == "JobBase",
+            coerces: coerces && !self.is_embedded && !self.of.is_flattened[self.current],
+            mistaken_for_job: coerces && self.is_embedded && self.of.is_job_base,
             ..self.mode
         }
-    }
-}
-
-/// k8s-openapi has flattened what these types embed in Go.
-fn is_embedded_in_kubernetes(owner: &str, field: &str) -> bool {
-    match owner {
-        "Volume" => field != "name",
-        "EphemeralContainer" => field != "targetContainerName",
-        "Probe" => matches!(field, "exec" | "httpGet" | "tcpSocket" | "grpc"),
-        "ConfigMapEnvSource"
-        | "ConfigMapKeySelector"
-        | "ConfigMapProjection"
-        | "ConfigMapVolumeSource"
-        | "SecretEnvSource"
-        | "SecretKeySelector"
-        | "SecretProjection" => field == "name",
-        _ => false,
     }
 }
 
@@ -203,17 +185,10 @@ impl<'de> MapAccess<'de> for Fields<'_, '_> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        if self.is_zero {
-            return seed.deserialize(Value::new(
-                self.run,
-                self.node,
-                Mode { is_blank: true, never_unset: true, ..self.mode },
-            ));
+        let mut decoded = seed.deserialize(self.enter());
+        if !self.is_zero && self.markers_given == 0 {
+            self.run.leave(self.value, decoded.as_mut().err());
         }
-        if !is_marker(self.current) {
-            return self.run.descend(seed, self.value, self.field_mode(), &self.earlier);
-        }
-        let embedded_in = (self.current != markers::PLACE).then(|| self.slots.clone());
-        seed.deserialize(Value { embedded_in, ..Value::new(self.run, self.node, self.mode) })
+        decoded
     }
 }

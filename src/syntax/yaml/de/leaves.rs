@@ -46,7 +46,12 @@ impl<'a> Value<'_, 'a> {
         })
     }
 
+    #[inline]
     pub fn string(self) -> Cow<'a, str> {
+        if self.earlier.is_empty() && self.kind() == Kind::String { self.text().into() } else { self.any_string() }
+    }
+
+    fn any_string(self) -> Cow<'a, str> {
         self.read(|value| {
             if value.kind() == Kind::String {
                 return value.text().into();

@@ -15,6 +15,7 @@ mod fields;
 mod leaves;
 mod markers;
 mod shared;
+mod structs;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -75,12 +76,26 @@ pub struct Decoder {
 impl Decoder {
     /// Records each bad value and puts its zero value in its place, so that one run finds them all.
     pub fn decode<T: DeserializeOwned + Default>(&mut self, at: &Place, coercion: Coercion) -> T {
+        let mut decoded = None;
+        let mut pass = |value: Value<'_, '_>| T::deserialize(value).map(|value| decoded = Some(value));
+        let is_usable = self.make_passes(at, coercion, size_of::<T>(), &mut pass);
+        decoded.filter(|_| is_usable).unwrap_or_default()
+    }
+
+    /// Tells whether the last pass gave the value.
+    fn make_passes(
+        &mut self,
+        at: &Place,
+        coercion: Coercion,
+        bytes: usize,
+        pass: &mut dyn FnMut(Value<'_, '_>) -> Result<(), error::Error>,
+    ) -> bool {
         if self.is_exhausted() {
-            return T::default();
+            return false;
         }
         self.reported.clear();
         self.left_out.clear();
-        self.pay_for::<T>(1);
+        self.pay_for(1, bytes);
         let spent = self.spent;
         loop {
             self.spent = spent;
@@ -89,28 +104,25 @@ impl Decoder {
             let mut run = Run { document: at.document(), start: at, decoder: self };
             let mode = Mode { coerces: coercion == Coercion::On, is_blank: !at.exists(), ..Mode::default() };
             // A type that returns an error cannot go on, so the pass is repeated without that value.
-            let decoded = T::deserialize(Value::new(&mut run, at.node(), mode));
+            let outcome = pass(Value::new(&mut run, at.node(), mode));
             if run.decoder.is_exhausted() {
                 self.faults.push(too_large(at));
-                return T::default();
+                return false;
             }
-            let error = match decoded {
-                Ok(value) => return value,
-                Err(error) => error,
-            };
+            let Err(error) = outcome else { return true };
             let node = error.node.unwrap_or(at.node());
             if at.exists() {
                 run.report_error(node, &error);
             }
             if node == at.node() || self.left_out.len() >= limits::REFUSED_VALUES {
-                return T::default();
+                return false;
             }
             self.left_out.push(node);
         }
     }
 
-    fn pay_for<T>(&mut self, count: usize) {
-        self.spent = self.spent.saturating_add(count.saturating_mul(size_of::<T>()));
+    fn pay_for(&mut self, count: usize, bytes_each: usize) {
+        self.spent = self.spent.saturating_add(count.saturating_mul(bytes_each));
     }
 
     /// Whether the file is too large to decode. Its last fault then says so.
@@ -151,7 +163,7 @@ impl Run<'_> {
 
     #[inline]
     fn is_left_out(&self, node: NodeId) -> bool {
-        self.decoder.left_out.contains(&node)
+        !self.decoder.left_out.is_empty() && self.decoder.left_out.contains(&node)
     }
 
     /// Above the start of the decoding, this is the path at which the value is written.

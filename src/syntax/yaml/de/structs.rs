@@ -1,0 +1,90 @@
+//! What follows from the names of a struct and its fields, worked out once for each struct.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::yaml::tree::names_field;
+
+const BUCKETS: usize = 128;
+
+pub struct Struct {
+    pub names: &'static [&'static str],
+    /// For each value of `bucket`, the first field that has it, or else the number of fields.
+    first_in_bucket: [u16; BUCKETS],
+    /// The positions of `<place>` and `<embed>`.
+    pub markers: Vec<usize>,
+    /// For each field, whether Go has it in an embedded struct, although it is not one here.
+    pub is_flattened: Vec<bool>,
+    /// A field that Go fills with its zero value and prints, where k8s-openapi would leave it out.
+    pub always_set: Option<usize>,
+    pub is_job_base: bool,
+}
+
+impl Struct {
+    pub fn of(name: &'static str, names: &'static [&'static str]) -> Rc<Self> {
+        thread_local!(static KNOWN: RefCell<FxHashMap<[usize; 4], Rc<Struct>>> = RefCell::default());
+        let addresses = [name.as_ptr().addr(), name.len(), names.as_ptr().addr(), names.len()];
+        KNOWN.with_borrow_mut(|known| match known.get(&addresses) {
+            Some(found) => Rc::clone(found),
+            None => Rc::clone(known.entry(addresses).or_insert(Rc::new(Self::new(name, names)))),
+        })
+    }
+
+    fn new(name: &str, names: &'static [&'static str]) -> Self {
+        let mut first_in_bucket = [names.len() as u16; BUCKETS];
+        for (index, field) in names.iter().enumerate().rev() {
+            first_in_bucket[bucket(field)] = index as u16;
+        }
+        Self {
+            names,
+            first_in_bucket,
+            markers: (0..names.len()).filter(|index| names[*index].starts_with('<')).collect(),
+            is_flattened: names.iter().map(|field| is_embedded_in_kubernetes(name, field)).collect(),
+            always_set: names.iter().position(|field| (name, *field) == ("ResourceFieldSelector", "divisor")),
+            is_job_base: name == "JobBase",
+        }
+    }
+
+    /// The field that Go takes a key for: the one that is spelt so, or else the first that it names.
+    #[inline]
+    pub fn position(&self, key: &str) -> Option<usize> {
+        let first = usize::from(self.first_in_bucket[bucket(key)]);
+        match self.names.get(first) {
+            _ if key.starts_with('<') => None,
+            Some(name) if *name == key => Some(first),
+            None if key.is_ascii() => None,
+            _ => self.search(key),
+        }
+    }
+
+    fn search(&self, key: &str) -> Option<usize> {
+        let exact = self.names.iter().position(|name| *name == key);
+        exact.or_else(|| self.names.iter().position(|name| names_field(key, name)))
+    }
+}
+
+/// The same for ASCII names that differ only in case.
+#[inline]
+fn bucket(name: &str) -> usize {
+    let lowered = |byte: Option<u8>| usize::from(byte.unwrap_or(0) | 0x20);
+    (name.len() * 29 + lowered(name.bytes().next()) * 7 + lowered(name.bytes().next_back())) % BUCKETS
+}
+
+/// k8s-openapi has flattened what these types embed in Go.
+fn is_embedded_in_kubernetes(owner: &str, field: &str) -> bool {
+    match owner {
+        "Volume" => field != "name",
+        "EphemeralContainer" => field != "targetContainerName",
+        "Probe" => matches!(field, "exec" | "httpGet" | "tcpSocket" | "grpc"),
+        "ConfigMapEnvSource"
+        | "ConfigMapKeySelector"
+        | "ConfigMapProjection"
+        | "ConfigMapVolumeSource"
+        | "SecretEnvSource"
+        | "SecretKeySelector"
+        | "SecretProjection" => field == "name",
+        _ => false,
+    }
+}
