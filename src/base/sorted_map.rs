@@ -1,4 +1,4 @@
-//! A map for the few entries of a job's labels, annotations or resources.
+//! A map that is only read, such as a job's labels or a section of the config.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -12,8 +12,8 @@ use crate::base::sorting::Sort;
 /// Up to here, comparing lengths one by one is quicker than a binary search.
 const FEW: usize = 16;
 
-/// Reads and prints as a `BTreeMap` does, which takes room for eleven entries as soon as it has one.
-/// Its clones share the entries.
+/// Reads and prints as a `BTreeMap` does, which takes room for eleven entries as soon as it has one, and much code for
+/// each type of value. Its clones share the entries.
 #[derive(Clone, Debug)]
 pub struct SortedMap<V>(Arc<[(String, V)]>);
 
@@ -62,6 +62,10 @@ impl<V> SortedMap<V> {
 
     pub fn contains_key(&self, key: &str) -> bool {
         self.get(key).is_some()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &V> + Clone {
+        self.0.iter().map(|(_, value)| value)
     }
 
     pub fn is_empty(&self) -> bool {

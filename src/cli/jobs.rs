@@ -73,7 +73,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
     };
     console.print(match args.format {
         Format::Text => overview(&jobs, &paths(&project.inputs.root)),
-        Format::Yaml => each(|job| yaml::to_string(&job.row()))?.join("---\n"),
+        Format::Yaml => each(|job| yaml::to_string_via_json(&job.row()))?.join("---\n"),
         Format::Jsonl => each(|job| Ok(serde_json::to_string(&job.row())? + "\n"))?.concat(),
     })?;
     Ok(Status::Fine)

@@ -158,7 +158,7 @@ fn render(project: &Project, pods: &Pods, job: &Job, args: &Args, console: &Cons
 impl Format {
     fn write(self, object: &impl Serialize) -> Result<String> {
         match self {
-            Self::Yaml => yaml::to_string(object),
+            Self::Yaml => yaml::to_string_via_json(object),
             Self::Jsonl => Ok(serde_json::to_string(object)? + "\n"),
         }
     }

@@ -39,14 +39,14 @@ pub fn of_gzipped(bytes: &[u8]) -> u64 {
 
 /// It may miss the last few bytes.
 fn common_start(a: &[u8], b: &[u8]) -> usize {
-    let mut length = 0;
-    for (a, b) in a.as_chunks::<WORD>().0.iter().zip(b.as_chunks::<WORD>().0) {
+    let (a, b, mut words) = (a.as_chunks::<WORD>().0, b.as_chunks::<WORD>().0, 0);
+    while let (Some(a), Some(b)) = (a.get(words), b.get(words)) {
         match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
-            0 => length += WORD,
-            different => return length + different.trailing_zeros() as usize / 8,
+            0 => words += 1,
+            different => return words * WORD + different.trailing_zeros() as usize / 8,
         }
     }
-    length
+    words * WORD
 }
 
 /// With a Huffman code, and its table.

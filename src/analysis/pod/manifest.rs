@@ -92,7 +92,8 @@ impl<'a> DecoratedPod<'a> {
                 container.working_dir = environment.working_dir();
             }
         }
-        let copies = spec.init_containers.iter_mut().flatten().chain(&mut spec.containers);
+        let mut first = spec.init_containers.take();
+        let copies = first.iter_mut().flatten().chain(&mut spec.containers);
         for (view, container) in self.all_containers().zip(copies).filter(|(view, _)| view.spec.origin == PROW) {
             match Utility::ALL.into_iter().find(|utility| utility.name() == view.name.value) {
                 Some(Utility::CloneRefs) => {
@@ -109,6 +110,7 @@ impl<'a> DecoratedPod<'a> {
                 None => {}
             }
         }
+        spec.init_containers = first;
         Ok(())
     }
 }

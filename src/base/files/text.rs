@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
+use memchr::memmem;
 
 use super::{MAX_FILE_BYTES, within_limit};
 use crate::base::fault::{Fault, FaultKind};
@@ -72,11 +73,12 @@ fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {
 
 /// Looks at the text, since a Secret may be in any folder, in a document that is not read, or after a syntax error.
 fn declares_secret(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), "ecret").any(|at| {
-        let (before, after) = (&text[..at], &text[at + "ecret".len()..]);
-        let key = before.strip_suffix('S').map(|it| it.trim_end_matches([' ', '\t', ':', '"', '\'']));
-        let is_whole_kind = !after.trim_start_matches("List").starts_with(char::is_alphanumeric);
-        // Kustomize's `secretGenerator` holds values too.
-        (key.is_some_and(|key| key.ends_with("kind")) && is_whole_kind) || after.starts_with("Generator:")
-    })
+    // A capital letter is rare, and so quick to look for.
+    let is_kind = |at: usize| {
+        let (key, after) = (text[..at].trim_end_matches([' ', '\t', ':', '"', '\'']), &text[at + "Secret".len()..]);
+        key.ends_with("kind") && !after.trim_start_matches("List").starts_with(char::is_alphanumeric)
+    };
+    // Kustomize's `secretGenerator` holds values too.
+    memmem::find_iter(text.as_bytes(), "Secret").any(is_kind)
+        || memmem::find(text.as_bytes(), b"ecretGenerator:").is_some()
 }

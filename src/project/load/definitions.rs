@@ -148,15 +148,15 @@ impl Definitions {
     pub fn of_job_file(reader: &mut Reader, file: JobFile, coercion: Coercion) -> Self {
         let mut found = Self::default();
         found.add_presets(reader, &file.presets, coercion);
-        for (repo, jobs) in file.presubmits {
-            found.add_jobs(reader, &repo, &jobs, coercion);
-            let at = reader.root().get("presubmits").entry(&repo);
-            found.repo_keys.push(RepoKey { kind: JobKind::Presubmit, repo, at });
+        for (repo, jobs) in &file.presubmits {
+            found.add_jobs(reader, repo, jobs, coercion);
+            let at = reader.root().get("presubmits").entry(repo);
+            found.repo_keys.push(RepoKey { kind: JobKind::Presubmit, repo: repo.clone(), at });
         }
-        for (repo, jobs) in file.postsubmits {
-            found.add_jobs(reader, &repo, &jobs, coercion);
-            let at = reader.root().get("postsubmits").entry(&repo);
-            found.repo_keys.push(RepoKey { kind: JobKind::Postsubmit, repo, at });
+        for (repo, jobs) in &file.postsubmits {
+            found.add_jobs(reader, repo, jobs, coercion);
+            let at = reader.root().get("postsubmits").entry(repo);
+            found.repo_keys.push(RepoKey { kind: JobKind::Postsubmit, repo: repo.clone(), at });
         }
         found.add_jobs(reader, "", &file.periodics, coercion);
         found

@@ -7,6 +7,7 @@ use serde::Deserialize;
 #[cfg(test)]
 use super::choices::{CONSUMER_TYPE, GITHUB_JOB_TYPES, JOB_TYPES, LOG_LEVELS};
 use super::{BranchProtection, Deck, JenkinsOperator, Plank, ProwJobDefault, SlackReporterConfig, Tide, Timestamp};
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::offers::{only, usually};
 use crate::syntax::go::duration::Duration;
@@ -200,7 +201,7 @@ pub struct InRepoConfig {
     pub allowed_clusters: BTreeMap<String, Vec<String>>,
     /// Whether Prow reads a repository's own jobs, for `*`, an org or an `org/repo`. The narrowest key decides, and the
     /// default is off.
-    pub enabled: BTreeMap<String, Option<bool>>,
+    pub enabled: SortedMap<Option<bool>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -210,7 +211,7 @@ pub struct ManagedWebhooks {
     /// Has the bot accept invitations to be an admin of the orgs and repositories in `org_repo_config`.
     pub auto_accept_invitation: bool,
     /// The orgs and `org/repo`s that get a webhook with a token of their own.
-    pub org_repo_config: BTreeMap<String, ManagedWebhookInfo>,
+    pub org_repo_config: SortedMap<ManagedWebhookInfo>,
     /// Keeps the shared token valid for webhooks that are not listed here. The first run of `hmac` needs it.
     pub respect_legacy_global_token: bool,
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::RerunAuthConfig;
 #[cfg(test)]
 use super::choices::AGENTS;
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::offers::{LENSES, usually};
 use crate::syntax::go::duration::Duration;
@@ -29,7 +30,7 @@ pub struct Deck {
     /// Orgs and `org/repo`s whose jobs and Tide pools appear only on a Deck that shows hidden jobs.
     pub hidden_repos: Vec<String>,
     /// Who may rerun jobs, for `*`, an org or an `org/repo`. It cannot be combined with `default_rerun_auth_configs`.
-    pub rerun_auth_configs: BTreeMap<String, RerunAuthConfig>,
+    pub rerun_auth_configs: SortedMap<RerunAuthConfig>,
     /// `false` confines Deck to the buckets that the configuration names. If omitted, Deck reads from any bucket.
     pub skip_storage_path_validation: Option<bool>,
     /// The page that shows one run, with its logs and artifacts.

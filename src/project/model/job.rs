@@ -1,6 +1,5 @@
 //! Jobs and presets as they are written, and the files that hold them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -46,9 +45,9 @@ pub struct JobFile {
     /// Additions to the pods of jobs that have a preset's labels.
     pub presets: Vec<Deferred<Preset>>,
     /// Jobs that test pull requests, for each `org/repo`.
-    pub presubmits: BTreeMap<String, Vec<Deferred<Presubmit>>>,
+    pub presubmits: SortedMap<Vec<Deferred<Presubmit>>>,
     /// Jobs that run after a push, for each `org/repo`.
-    pub postsubmits: BTreeMap<String, Vec<Deferred<Postsubmit>>>,
+    pub postsubmits: SortedMap<Vec<Deferred<Postsubmit>>>,
     /// Jobs that run on a schedule.
     pub periodics: Vec<Deferred<Periodic>>,
     /// Decorates every job that does not say otherwise. Only read from the main configuration file.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::DecorationConfig;
+use crate::base::sorted_map::SortedMap;
 use crate::syntax::go::duration::Duration;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -20,7 +21,7 @@ pub struct Plank {
     pub default_decoration_config_entries: Vec<Option<DecorationEntry>>,
     /// Decoration settings for jobs, for `*`, an org or an `org/repo`; the narrower key wins. It cannot be combined
     /// with `default_decoration_config_entries`.
-    pub default_decoration_configs: BTreeMap<String, Option<DecorationConfig>>,
+    pub default_decoration_configs: SortedMap<Option<DecorationConfig>>,
     /// Leaves `gs` or `s3` out of the link to a run, where it otherwise follows the prefix.
     #[serde(rename = "jobURLPrefixDisableAppendStorageProvider")]
     pub job_url_prefix_disable_append_storage_provider: bool,

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::base::finding::Severity;
+use crate::base::sorted_map::SortedMap;
 use crate::syntax::yaml::Place;
 
 /// plimsoll's project file. Paths are relative to its folder.
@@ -43,7 +44,7 @@ pub struct Settings {
     /// Files or folders of TestGrid's configuration, as its configurator reads them.
     pub testgrid: Vec<String>,
     /// Every build cluster, by its alias.
-    pub clusters: Option<BTreeMap<String, ClusterSettings>>,
+    pub clusters: Option<SortedMap<ClusterSettings>>,
     /// A JSON Schema for the value of each of the project's own job annotations.
     pub annotations: BTreeMap<String, Value>,
     /// Lists and other values that policies share, as `constants.NAME`.
@@ -51,7 +52,7 @@ pub struct Settings {
     /// House rules, in CEL, for jobs, presets, the config and TestGrid.
     pub policies: Vec<Policy>,
     /// The level of each rule that should differ from its default.
-    pub rules: BTreeMap<String, Level>,
+    pub rules: SortedMap<Level>,
     /// Different levels for some files. A later entry wins.
     pub overrides: Vec<Override>,
     /// What `plimsoll build` writes.
@@ -157,7 +158,7 @@ impl Exception {
 pub struct Override {
     /// Files or folders, as patterns in the syntax of `.gitignore`.
     pub paths: Vec<String>,
-    pub rules: BTreeMap<String, Level>,
+    pub rules: SortedMap<Level>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::GerritOrgRepoConfig;
 #[cfg(test)]
 use super::choices::{MERGE_BLOCKS_POLICIES, MERGE_METHODS};
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::offers::{only, usually};
 use crate::syntax::go::duration::Duration;
@@ -38,7 +39,7 @@ pub struct Tide {
     /// How many branches Tide works on in parallel; 20 by default.
     pub max_goroutines: i64,
     /// Your own wording for the commit that a merge makes, for an org or an `org/repo`.
-    pub merge_commit_template: BTreeMap<String, TideMergeCommitTemplate>,
+    pub merge_commit_template: SortedMap<TideMergeCommitTemplate>,
     /// A pull request with this label gets a merge commit, whatever `merge_method` says.
     pub merge_label: String,
     /// `merge` (the default), `rebase` or `squash`, for an org, an `org/repo` or an `org/repo@branch`. An org may
@@ -52,7 +53,7 @@ pub struct Tide {
     pub pr_status_base_urls: BTreeMap<String, String>,
     /// Whether to stay with a batch that is already being tested when more pull requests become ready, for `*`, an org
     /// or an `org/repo`. On by default.
-    pub prioritize_existing_batches: BTreeMap<String, bool>,
+    pub prioritize_existing_batches: SortedMap<bool>,
     /// Lets pull requests with certain labels go first. Earlier entries go before later ones.
     pub priority: Vec<TidePriority>,
     /// Which pull requests may merge. One has to meet all the conditions of any one query, and pass its tests.
@@ -170,7 +171,7 @@ pub struct TideContextPolicyOptions {
     #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each org. Lists add to those above, and switches replace them.
-    pub orgs: BTreeMap<String, TideOrgContextPolicy>,
+    pub orgs: SortedMap<TideOrgContextPolicy>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -181,7 +182,7 @@ pub struct TideOrgContextPolicy {
     #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each repository, named without its org.
-    pub repos: BTreeMap<String, TideRepoContextPolicy>,
+    pub repos: SortedMap<TideRepoContextPolicy>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -192,7 +193,7 @@ pub struct TideRepoContextPolicy {
     #[cfg_attr(test, schemars(flatten))]
     pub policy: TideContextPolicy,
     /// Refinements for each branch, by its exact name.
-    pub branches: BTreeMap<String, TideContextPolicy>,
+    pub branches: SortedMap<TideContextPolicy>,
 }
 
 /// One merge method, or one for each repository and, below that, for each branch pattern.

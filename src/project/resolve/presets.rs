@@ -30,9 +30,10 @@ impl<'a> PresetIndex<'a> {
         let candidates = labels.keys().filter_map(|label| self.by_first_label.get(label.as_str())).flatten();
         let selected =
             |position: &usize| self.presets[*position].labels.iter().all(|(label, value)| labels.has(label, value));
-        let mut positions: Vec<usize> = candidates.copied().filter(selected).collect();
+        let mut positions = Vec::with_capacity(16);
+        positions.extend(candidates.copied().filter(selected));
         positions.extend(&self.unlabelled);
         positions.sort_unstable();
-        positions.into_iter().map(|position| Arc::clone(&self.presets[position])).collect()
+        positions.iter().map(|position| Arc::clone(&self.presets[*position])).collect()
     }
 }

@@ -2,33 +2,90 @@
 //!
 //! They read and print as those of k8s-openapi do, which hold every probe and affinity inline.
 
-use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::sorted_map::SortedMap;
 use crate::syntax::yaml::shared;
 
-/// A type with the name, fields and schema of one in `core`. After `=>` comes how a field counts for a pod's shape.
+/// A type with the fields of one in `core`.
 macro_rules! compact {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty $(=> $is_alike:expr)?,)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name {
             $($(#[$attribute])* #[serde(skip_serializing_if = "Field::is_absent")] pub $field: $kind,)*
         }
 
-        impl $name {
-            /// Whether they differ at most in commands, arguments, images and the values of variables.
-            #[allow(dead_code, reason = "only pods and containers are asked")]
-            pub fn has_shape_of(&self, other: &Self) -> bool {
-                $([$($is_alike as fn(&$kind, &$kind) -> bool,)? <$kind as PartialEq>::eq][0](&self.$field, &other.$field))&&*
+        schema_of_core!($name);
+    };
+}
+
+/// The same, but it holds only its usual fields itself. It dereferences to the others, which are boxed if any is set.
+macro_rules! sparse {
+    (
+        $name:ident { $($usual:ident: $usual_kind:ty,)* }
+        $all:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }
+    ) => {
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct $name {
+            $(pub $usual: $usual_kind,)*
+            rest: Option<Box<$all>>,
+        }
+
+        /// Within the smaller type, its usual fields are empty here.
+        #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub struct $all {
+            $($(#[$attribute])* pub $field: $kind,)*
+        }
+
+        impl Deref for $name {
+            type Target = $all;
+
+            fn deref(&self) -> &$all {
+                static NONE: $all = $all { $($field: Field::EMPTY,)* };
+                self.rest.as_deref().unwrap_or(&NONE)
             }
         }
 
+        impl DerefMut for $name {
+            fn deref_mut(&mut self) -> &mut $all {
+                self.rest.get_or_insert_default()
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let mut all = $all::deserialize(deserializer)?;
+                Ok(Self {
+                    $($usual: std::mem::take(&mut all.$usual),)*
+                    rest: ($(all.$field.is_set())||*).then(|| Box::new(all)),
+                })
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                #[derive(Serialize)]
+                #[serde(rename_all = "camelCase")]
+                struct InOrder<'a> {
+                    $($(#[$attribute])* #[serde(skip_serializing_if = "is_absent")] $field: &'a $kind,)*
+                }
+                InOrder { $($field: &self.$field,)* }.serialize(serializer)
+            }
+        }
+
+        schema_of_core!($name);
+    };
+}
+
+macro_rules! schema_of_core {
+    ($name:ident) => {
         #[cfg(test)]
         impl schemars::JsonSchema for $name {
             fn schema_name() -> std::borrow::Cow<'static, str> {
@@ -43,21 +100,47 @@ macro_rules! compact {
 }
 
 trait Field {
+    const EMPTY: Self;
+
+    fn is_set(&self) -> bool;
+
+    /// Whether it is left out in print.
     fn is_absent(&self) -> bool {
         false
     }
 }
 
-impl Field for String {}
-impl<T> Field for Vec<T> {}
-impl<T> Field for Option<T> {
-    fn is_absent(&self) -> bool {
-        self.is_none()
+fn is_absent(field: &&impl Field) -> bool {
+    field.is_absent()
+}
+
+impl Field for String {
+    const EMPTY: Self = Self::new();
+
+    fn is_set(&self) -> bool {
+        !self.is_empty()
     }
 }
 
-fn each_alike<T>(a: &[T], b: &[T], is_alike: impl Fn(&T, &T) -> bool) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_alike(a, b))
+impl<T> Field for Vec<T> {
+    const EMPTY: Self = Self::new();
+
+    fn is_set(&self) -> bool {
+        !self.is_empty()
+    }
+}
+
+impl<T> Field for Option<T> {
+    const EMPTY: Self = None;
+
+    #[inline]
+    fn is_set(&self) -> bool {
+        self.is_some()
+    }
+
+    fn is_absent(&self) -> bool {
+        self.is_none()
+    }
 }
 
 #[inline]
@@ -65,24 +148,17 @@ pub fn items<T>(list: &Option<Vec<T>>) -> &[T] {
     list.as_deref().unwrap_or_default()
 }
 
-fn is_like_variable(a: &EnvVar, b: &EnvVar) -> bool {
-    a.name == b.name && a.value_from == b.value_from && (a.value_from.is_none() || a.value == b.value)
-}
-
-/// All that the API server asks of an image.
-fn is_trimmed(image: &Option<String>) -> bool {
-    image.as_ref().is_some_and(|image| !image.is_empty() && image.trim().len() == image.len())
-}
-
-fn is_same<T: PartialEq>(a: &Option<Arc<T>>, b: &Option<Arc<T>>) -> bool {
-    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr) || a == b
-}
-
-compact!(PodSpec {
+sparse!(PodSpec {
+    containers: Vec<Container>,
+    node_selector: Option<SortedMap<String>>,
+    service_account_name: Option<String>,
+    tolerations: Option<Vec<core::Toleration>>,
+    volumes: Option<Vec<core::Volume>>,
+} PodSpecFields {
     active_deadline_seconds: Option<i64>,
     affinity: Option<Box<core::Affinity>>,
     automount_service_account_token: Option<bool>,
-    containers: Vec<Container> => |a, b| each_alike(a, b, Container::has_shape_of),
+    containers: Vec<Container>,
     dns_config: Option<Box<core::PodDNSConfig>>,
     dns_policy: Option<String>,
     enable_service_links: Option<bool>,
@@ -99,7 +175,8 @@ compact!(PodSpec {
     image_pull_secrets: Option<Vec<core::LocalObjectReference>>,
     init_containers: Option<Vec<Container>>,
     node_name: Option<String>,
-    node_selector: Option<BTreeMap<String, String>>,
+    #[serde(deserialize_with = "shared")]
+    node_selector: Option<SortedMap<String>>,
     os: Option<core::PodOS>,
     overhead: Option<SortedMap<Quantity>>,
     preemption_policy: Option<String>,
@@ -126,12 +203,22 @@ compact!(PodSpec {
     volumes: Option<Vec<core::Volume>>,
 });
 
-compact!(Container {
-    args: Option<Vec<String>> => |_, _| true,
-    command: Option<Vec<String>> => |_, _| true,
-    env: Option<Vec<EnvVar>> => |a, b| each_alike(items(a), items(b), is_like_variable),
+sparse!(Container {
+    args: Option<Vec<String>>,
+    command: Option<Vec<String>>,
+    env: Option<Vec<EnvVar>>,
+    image: Option<String>,
+    image_pull_policy: Option<String>,
+    name: String,
+    resources: Option<ResourceRequirements>,
+    security_context: Option<Arc<core::SecurityContext>>,
+    volume_mounts: Option<Vec<core::VolumeMount>>,
+} ContainerFields {
+    args: Option<Vec<String>>,
+    command: Option<Vec<String>>,
+    env: Option<Vec<EnvVar>>,
     env_from: Option<Vec<core::EnvFromSource>>,
-    image: Option<String> => |a, b| a == b || (is_trimmed(a) && is_trimmed(b)),
+    image: Option<String>,
     image_pull_policy: Option<String>,
     lifecycle: Option<Box<core::Lifecycle>>,
     liveness_probe: Option<Box<core::Probe>>,
@@ -144,7 +231,7 @@ compact!(Container {
     restart_policy: Option<String>,
     restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
     #[serde(deserialize_with = "shared")]
-    security_context: Option<Arc<core::SecurityContext>> => is_same,
+    security_context: Option<Arc<core::SecurityContext>>,
     startup_probe: Option<Box<core::Probe>>,
     stdin: Option<bool>,
     stdin_once: Option<bool>,
@@ -167,6 +254,56 @@ compact!(EnvVar {
     value: Option<String>,
     value_from: Option<Box<core::EnvVarSource>>,
 });
+
+impl PodSpec {
+    /// Whether they differ at most in commands, arguments, images and the values of variables.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let Self { containers, node_selector, service_account_name, tolerations, volumes, rest } = self;
+        each_alike(containers, &other.containers, Container::has_shape_of)
+            && (node_selector, service_account_name) == (&other.node_selector, &other.service_account_name)
+            && (tolerations, volumes, rest) == (&other.tolerations, &other.volumes, &other.rest)
+    }
+}
+
+impl Container {
+    fn has_shape_of(&self, other: &Self) -> bool {
+        let Self {
+            args: _,
+            command: _,
+            env,
+            image,
+            image_pull_policy,
+            name,
+            resources,
+            security_context,
+            volume_mounts,
+            rest,
+        } = self;
+        let address = |context: &Option<Arc<_>>| context.as_ref().map(Arc::as_ptr);
+        (name, image_pull_policy, resources) == (&other.name, &other.image_pull_policy, &other.resources)
+            && (volume_mounts, rest) == (&other.volume_mounts, &other.rest)
+            && (address(security_context) == address(&other.security_context)
+                || *security_context == other.security_context)
+            && (*image == other.image || (is_trimmed(image) && is_trimmed(&other.image)))
+            && each_alike(items(env), items(&other.env), EnvVar::has_shape_of)
+    }
+}
+
+impl EnvVar {
+    fn has_shape_of(&self, other: &Self) -> bool {
+        let Self { name, value, value_from } = self;
+        (name, value_from) == (&other.name, &other.value_from) && (value_from.is_none() || *value == other.value)
+    }
+}
+
+fn each_alike<T>(a: &[T], b: &[T], is_alike: fn(&T, &T) -> bool) -> bool {
+    a.len() == b.len() && (0..a.len()).all(|index| is_alike(&a[index], &b[index]))
+}
+
+/// All that the API server asks of an image.
+fn is_trimmed(image: &Option<String>) -> bool {
+    image.as_ref().is_some_and(|image| !image.is_empty() && image.trim().len() == image.len())
+}
 
 #[cfg(test)]
 mod tests {

@@ -16,23 +16,30 @@ struct Applied {
 
 /// A bit for each key, by its length and its ends. Keys that set different bits differ.
 #[derive(Clone, Copy, Default)]
-pub struct Keys([u64; 4]);
+pub struct Keys {
+    bits: [u64; 4],
+    count: usize,
+}
 
 impl Keys {
     /// Tells whether the key is sure to be new.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: &str) -> bool {
-        let ends = key.bytes().next().zip(key.bytes().next_back()).unwrap_or_default();
-        let bit = (key.len() * 53 + usize::from(ends.0) * 11 + usize::from(ends.1)) % 256;
-        let before = self.0[bit / 64];
-        self.0[bit / 64] |= 1 << (bit % 64);
-        self.0[bit / 64] != before
+        let ends = match key.as_bytes() {
+            [first, .., last] => usize::from(*first) * 11 + usize::from(*last),
+            _ => 0,
+        };
+        let bit = (key.len() * 53 + ends) % 256;
+        let is_new = self.bits[bit / 64] & 1 << (bit % 64) == 0;
+        self.bits[bit / 64] |= 1 << (bit % 64);
+        self.count += usize::from(is_new);
+        is_new
     }
 
     /// Whether a map with this many entries needs no settling. A key that was not added makes that false.
     #[inline]
     pub fn are_distinct(self, entries: usize) -> bool {
-        entries <= SMALL_MAP && self.0.iter().map(|bits| bits.count_ones() as usize).sum::<usize>() == entries
+        entries <= SMALL_MAP && self.count == entries
     }
 }
 

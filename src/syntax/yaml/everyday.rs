@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves on to the next content if nothing but a comment is left on this line.
-    #[inline]
+    #[inline(always)]
     fn finish_line(&mut self) -> Option<()> {
         match (self.skip_spaces(), self.rest().first()?) {
             (_, b'\n') => self.at += 1,
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
             return self.builder.bare(start + 1..end).ok();
         }
         let mut is_at_line_end = self.finish_line().is_some();
-        if !is_at_line_end && self.rest().starts_with(b"&") {
+        if !is_at_line_end && matches!(self.rest(), [b'&', ..]) {
             self.anchor = self.at + 1;
             let name = self.anchor_name()?;
             self.anchors.insert(name, self.anchor);
@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
     fn bare_value(&mut self, parent: usize) -> Option<usize> {
         let [b' ', rest @ ..] = self.rest() else { return None };
         let length = is_bare(rest).then(|| scan::to_punctuation(rest))?;
-        let next_line = rest[length..].strip_prefix(b"\n").filter(|_| rest[length - 1] != b' ')?;
+        let [b'!'..=u8::MAX, b'\n', next_line @ ..] = &rest[length - 1..] else { return None };
         let (indent, end) = (scan::spaces(next_line), self.at + 1 + length);
         (indent <= parent && !matches!(next_line.get(indent)?, b'\n' | b'#')).then_some(())?;
         (self.at, self.column) = (end + 1 + indent, Some(indent));
@@ -262,7 +262,7 @@ impl<'a> Reader<'a> {
 
     /// Where an unquoted string that has come to `at` goes on, on the very next line.
     fn continuation(&self, parent: usize) -> Option<usize> {
-        let line = self.rest().strip_prefix(b"\n")?;
+        let [b'\n', line @ ..] = self.rest() else { return None };
         let indent = scan::spaces(line);
         (indent > parent && !matches!(line.get(indent)?, b'\n' | b'#')).then_some(self.at + 1 + indent)
     }
@@ -319,7 +319,7 @@ fn plain_length(rest: &[u8], in_brackets: bool) -> Option<usize> {
     } else {
         let ends_it = |at: &usize| match rest[*at] {
             b':' => matches!(rest.get(at + 1), Some(b' ' | b'\n')),
-            b'#' => rest[..*at].ends_with(b" "),
+            b'#' => matches!(rest[..*at], [.., b' ']),
             _ => true,
         };
         let next = |from: usize| Some(from + scan::to_punctuation(&rest[from..])).filter(|at| *at < rest.len());

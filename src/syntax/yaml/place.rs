@@ -61,8 +61,14 @@ impl Place {
     /// The field of a struct, in any case. Of several spellings, the one that wins in Prow.
     pub fn get(&self, field: &str) -> Self {
         let document = self.document();
-        let spellings = self.value_nodes().iter().copied().filter(|&value| names_field(document.key(value), field));
-        self.step(spellings.max_by_key(|&value| document.key(value)))
+        let mut winner = None;
+        for &value in self.value_nodes() {
+            let key = document.key(value);
+            if names_field(key, field) && winner.is_none_or(|other| document.key(other) <= key) {
+                winner = Some(value);
+            }
+        }
+        self.step(winner)
     }
 
     /// The entry of a map, by the exact text that Prow makes of its key: `on` is `true`.

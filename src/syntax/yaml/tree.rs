@@ -178,12 +178,14 @@ impl Document {
     /// A value with its indentation and the blank lines after it, on which a `|` string in it may depend.
     pub fn defining_text(&self, id: NodeId) -> Span {
         let (text, node) = (self.source.text.as_bytes(), self.node(id).range());
-        let after_last = |end: usize, is_blank: fn(&u8) -> bool| {
-            end - text[..end].iter().rev().take_while(|byte| is_blank(byte)).count()
-        };
-        let next = text.len() - text[node.end..].trim_ascii_start().len();
-        let end = if next == text.len() { next } else { after_last(next, |byte| *byte == b' ') };
-        self.span(after_last(node.start, |byte| matches!(byte, b' ' | b'-'))..end)
+        let (mut start, mut end) = (node.start, text.len() - text[node.end..].trim_ascii_start().len());
+        while start > 0 && matches!(text[start - 1], b' ' | b'-') {
+            start -= 1;
+        }
+        while end < text.len() && end > 0 && text[end - 1] == b' ' {
+            end -= 1;
+        }
+        self.span(start..end)
     }
 
     pub fn to_json(&self, id: NodeId) -> Value {
@@ -218,7 +220,7 @@ impl Document {
 }
 
 /// Whether Go's JSON decoder takes `key` for the field of this ASCII name.
-#[inline]
+#[inline(always)]
 pub fn names_field(key: &str, field: &str) -> bool {
     match key.len().cmp(&field.len()) {
         Ordering::Less => false,

@@ -141,9 +141,12 @@ pub fn has_words(text: &str) -> bool {
 pub fn name_of(program: &str) -> &str {
     /// No program that the rules know has a longer one.
     const LONGEST_NAME: usize = 16;
-    let name = program.bytes().rev().take(LONGEST_NAME + 1).position(|byte| byte == b'/');
-    match name.map(|length| program.split_at(program.len() - length)) {
-        Some((folder, name)) if matches!(folder.as_bytes(), [.., b'b', b'i', b'n', b'/']) && !has_words(folder) => name,
+    let (bytes, mut start) = (program.as_bytes(), program.len());
+    while start > 0 && bytes[start - 1] != b'/' && program.len() - start < LONGEST_NAME {
+        start -= 1;
+    }
+    match bytes[..start] {
+        [.., b'b', b'i', b'n', b'/'] if !has_words(&program[..start]) => &program[start..],
         _ => program,
     }
 }

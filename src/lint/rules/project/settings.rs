@@ -1,9 +1,8 @@
 //! Mistakes in `plimsoll.yaml`.
 
-use std::collections::BTreeMap;
-
 use crate::base::fault::FaultKind;
 use crate::base::finding::Severity;
+use crate::base::sorted_map::SortedMap;
 use crate::lint::engine::levels;
 use crate::lint::rules::files::unknown_fields;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule, rules};
@@ -96,7 +95,7 @@ fn check_repository(cx: &Context<'_>, out: &mut Findings) {
     }
 }
 
-fn check_levels(levels: &BTreeMap<String, Level>, owner: &Place, out: &mut Findings) {
+fn check_levels(levels: &SortedMap<Level>, owner: &Place, out: &mut Findings) {
     for (name, level) in levels {
         let at = owner.get("rules").entry(name).key_span();
         match rules::find(name) {

@@ -1,17 +1,17 @@
 //! The bugzilla plugin.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
+
+use crate::base::sorted_map::SortedMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Bugzilla {
     /// Settings for every repository, for each branch's name or `*`.
-    pub default: BTreeMap<String, BugzillaBranchOptions>,
+    pub default: SortedMap<BugzillaBranchOptions>,
     /// Settings that override `default`, for each org or `*`.
-    pub orgs: BTreeMap<String, BugzillaOrgOptions>,
+    pub orgs: SortedMap<BugzillaOrgOptions>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -19,9 +19,9 @@ pub struct Bugzilla {
 #[serde(default)]
 pub struct BugzillaOrgOptions {
     /// Settings for all of this org's repositories, for each branch's name or `*`.
-    pub default: BTreeMap<String, BugzillaBranchOptions>,
+    pub default: SortedMap<BugzillaBranchOptions>,
     /// Settings that override the org's, for `*` or each repository, named without its org.
-    pub repos: BTreeMap<String, BugzillaRepoOptions>,
+    pub repos: SortedMap<BugzillaRepoOptions>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -29,7 +29,7 @@ pub struct BugzillaOrgOptions {
 #[serde(default)]
 pub struct BugzillaRepoOptions {
     /// This repository's settings, for each branch's name or `*`.
-    pub branches: BTreeMap<String, BugzillaBranchOptions>,
+    pub branches: SortedMap<BugzillaBranchOptions>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

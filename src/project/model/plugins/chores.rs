@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::offers::{ISSUE_STATES, usually};
 use crate::syntax::yaml::Place;
@@ -104,7 +105,7 @@ pub struct Milestone {
 #[serde(default)]
 pub struct ProjectConfig {
     /// The settings of `/project` for each org.
-    pub project_org_configs: BTreeMap<String, ProjectOrgConfig>,
+    pub project_org_configs: SortedMap<ProjectOrgConfig>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -116,7 +117,7 @@ pub struct ProjectOrgConfig {
     /// The number of the GitHub team whose members may use `/project` in this org.
     pub org_maintainers_team_id: i64,
     /// Settings that override the org's, for each repository, named without its org.
-    pub project_repo_configs: BTreeMap<String, ProjectRepoConfig>,
+    pub project_repo_configs: SortedMap<ProjectRepoConfig>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -135,7 +136,7 @@ pub struct ProjectRepoConfig {
 pub struct ProjectManager {
     /// The boards to fill, under the org or `org/repo` that owns them.
     #[serde(rename = "orgsRepos")]
-    pub orgs_repos: BTreeMap<String, ManagedOrgRepo>,
+    pub orgs_repos: SortedMap<ManagedOrgRepo>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -143,7 +144,7 @@ pub struct ProjectManager {
 #[serde(default)]
 pub struct ManagedOrgRepo {
     /// The rules for each board, by its name.
-    pub projects: BTreeMap<String, ManagedProject>,
+    pub projects: SortedMap<ManagedProject>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

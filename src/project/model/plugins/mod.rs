@@ -15,6 +15,7 @@ pub use chores::*;
 pub use review::*;
 pub use updater::*;
 
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::choices::{BUILT_IN_PLUGINS, EVENTS, EXTERNAL_PLUGINS};
 #[cfg(test)]
@@ -44,7 +45,7 @@ pub struct Plugins {
     /// Which files `config-updater` copies into ConfigMaps when a pull request merges.
     pub config_updater: OwnDecoder<ConfigUpdater>,
     /// How `dco` checks commits for `Signed-off-by`, for `*`, an org or an `org/repo`. Only the narrowest key counts.
-    pub dco: BTreeMap<String, Option<Dco>>,
+    pub dco: SortedMap<Option<Dco>>,
     /// Separate services to which hook forwards GitHub's events, for an org or an `org/repo`.
     pub external_plugins: BTreeMap<String, Vec<ExternalPlugin>>,
     /// Which problems in Go code `/lint` comments on.
@@ -64,7 +65,7 @@ pub struct Plugins {
     /// How the `lgtm` label is given and lost, with one entry for each group of repositories.
     pub lgtm: Vec<Lgtm>,
     /// For each `org/repo` and base branch, the milestone that `milestoneapplier` gives its pull requests.
-    pub milestone_applier: BTreeMap<String, BTreeMap<String, String>>,
+    pub milestone_applier: SortedMap<BTreeMap<String, String>>,
     /// Who, besides a repository's admins, may pass a failed status with `/override`.
     pub r#override: Override,
     /// How all plugins read OWNERS files.
@@ -78,7 +79,7 @@ pub struct Plugins {
     /// What `release-note` says when a pull request lacks a release note.
     pub release_note: ReleaseNote,
     /// Who may use `/milestone` and `/status`, for each `org/repo`. The key `""` is for all others.
-    pub repo_milestone: BTreeMap<String, Milestone>,
+    pub repo_milestone: SortedMap<Milestone>,
     /// Rules that flag an issue or a pull request until it has a label of some kind, such as `kind/`.
     pub require_matching_label: Vec<RequireMatchingLabel>,
     /// Where `/retitle` may be used.

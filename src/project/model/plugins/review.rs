@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::base::sorted_map::SortedMap;
 #[cfg(test)]
 use crate::project::model::choices::COMMIT_CHECKS;
 #[cfg(test)]
@@ -196,7 +197,7 @@ pub struct Override {
 #[serde(default)]
 pub struct Owners {
     /// Other names for the OWNERS and OWNERS_ALIASES files, for an org or an `org/repo`.
-    pub filenames: BTreeMap<String, OwnersFilenames>,
+    pub filenames: SortedMap<OwnersFilenames>,
     /// Labels that `verify-owners` refuses in an OWNERS file; by default `approved` and `lgtm`.
     pub labels_denylist: Vec<String>,
     /// Orgs and `org/repo`s in which a Markdown file can name its own owners in YAML front matter.

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::base::sorted_map::SortedMap;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ConfigUpdater {
     /// Named sets of clusters and namespaces, for entries of `maps` to share.
-    pub cluster_groups: BTreeMap<String, ClusterGroup>,
+    pub cluster_groups: SortedMap<ClusterGroup>,
     /// Stores files compressed, so that more fit in a ConfigMap, unless an entry of `maps` says otherwise.
     pub gzip: bool,
     /// For each path or glob in the repository, the ConfigMap that its files go to. If empty, `config/prow/config.yaml`
     /// goes to `config`, and `plugins.yaml` beside it to `plugins`.
-    pub maps: BTreeMap<String, ConfigMapSpec>,
+    pub maps: SortedMap<ConfigMapSpec>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

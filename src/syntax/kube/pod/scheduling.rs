@@ -1,7 +1,5 @@
 //! Tolerations, affinity, topology spread and the like.
 
-use std::collections::BTreeMap;
-
 use k8s_openapi::api::core::v1::{
     Affinity, NodeAffinity, NodeSelectorRequirement, NodeSelectorTerm, PodAffinityTerm, Toleration,
     TopologySpreadConstraint, WeightedPodAffinityTerm,
@@ -23,7 +21,7 @@ type HasLabel<'a> = &'a dyn Fn(&str) -> bool;
 
 pub fn check(report: &mut Report, pod: &Pod, has_label: HasLabel) {
     let (spec, at) = (pod.spec.value, pod.spec.at());
-    check_labels(report, at.key("nodeSelector"), &spec.node_selector);
+    check_labels(report, at.key("nodeSelector"), spec.node_selector.iter().flatten());
     for toleration in &pod.tolerations {
         check_toleration(report, toleration.at(), toleration.value);
     }
@@ -67,8 +65,8 @@ fn check_priority(report: &mut Report, at: At, spec: &PodSpec) {
     }
 }
 
-fn check_labels(report: &mut Report, at: At, labels: &Option<BTreeMap<String, String>>) {
-    for (key, value) in labels.iter().flatten() {
+fn check_labels<'a>(report: &mut Report, at: At, labels: impl Iterator<Item = (&'a String, &'a String)>) {
+    for (key, value) in labels {
         report.valid(at.key(key), "label key", key, names::qualified_name);
         report.valid_if_set(at.key(key), "label value", value, names::label_value);
     }
@@ -187,7 +185,7 @@ fn check_label_values(report: &mut Report, expression: At, values: &Option<Vec<S
 
 pub fn check_selector(report: &mut Report, at: At, selector: &Option<LabelSelector>) {
     let Some(selector) = selector else { return };
-    check_labels(report, at.key("matchLabels"), &selector.match_labels);
+    check_labels(report, at.key("matchLabels"), selector.match_labels.iter().flatten());
     for (at, expression) in at.key("matchExpressions").each(&selector.match_expressions) {
         let operators = ["In", "NotIn", "Exists", "DoesNotExist"];
         check_expression(report, at, &expression.key, &expression.operator, &expression.values, &operators);

@@ -46,6 +46,14 @@ enum Message {
 
 thread_local!(static MESSAGE: Cell<Option<Message>> = const { Cell::new(None) });
 
+fn send(message: Option<Message>) {
+    MESSAGE.with(|slot| slot.set(message));
+}
+
+fn receive() -> Option<Message> {
+    MESSAGE.with(Cell::take)
+}
+
 /// For `#[serde(deserialize_with)]`. The value must be cheap to clone, and hold no `Place`.
 pub fn shared<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
@@ -94,14 +102,14 @@ impl Value<'_, '_> {
         let is_plain = is_collection && self.earlier.is_empty() && !self.mode.is_blank && decoder.left_out.is_empty();
         let key =
             || Key { text: document.defining_text(self.node), is_portable: document.is_portable, mode: self.mode };
-        MESSAGE.set(is_plain.then(key).map(Message::Wanted));
+        send(is_plain.then(key).map(Message::Wanted));
         Start { spent: decoder.spent, remarks: decoder.remarks }
     }
 }
 
 impl super::Decoder {
     pub(super) fn finish_sharing(&mut self, start: Start) {
-        match MESSAGE.take() {
+        match receive() {
             Some(Message::Found { cost }) => self.spent = self.spent.saturating_add(cost),
             Some(Message::Decoded { slot, key, value }) if self.remarks == start.remarks && !self.is_exhausted() => {
                 *lock(slot) = Some(Box::new(Entry { key, cost: self.spent - start.spent, value }));
@@ -121,20 +129,32 @@ impl<'de, T: Deserialize<'de> + Clone + Send + 'static> Visitor<'de> for Sharing
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
-        let Some(Message::Wanted(key)) = MESSAGE.take() else { return T::deserialize(deserializer) };
-        let slot = key.slot(TypeId::of::<T>());
-        if let Some(entry) = lock(slot).as_mut().filter(|entry| entry.key.matches(&key))
-            && let Some(value) = entry.value.downcast_ref::<T>()
-        {
-            MESSAGE.set(Some(Message::Found { cost: entry.cost }));
-            // The newer text outlives the older.
-            entry.key = key;
-            return Ok(value.clone());
+        let mut found = None;
+        let vacancy = look_up(TypeId::of::<T>(), &mut |value| {
+            found = value.downcast_ref::<T>().cloned();
+            found.is_some()
+        });
+        if let Some(value) = found {
+            return Ok(value);
         }
         let value = T::deserialize(deserializer)?;
-        MESSAGE.set(Some(Message::Decoded { slot, key, value: Box::new(value.clone()) }));
+        send(vacancy.map(|(slot, key)| Message::Decoded { slot, key, value: Box::new(value.clone()) }));
         Ok(value)
     }
+}
+
+/// Offers a known value to `take`. Otherwise gives the place for one, if it is to be shared.
+fn look_up(of: TypeId, take: &mut dyn FnMut(&dyn Any) -> bool) -> Option<(usize, Key)> {
+    let Some(Message::Wanted(key)) = receive() else { return None };
+    let slot = key.slot(of);
+    let mut known = lock(slot);
+    let Some(entry) = known.as_mut().filter(|entry| entry.key.matches(&key) && take(&*entry.value)) else {
+        return Some((slot, key));
+    };
+    send(Some(Message::Found { cost: entry.cost }));
+    // The newer text outlives the older.
+    entry.key = key;
+    None
 }
 
 #[cfg(test)]

@@ -24,8 +24,8 @@ pub struct Struct {
 
 impl Struct {
     pub fn of(name: &'static str, names: &'static [&'static str]) -> Rc<Self> {
-        thread_local!(static KNOWN: RefCell<FxHashMap<[usize; 4], Rc<Struct>>> = RefCell::default());
-        let addresses = [name.as_ptr().addr(), name.len(), names.as_ptr().addr(), names.len()];
+        thread_local!(static KNOWN: RefCell<FxHashMap<(*const str, *const [&'static str]), Rc<Struct>>> = RefCell::default());
+        let addresses = (std::ptr::from_ref(name), std::ptr::from_ref(names));
         KNOWN.with_borrow_mut(|known| match known.get(&addresses) {
             Some(found) => Rc::clone(found),
             None => Rc::clone(known.entry(addresses).or_insert(Rc::new(Self::new(name, names)))),
@@ -52,7 +52,7 @@ impl Struct {
     pub fn position(&self, key: &str) -> Option<usize> {
         let first = usize::from(self.first_in_bucket[bucket(key)]);
         match self.names.get(first) {
-            _ if key.starts_with('<') => None,
+            _ if matches!(key.as_bytes(), [b'<', ..]) => None,
             Some(name) if *name == key => Some(first),
             None if key.is_ascii() => None,
             _ => self.search(key),
@@ -68,8 +68,10 @@ impl Struct {
 /// The same for ASCII names that differ only in case.
 #[inline]
 fn bucket(name: &str) -> usize {
-    let lowered = |byte: Option<u8>| usize::from(byte.unwrap_or(0) | 0x20);
-    (name.len() * 29 + lowered(name.bytes().next()) * 7 + lowered(name.bytes().next_back())) % BUCKETS
+    match name.as_bytes() {
+        [first, .., last] => (name.len() * 29 + usize::from(first | 0x20) * 7 + usize::from(last | 0x20)) % BUCKETS,
+        _ => 0,
+    }
 }
 
 /// k8s-openapi has flattened what these types embed in Go.
