@@ -34,7 +34,7 @@ struct Open {
     first_child: usize,
     size_before: Size,
     height: usize,
-    /// Those that `bare` has taken.
+    /// Those that were ordinary.
     keys: Keys,
 }
 
@@ -159,25 +159,41 @@ impl<'a> Builder<'a> {
     #[inline(always)]
     pub fn bare(&mut self, range: Range<usize>) -> Result<(), Problem> {
         let value = &self.text[range.clone()];
-        let is_ordinary = self.expansion.total.nodes < limits::NODES && value != "<<";
-        match self.open.last_mut() {
-            // Nearly every scalar is a string in a block, and needs none of the checks.
-            Some(open) if is_ordinary && !open.is_flow && matches!(scalar::resolve(value), Scalar::String) => {
-                let (first, len, keyed) = (range.start as u32, value.len() as u32, open.has_key);
-                self.cursor = range.end;
-                let node = Node { parent: open.node, keyed, first, len, ..Node::new(Kind::String, range) };
-                let id = self.document.nodes.push(node);
-                self.expansion.count_node(value.len());
-                open.has_key = open.kind == Kind::Map && !keyed;
-                if open.has_key {
-                    open.keys.add(value);
-                } else {
-                    self.pending.push(id);
-                }
-                Ok(())
-            }
-            _ => self.scalar(value, Style::Plain, None, 0, range),
+        let meaning = scalar::resolve(value);
+        let (first, len) = (range.start as u32, value.len() as u32);
+        let node = Node { first, len, ..Node::new(meaning.kind(), range.clone()) };
+        if value != "<<" && !meaning.is_non_finite() && self.add_ordinary(node, value) {
+            return Ok(());
         }
+        self.scalar(value, Style::Plain, None, 0, range)
+    }
+
+    /// A quoted string without anchor or tag, which reads as it is written.
+    pub fn quoted(&mut self, style: Style, range: Range<usize>) -> Result<(), Problem> {
+        let value = &self.text[range.start + 1..range.end - 1];
+        let (first, len) = (range.start as u32 + 1, value.len() as u32);
+        let node = Node { style, first, len, ..Node::new(Kind::String, range.clone()) };
+        if self.add_ordinary(node, value) { Ok(()) } else { self.scalar(value, style, None, 0, range) }
+    }
+
+    /// Nearly every scalar is a value or a string key in a block, and needs none of the checks. Tells whether it was.
+    #[inline(always)]
+    fn add_ordinary(&mut self, node: Node, value: &str) -> bool {
+        let Some(open) = self.open.last_mut() else { return false };
+        let is_key = open.kind == Kind::Map && !open.has_key;
+        if open.is_flow || self.expansion.total.nodes >= limits::NODES || (is_key && node.kind != Kind::String) {
+            return false;
+        }
+        self.cursor = node.end as usize;
+        let id = self.document.nodes.push(Node { parent: open.node, keyed: open.has_key, ..node });
+        self.expansion.count_node(value.len());
+        open.has_key = is_key;
+        if is_key {
+            open.keys.add(value);
+        } else {
+            self.pending.push(id);
+        }
+        true
     }
 
     #[inline]
@@ -348,11 +364,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts a finished node into the collection around it.
-    #[inline]
+    #[inline(always)]
     fn attach(&mut self, finished: Anchored, anchor: usize) -> Result<(), Problem> {
         if self.expansion.total.nodes > limits::NODES {
-            let message = format!("the document has over {} keys and values, which is plimsoll's limit", limits::NODES);
-            return Err(Problem::with_remedy(self.document.written(finished.node).range(), message, "split the file"));
+            return Err(self.too_many_nodes(finished.node));
         }
         if anchor != 0 {
             self.anchors.insert(anchor, finished);
@@ -371,6 +386,12 @@ impl<'a> Builder<'a> {
             self.pending.push(finished.node);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn too_many_nodes(&self, last: NodeId) -> Problem {
+        let message = format!("the document has over {} keys and values, which is plimsoll's limit", limits::NODES);
+        Problem::with_remedy(self.document.written(last).range(), message, "split the file")
     }
 
     /// Leaves a string as the last node, for the value that follows.

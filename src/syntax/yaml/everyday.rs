@@ -252,6 +252,10 @@ impl<'a> Reader<'a> {
     }
 
     fn item(&mut self, parent: usize, in_brackets: bool) -> Option<()> {
+        if let Some((style, length)) = simply_quoted(self.rest()).filter(|_| self.anchor == 0) {
+            self.at += length;
+            return self.builder.quoted(style, self.at - length..self.at).ok();
+        }
         let (style, range) = self.flow_scalar(parent, in_brackets)?;
         self.at = range.end;
         if style == Style::Plain && !in_brackets && self.continuation(parent).is_some() {
@@ -310,6 +314,15 @@ impl<'a> Reader<'a> {
 #[inline(always)]
 fn is_bare(text: &[u8]) -> bool {
     matches!(text, [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'^', ..] | [b'-', b'-' | b'a'..=b'z', ..])
+}
+
+/// The style and length of a quoted string on one line that has no escapes.
+#[inline]
+fn simply_quoted(text: &[u8]) -> Option<(Style, usize)> {
+    let [quote @ (b'"' | b'\''), inside @ ..] = text else { return None };
+    let length = scan::to_any(inside, [*quote, b'\\', b'\n']);
+    let style = if *quote == b'"' { Style::DoubleQuoted } else { Style::SingleQuoted };
+    matches!(inside[length..], [end, next, ..] if end == *quote && next != *quote).then_some((style, length + 2))
 }
 
 /// Of an unquoted string, as far as it goes on this line.

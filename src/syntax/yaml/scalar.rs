@@ -17,6 +17,8 @@ pub enum Scalar {
 pub fn resolve(text: &str) -> Scalar {
     match text.as_bytes().first() {
         None => Scalar::Null,
+        // A flag.
+        Some(b'-') if text.as_bytes().get(1) == Some(&b'-') => Scalar::String,
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => number(text).unwrap_or(Scalar::String),
         Some(b'y' | b'Y' | b't' | b'T' | b'o' | b'O' | b'n' | b'N' | b'f' | b'F' | b'~') if text.len() <= 5 => {
             word(text)
@@ -85,6 +87,7 @@ fn integer(text: &str) -> Option<i128> {
 }
 
 impl Scalar {
+    #[inline]
     pub fn kind(self) -> Kind {
         match self {
             Self::Null => Kind::Null,
@@ -102,6 +105,7 @@ impl Scalar {
         }
     }
 
+    #[inline]
     pub fn is_non_finite(self) -> bool {
         matches!(self, Self::Float(value) if !value.is_finite())
     }

@@ -11,11 +11,15 @@ pub fn spaces(bytes: &[u8]) -> usize {
 /// Where the first line break, `:` or `#` is, or else the length.
 #[inline(always)]
 pub fn to_punctuation(bytes: &[u8]) -> usize {
-    const WANTED: [u8; 3] = [b'\n', b':', b'#'];
+    to_any(bytes, [b'\n', b':', b'#'])
+}
+
+#[inline(always)]
+pub fn to_any(bytes: &[u8], [a, b, c]: [u8; 3]) -> usize {
     // A byte's top bit is set if it was zero. The borrow may mark later bytes too, but never an earlier one.
     let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-    let marks = |word: u64| WANTED.iter().fold(0, |marks, byte| marks | zeros(word ^ (ONES * u64::from(*byte))));
-    first(bytes, marks, |byte| WANTED.contains(&byte))
+    let equal = |word: u64, byte: u8| zeros(word ^ (ONES * u64::from(byte)));
+    first(bytes, |word| equal(word, a) | equal(word, b) | equal(word, c), |byte| byte == a || byte == b || byte == c)
 }
 
 /// `marks` gives a word whose first byte that is not zero is the first that is wanted.
