@@ -9,6 +9,9 @@ use std::sync::{Arc, OnceLock};
 /// In a longer line, columns are counted from the nearest block, not from the start.
 const BLOCK_BYTES: usize = 1024;
 
+/// Most files are asked for few positions. Up to here, counting lines is quicker than indexing them.
+const COUNTED_BYTES: usize = 128 << 10;
+
 /// The decoded text of one input file.
 #[derive(Default)]
 pub struct Source {
@@ -69,13 +72,23 @@ impl Source {
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
-        let line = self.line_starts().partition_point(|&start| start as usize <= offset);
-        let start = self.line_starts()[line - 1] as usize;
+        let (line, start) = self.line_at(offset);
         let before = match &self.text[start..offset] {
             short if short.len() <= BLOCK_BYTES => short.chars().count(),
             _ => self.characters_before(offset) - self.characters_before(start),
         };
         Position { line, column: before + 1 }
+    }
+
+    /// Its number and its start.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text.as_bytes()[..offset];
+        if self.line_starts.get().is_none() && offset <= COUNTED_BYTES && memchr::memchr(b'\r', before).is_none() {
+            let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+            return (memchr::memchr_iter(b'\n', before).count() + 1, start);
+        }
+        let line = self.line_starts().partition_point(|&start| start as usize <= offset);
+        (line, self.line_starts()[line - 1] as usize)
     }
 
     fn characters_before(&self, offset: usize) -> usize {

@@ -56,7 +56,7 @@ fn is_active(c: char) -> bool {
 
 /// Users' text on one line, safe to print to a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    if text.bytes().fold(true, |all, byte| all & (byte.wrapping_sub(b' ') < 0x5f)) || !text.contains(is_active) {
         return text.into();
     }
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()

@@ -20,11 +20,13 @@ use crate::syntax::yaml::Place;
 
 impl<'a> Graph<'a> {
     pub fn new(project: &'a Project, pods: &'a Pods<'a>) -> Self {
+        // Growing would double the largest tables of a run.
         let jobs = project.jobs.len();
+        let nodes = 2 * jobs + project.files.len() + project.repo_keys.len() + 1024;
         let mut graph = Self {
             project,
             pods,
-            graph: DiGraph::with_capacity(2 * jobs + 1024, 16 * jobs),
+            graph: DiGraph::with_capacity(nodes, 16 * jobs + 8 * project.repo_keys.len() + 4096),
             edges: Vec::new(),
             edge_positions: FxHashMap::default(),
             places: Vec::new(),

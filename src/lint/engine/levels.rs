@@ -43,6 +43,9 @@ impl<'a> Levels<'a> {
 
     /// Gives each finding the project's level for it, and removes those that are off.
     pub fn apply(&self, findings: &mut Vec<Finding>) {
+        if self.overrides.is_empty() && self.settings.rules.is_empty() {
+            return;
+        }
         let mut known = FxHashMap::default();
         let levels = findings
             .iter()

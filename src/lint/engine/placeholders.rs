@@ -1,6 +1,10 @@
 //! A value that is still to be filled in proves nothing about its field.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::run::FINDINGS_PER_TASK;
 use crate::base::finding::{Finding, Severity};
+use crate::base::parallel;
 use crate::base::source::Span;
 use crate::lint::rules::files::reading::INVALID_VALUE;
 use crate::lint::rules::project::unfinished::UNFILLED_PLACEHOLDER;
@@ -8,22 +12,24 @@ use crate::lint::rules::{holds_for_placeholders, leaves_things_unchecked};
 
 /// Turns each finding about a placeholder into a note. Tells whether one of them was an error.
 pub fn excuse(findings: &mut [Finding], keeps_undecoded: bool) -> bool {
-    let mut was_error = false;
-    for finding in findings.iter_mut().filter(|finding| !holds_for_placeholders(finding.rule)) {
+    let was_error = AtomicBool::new(false);
+    parallel::for_each(findings, FINDINGS_PER_TASK, |_, finding| {
         let is_undecoded = finding.rule == INVALID_VALUE.name;
-        if leaves_things_unchecked(finding) && (!is_undecoded || keeps_undecoded) {
-            continue;
+        if holds_for_placeholders(finding.rule)
+            || (leaves_things_unchecked(finding) && (!is_undecoded || keeps_undecoded))
+        {
+            return;
         }
-        let Some(found) = in_or_around(&finding.span) else { continue };
-        was_error |= finding.severity == Severity::Error;
+        let Some(found) = in_or_around(&finding.span) else { return };
+        was_error.fetch_or(finding.severity == Severity::Error, Relaxed);
         let (level, rest) =
             if is_undecoded { (Severity::Warning, ", nor is what depends on it") } else { (Severity::Note, "") };
         let message = format!("`{}` is a placeholder, so this is not checked{rest}", found.text());
         let mut note = Finding::new(UNFILLED_PLACEHOLDER.name, level, found, message);
         note.help(format!("if nothing fills it in: {}", finding.message)).subject.job = finding.subject.job.take();
         *finding = note;
-    }
-    was_error
+    });
+    was_error.into_inner()
 }
 
 /// A finding may point at one character of a placeholder, such as the `$` in a regex.

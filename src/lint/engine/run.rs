@@ -177,7 +177,7 @@ fn sort_and_dedup(findings: &mut Vec<Finding>) {
 
 /// Files and jobs go through all their checks a few at a time, while their data is in the cache.
 const ITEMS_PER_TASK: usize = 32;
-const FINDINGS_PER_TASK: usize = 256;
+pub(super) const FINDINGS_PER_TASK: usize = 256;
 
 #[derive(Clone, Copy)]
 enum Task<'a> {

@@ -93,8 +93,8 @@ impl InFile {
 pub fn apply(cx: &Context<'_>, levels: &Levels<'_>, found: &mut Vec<Finding>, all_checks_finished: bool) {
     let read = cx.files.iter().chain(&cx.manifest_files).filter_map(|file| file.source.as_ref());
     let sources: FxHashMap<&str, &Arc<Source>> = found
-        .iter()
-        .map(|finding| finding.span.source())
+        .chunk_by(|a, b| Arc::ptr_eq(a.span.source(), b.span.source()))
+        .map(|run| run[0].span.source())
         .chain(read)
         .chain(cx.infrastructure.testgrid.files.values().flatten())
         .chain(&cx.analysis.generation().sources)

@@ -14,6 +14,9 @@ use crate::base::parallel;
 use crate::base::paths::is_yaml;
 use crate::syntax::yaml::PROJECT_ALIASED_NODES;
 
+/// For work that is far less than reading them.
+const FILES_PER_TASK: usize = 128;
+
 #[derive(Default)]
 pub(super) struct JobPath {
     pub files: Vec<Arc<InputFile>>,
@@ -38,7 +41,9 @@ impl Loader<'_> {
         } else {
             unloaded.extend(listing.files.extract_if(.., |path| !is_yaml(path)));
         }
-        let files = self.each(&listing, Role::Jobs).into_iter().flat_map(|file| self.unwrapped(file)).collect();
+        let unwrapped =
+            |files: &[Arc<InputFile>]| files.iter().cloned().flat_map(|file| self.unwrapped(file)).collect();
+        let files = parallel::flat_map_runs(&self.each(&listing, Role::Jobs), FILES_PER_TASK, unwrapped);
         JobPath { files, unloaded, listing: Some(Arc::new(all)) }
     }
 
@@ -81,7 +86,9 @@ impl Loader<'_> {
     /// Applies the `.prowignore` of `top`, and those in the listing.
     pub(super) fn without_ignored(&self, mut listing: Walk, top: &Path) -> Walk {
         let outermost = top.join(Prowignore::FILE_NAME);
-        let candidates = listing.files.iter().filter(|path| **path != outermost).chain([&outermost]);
+        let may_be_one =
+            |path: &&PathBuf| path.as_os_str().as_encoded_bytes().ends_with(Prowignore::FILE_NAME.as_bytes());
+        let candidates = listing.files.iter().filter(may_be_one).filter(|path| **path != outermost).chain([&outermost]);
         let ignored = Prowignore::among(self.tree, candidates);
         listing.files.retain(|path| !ignored.hides(path));
         let crash = |path| (path, "Prow crashes on a pattern that is only `/`".to_owned());

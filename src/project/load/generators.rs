@@ -34,7 +34,10 @@ pub fn find(tree: &dyn Files, inputs: &Inputs, files: &[Arc<InputFile>]) -> Vec<
     let paths = LazyCell::new(|| plain().map(|path| normalized(path)).collect::<FxHashSet<_>>());
     let parent = |path: &PathBuf| path.parent().map(normalized);
     // Those of the job folder are among its files, which spares a look into each of its folders.
-    let is_one = |path: &&PathBuf| path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known));
+    let ends_like = |path: &Path, name: &str| {
+        path.as_os_str().as_encoded_bytes().ends_with(name.as_bytes()) && path.ends_with(name)
+    };
+    let is_one = |path: &&PathBuf| FILE_NAMES.iter().any(|name| ends_like(path, name));
     let listed: FxHashSet<PathBuf> = plain().filter(is_one).filter_map(parent).collect();
     let jobs = inputs.jobs.as_deref().map(normalized);
     let is_below_jobs = |folder: &Path| jobs.as_ref().is_some_and(|jobs| folder != jobs && folder.starts_with(jobs));

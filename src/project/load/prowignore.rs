@@ -51,7 +51,10 @@ impl Prowignore {
     }
 
     pub fn hides(&self, file: &Path) -> bool {
-        let is_below_one = self.patterns.keys().any(|folder| file.starts_with(folder));
+        // Comparing the last name of a folder as text is quicker, and rules out most.
+        let text = file.to_string_lossy();
+        let may_hold = |folder: &Path| folder.file_name().is_none_or(|name| text.contains(&*name.to_string_lossy()));
+        let is_below_one = self.patterns.keys().any(|folder| may_hold(folder) && file.starts_with(folder));
         is_below_one && file.ancestors().any(|path| self.verdict(path, path != file) == Some(true))
     }
 

@@ -51,14 +51,7 @@ impl<'a> DefaultsTable<'a> {
         }
     }
 
-    /// Most jobs have the defaults of the one before, which spares looking them up.
-    pub fn for_jobs<'j>(&mut self, jobs: impl Iterator<Item = &'j Definition>) -> Vec<Arc<Defaults>> {
-        let jobs = Vec::from_iter(jobs);
-        let runs = jobs.chunk_by(|a, b| have_same_scope(a, b));
-        runs.flat_map(|run| std::iter::repeat_n(self.for_job(run[0]), run.len())).collect()
-    }
-
-    fn for_job(&mut self, job: &Definition) -> Arc<Defaults> {
+    pub fn for_job(&mut self, job: &Definition) -> Arc<Defaults> {
         let scope = (job.home_repo().into_owned(), job.cluster.clone());
         let found = self.by_scope.entry(scope).or_insert_with_key(|(repo, cluster)| {
             let layers = (covering(&self.decoration, repo, cluster), covering(&self.prowjob, repo, cluster));
@@ -76,7 +69,7 @@ impl<'a> DefaultsTable<'a> {
 }
 
 /// Compares what the cluster and the home repository are made of.
-fn have_same_scope(a: &Definition, b: &Definition) -> bool {
+pub fn have_same_scope(a: &Definition, b: &Definition) -> bool {
     fn scope(job: &Definition) -> impl PartialEq + '_ {
         (job.kind, &job.repo, &job.cluster, job.extra_refs.first().map(|refs| (&refs.org, &refs.repo)))
     }

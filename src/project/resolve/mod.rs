@@ -14,7 +14,7 @@ mod row;
 mod supplements;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use job::Job;
 pub use lists::{ListItem, Owner};
@@ -47,11 +47,11 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
     let central_presets = central.map(|file| file.definitions.presets.len()).sum();
 
     let config_root = files.iter().find(|file| file.role == Role::Config).map(|file| &file.root);
-    let mut table = DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default());
+    let table = Mutex::new(DefaultsTable::new(&config, &config_root.cloned().unwrap_or_default()));
     let wanted = files.iter().filter(|file| is_wanted(file));
     let definitions = wanted.flat_map(|file| file.definitions.jobs.iter().map(|job| (job, file.role == Role::InRepo)));
     let definitions: Vec<_> = definitions.collect();
-    let defaults = table.for_jobs(definitions.iter().map(|(job, _)| &***job));
+
     let central = PresetIndex::new(&presets[..central_presets]);
     let mut of_repos: BTreeMap<&str, Vec<Arc<Preset>>> = BTreeMap::new();
     for file in files.iter().filter(|file| file.role == Role::InRepo && !file.definitions.presets.is_empty()) {
@@ -59,15 +59,24 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         known.extend_from_slice(&file.definitions.presets);
     }
     let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
-    let definitions = Vec::from_iter(definitions.into_iter().zip(defaults));
+
     let (merged, pod_namespace) = (MergedDecorations::default(), config.pod_namespace());
     let mut jobs = parallel::flat_map_runs(&definitions, JOBS_PER_TASK, |run| {
-        let resolved = run.iter().map(|&((job, in_repo), ref defaults)| {
-            let index = of_repos.get(job.repo.as_str()).filter(|_| in_repo).unwrap_or(&central);
-            let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
-            Job::new(job, Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs }, &merged)
-        });
-        resolved.collect()
+        let mut resolved = Vec::with_capacity(run.len());
+        // Most jobs have the defaults of the one before, which spares looking them up.
+        for alike in run.chunk_by(|(a, _), (b, _)| defaults::have_same_scope(a, b)) {
+            let defaults = &table.lock().unwrap_or_else(PoisonError::into_inner).for_job(alike[0].0);
+            for &(job, in_repo) in alike {
+                let index = if in_repo { of_repos.get(job.repo.as_str()).unwrap_or(&central) } else { &central };
+                let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
+                resolved.push(Job::new(
+                    job,
+                    Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs },
+                    &merged,
+                ));
+            }
+        }
+        resolved
     });
     pod_classes::assign(&mut jobs);
     let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();

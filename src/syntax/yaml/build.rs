@@ -139,6 +139,10 @@ impl<'a> Builder<'a> {
         self.cursor = at;
     }
 
+    pub fn set_ascii(&mut self, is_ascii: bool) {
+        self.document.is_ascii = is_ascii;
+    }
+
     /// Builds in the tables that the last document of this thread has left, which are large enough and in the cache.
     pub fn reuse_tables(&mut self) {
         let Document { nodes, children, strings, .. } = &mut self.document;

@@ -23,12 +23,14 @@ const MAX_KEY_BYTES: usize = 1000;
 
 pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
     let text = source.text.as_str();
-    if !text.ends_with('\n') || !has_only_common_characters(text) {
+    let is_ascii = text.bytes().fold(true, |all, byte| all & ((byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n')));
+    if !text.ends_with('\n') || !(is_ascii || has_only_common_characters(text)) {
         return None;
     }
     let (decoded, anchors) = Default::default();
     let mut reader = Reader { text, at: 0, column: None, builder: Builder::new(source), decoded, anchors, anchor: 0 };
     reader.builder.reuse_tables();
+    reader.builder.set_ascii(is_ascii);
     reader.next_content();
     if reader.column? == 0 && reader.rest().starts_with(b"---\n") {
         reader.at += "---\n".len();
@@ -42,9 +44,6 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
 }
 
 fn has_only_common_characters(text: &str) -> bool {
-    if text.bytes().fold(true, |all, byte| all & ((byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n'))) {
-        return true;
-    }
     let has_no_control = text.bytes().fold(true, |all, byte| all & ((byte >= b' ' && byte != 0x7f) | (byte == b'\n')));
     let is_rare = |c| matches!(c, '\u{80}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     has_no_control && !text.contains(is_rare)

@@ -63,6 +63,10 @@ impl Place {
         let document = self.document();
         let mut winner = None;
         for &value in self.value_nodes() {
+            // Beyond ASCII, a longer key may name the field.
+            if document.is_ascii && !document.key_may_have_length(value, field.len()) {
+                continue;
+            }
             let key = document.key(value);
             if names_field(key, field) && winner.is_none_or(|other| document.key(other) <= key) {
                 winner = Some(value);

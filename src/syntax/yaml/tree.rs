@@ -83,6 +83,8 @@ pub struct Document {
     pub aliased_nodes: u64,
     /// Whether each value follows from its own text alone: there is no alias, no tag, and no string around it all.
     pub is_portable: bool,
+    /// Whether the file is known to be all ASCII.
+    pub is_ascii: bool,
 }
 
 impl Document {
@@ -162,10 +164,19 @@ impl Document {
         if self.nodes.is_keyed(value) { self.text(value - 1) } else { "" }
     }
 
+    /// Spares reading the text of most keys, which is seldom in the cache.
+    #[inline(always)]
+    pub fn key_may_have_length(&self, value: NodeId, length: usize) -> bool {
+        self.nodes.bare_string(value - 1).is_none_or(|key| key.len() == length)
+    }
+
     pub fn entry(&self, map: NodeId, key: &str) -> Option<NodeId> {
         let values = self.values(map);
         if values.len() <= SMALL_MAP {
-            return values.iter().copied().find(|&value| self.key(value) == key);
+            return values
+                .iter()
+                .copied()
+                .find(|&value| self.key_may_have_length(value, key.len()) && self.key(value) == key);
         }
         let sorted = &self.children[self.node(map).content().end..][..values.len()];
         sorted.binary_search_by(|&value| self.key(value).cmp(key)).ok().map(|index| sorted[index])

@@ -30,17 +30,23 @@ static DUPLICATE_CONTEXT: Rule = Rule {
 };
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
-    type Groups<'a> = FxHashMap<(JobKind, &'a str, &'a str), Vec<&'a Job>>;
-    let [mut by_name, mut by_context] =
-        [(); 2].map(|()| Groups::with_capacity_and_hasher(cx.jobs.len(), FxBuildHasher));
     // On Gerrit, in-repo jobs also meet the central jobs whose key has no scheme.
     let in_repo = cx.inputs.others.in_repo.as_ref().map_or("", |in_repo| in_repo.repo.as_str());
     let other_key = is_gerrit(in_repo).then(|| without_scheme(in_repo).trim_end_matches('/'));
-    for job in cx.jobs.iter().filter(|job| !job.name.is_empty()) {
+    let mut by_repo: FxHashMap<(JobKind, &str), Vec<&Job>> = FxHashMap::default();
+    for run in cx.jobs.chunk_by(|a, b| (a.kind, &a.repo) == (b.kind, &b.repo)) {
+        let repo = if other_key == Some(&run[0].repo) { in_repo } else { &run[0].repo };
+        by_repo.entry((run[0].kind, repo)).or_default().extend(run.iter().filter(|job| !job.name.is_empty()));
+    }
+    by_repo.values().for_each(|jobs| compare(cx, jobs, out));
+}
+
+/// Jobs of one type and one repository.
+fn compare(cx: &Context<'_>, jobs: &[&Job], out: &mut Findings) {
+    let (mut by_name, mut by_context) = (Groups::new(jobs), Groups(FxHashMap::default()));
+    for &job in jobs {
         out.now_checking(job);
-        let repo = if other_key == Some(&job.repo) { in_repo } else { &job.repo };
-        let same_name = by_name.entry((job.kind, repo, &job.name)).or_default();
-        if let Some(first) = same_name.iter().find(|other| job.overlaps_for_prow(other, &cx.regexes)) {
+        if let Some(first) = by_name.join(&job.name, job).find(|other| job.overlaps_for_prow(other, &cx.regexes)) {
             let message = format!("{} `{}` is defined twice", job.kind, job.name);
             out.add(&DUPLICATE_JOB, job.name_at(), message).label(first.name_at(), "first defined here").help(remedy(
                 job,
@@ -48,20 +54,32 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
                 "rename one",
             ));
         }
-        same_name.push(job);
+
         if job.kind == JobKind::Periodic {
             continue;
         }
-        let sharing = by_context.entry((job.kind, repo, &job.when.context)).or_default();
-        if let Some(first) =
-            sharing.iter().find(|other| other.name != job.name && job.overlaps_for_prow(other, &cx.regexes))
-        {
+        let mut sharing = by_context.join(&job.when.context, job);
+        if let Some(first) = sharing.find(|other| other.name != job.name && job.overlaps_for_prow(other, &cx.regexes)) {
             let message = format!("`{}` and `{}` both report as `{}`", first.name, job.name, job.when.context);
             out.add(&DUPLICATE_CONTEXT, context_at(job), message)
                 .label(context_at(first), "the other job's context")
                 .help(remedy(job, first, "give each its own `context`"));
         }
-        sharing.push(job);
+    }
+}
+
+/// The first job of each key, and the others, which few keys have.
+struct Groups<'a>(FxHashMap<&'a str, (&'a Job, Vec<&'a Job>)>);
+
+impl<'a> Groups<'a> {
+    fn new(jobs: &[&Job]) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(jobs.len(), FxBuildHasher))
+    }
+
+    /// Gives those that were there before.
+    fn join(&mut self, key: &'a str, job: &'a Job) -> impl Iterator<Item = &'a Job> {
+        let (first, others) = self.0.entry(key).and_modify(|(_, others)| others.push(job)).or_insert((job, Vec::new()));
+        std::iter::once(&*first).chain(&*others).take(others.len()).copied()
     }
 }
 

@@ -62,7 +62,10 @@ fn join(parts: Vec<Costed>, kind: fn(Vec<Node>) -> Kind, end: usize) -> Costed {
         height: all.height.max(part.height),
         states: all.states + part.states,
     });
-    let node = Node { kind: kind(parts.into_iter().map(|(node, _)| node).collect()), range: start..end };
+    // Collecting would keep the larger buffer of the parts.
+    let mut nodes = Vec::with_capacity(parts.len());
+    nodes.extend(parts.into_iter().map(|(node, _)| node));
+    let node = Node { kind: kind(nodes), range: start..end };
     (node, Cost { repeat: cost.repeat.max(1), height: cost.height + 1, states: cost.states.max(1) })
 }
 
