@@ -29,11 +29,16 @@ pub fn flat_map_runs<'a, T: Sync, R: Send>(
     joined
 }
 
+/// Threads take `length` items at a time. `work` gets each with its index.
 pub fn for_each<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, &mut T) + Sync) {
+    for_each_run(items, length, |start, run| (start..).zip(run).for_each(|(index, item)| work(index, item)));
+}
+
+/// `work` gets each run of `length` items with the index of its first.
+pub fn for_each_run<T: Send>(items: &mut [T], length: usize, work: impl Fn(usize, &mut [T]) + Sync) {
     let runs = Vec::from_iter(items.chunks_mut(length).map(Mutex::new));
     each_index(runs.len(), &|number| {
-        let mut run = runs[number].lock().unwrap_or_else(PoisonError::into_inner);
-        (number * length..).zip(run.iter_mut()).for_each(|(index, item)| work(index, item));
+        work(number * length, &mut runs[number].lock().unwrap_or_else(PoisonError::into_inner))
     });
 }
 

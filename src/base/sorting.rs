@@ -3,6 +3,7 @@
 //! Each use of std's sorts compiles them again. These order positions, and then move each item once.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 pub trait Sort<T> {
     fn sort_with(&mut self, compare: impl Fn(&T, &T) -> Ordering);
@@ -19,6 +20,19 @@ impl<T> Sort<T> for [T] {
         }
     }
 }
+
+pub trait CollectMap<K: Ord, V>: Iterator<Item = (K, V)> + Sized {
+    /// As `collect`, which would compile a sort for this one iterator.
+    fn collect_map(self) -> BTreeMap<K, V> {
+        let mut map = BTreeMap::new();
+        for (key, value) in self {
+            map.insert(key, value);
+        }
+        map
+    }
+}
+
+impl<K: Ord, V, I: Iterator<Item = (K, V)>> CollectMap<K, V> for I {}
 
 fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
     if (1..count).all(|index| compare(index - 1, index).is_le()) {

@@ -9,9 +9,6 @@ use std::sync::{Arc, OnceLock};
 /// In a longer line, columns are counted from the nearest block, not from the start.
 const BLOCK_BYTES: usize = 1024;
 
-/// Most files are asked for few positions. Up to here, counting lines is quicker than indexing them.
-const COUNTED_BYTES: usize = 128 << 10;
-
 /// The decoded text of one input file.
 #[derive(Default)]
 pub struct Source {
@@ -20,6 +17,8 @@ pub struct Source {
     pub text: String,
     /// The bytes of the file, where they are not those of `text`.
     stored: Option<Vec<u8>>,
+    /// Empty if a `\r` ends some line. It gives most positions, for much less than `line_starts` takes.
+    breaks_before_blocks: Vec<u32>,
     line_starts: OnceLock<Vec<u32>>,
     characters_before_blocks: OnceLock<Vec<usize>>,
     confidential: OnceLock<()>,
@@ -36,11 +35,23 @@ impl Source {
     pub const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), ..Self::default() })
+        Arc::new(Self::of(path.into(), text.into()))
     }
 
     pub fn stored_as(path: &str, text: String, bytes: Vec<u8>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text, stored: Some(bytes), ..Self::default() })
+        Arc::new(Self { stored: Some(bytes), ..Self::of(path.into(), text) })
+    }
+
+    fn of(path: String, text: String) -> Self {
+        let (mut breaks_before_blocks, mut total) = (Vec::new(), 0);
+        if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+            breaks_before_blocks.extend(text.as_bytes().chunks(BLOCK_BYTES).map(|block| {
+                let before = total;
+                total += breaks(block) as u32;
+                before
+            }));
+        }
+        Self { path, text, breaks_before_blocks, ..Self::default() }
     }
 
     /// The file as it was read, before unpacking and decoding.
@@ -82,10 +93,11 @@ impl Source {
 
     /// Its number and its start.
     fn line_at(&self, offset: usize) -> (usize, usize) {
-        let before = &self.text.as_bytes()[..offset];
-        if self.line_starts.get().is_none() && offset <= COUNTED_BYTES && memchr::memchr(b'\r', before).is_none() {
-            let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
-            return (memchr::memchr_iter(b'\n', before).count() + 1, start);
+        let (bytes, block) = (self.text.as_bytes(), offset / BLOCK_BYTES);
+        let near = (block * BLOCK_BYTES).saturating_sub(BLOCK_BYTES);
+        let start = memchr::memrchr(b'\n', &bytes[near..offset]).map(|at| near + at + 1).or((near == 0).then_some(0));
+        if let (Some(before), Some(start)) = (self.breaks_before_blocks.get(block), start) {
+            return (*before as usize + breaks(&bytes[block * BLOCK_BYTES..offset]) + 1, start);
         }
         let line = self.line_starts().partition_point(|&start| start as usize <= offset);
         (line, self.line_starts()[line - 1] as usize)
@@ -110,6 +122,10 @@ impl Source {
         let start = start_of(line.saturating_sub(1));
         start..start + self.text[start..start_of(line)].trim_end_matches(['\n', '\r']).len()
     }
+}
+
+fn breaks(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
 }
 
 /// A byte range of a file. It is always within the file, on character boundaries.

@@ -19,13 +19,16 @@ pub fn did_you_mean(meant: Option<&str>) -> String {
 
 /// The candidates that `written` may be a typo of, the likeliest first. Case and separators do not count as distance.
 pub fn near<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    rank(written, &mut candidates.into_iter())
+}
+
+fn rank<'a>(written: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     if written.len() > LONGEST_NAME {
         return Vec::new();
     }
     let wanted = letters(written);
     let (tolerance, tally) = (tolerance(&wanted), Tally::of(written));
     let ranked: BTreeSet<_> = candidates
-        .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= 8)
         .filter(|candidate| tally.may_be_within(tolerance, Tally::of(candidate)))
         .map(|candidate| (strsim::osa_distance(&wanted, &letters(candidate)), candidate))

@@ -98,7 +98,7 @@ impl From<&Job> for JobKey {
 
 /// A finding as a rule gives it, and each place of it with the job that was being checked.
 pub struct Reported {
-    pub finding: Finding,
+    pub finding: Box<Finding>,
     pub prow: Prow,
     pub places: Vec<(Span, Option<JobKey>)>,
 }
@@ -150,7 +150,7 @@ impl Findings {
 
     fn push(&mut self, rule: &Rule, prow: Prow, places: Vec<(Span, Option<JobKey>)>, message: String) -> &mut Finding {
         let first = places.first().map(|(span, _)| span.clone()).unwrap_or_default();
-        let finding = Finding::new(rule.name, rule.level, first, message);
+        let finding = Box::new(Finding::new(rule.name, rule.level, first, message));
         &mut self.found.push_mut(Reported { finding, prow, places }).finding
     }
 }

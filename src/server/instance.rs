@@ -12,6 +12,7 @@ use crate::analysis::coverage::files_read;
 use crate::base::files::{Files, Overlay};
 use crate::base::finding::Finding;
 use crate::base::mark::Writer;
+use crate::base::sorting::CollectMap;
 use crate::base::source::Span;
 use crate::lint::rules::leaves_things_unchecked;
 use crate::lint::{self, Baseline, Options};
@@ -40,7 +41,7 @@ impl FilesRead {
     fn of(analysis: &Analysis<'_>) -> Self {
         let names = files_read(analysis).into_iter().flat_map(|(_, names)| names);
         Self {
-            paths: names.filter_map(|name| real_path(analysis.project, &name).map(|path| (name, path))).collect(),
+            paths: names.filter_map(|name| real_path(analysis.project, &name).map(|path| (name, path))).collect_map(),
             templates: analysis.generation().sources.iter().map(|source| source.path.clone()).collect(),
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::protocol::{Change, Location, Opened, Position, Range, path_of, uri_of};
 use crate::base::files::{Disk, Files, MAX_FILE_BYTES, Overlay};
+use crate::base::sorting::CollectMap;
 use crate::base::source::{Source, Span};
 use crate::project::load::{Signs, git_top_level, project_file_above};
 
@@ -86,7 +87,7 @@ impl Workspace {
     /// The files as they would be if all documents were saved.
     pub fn over(&self, below: Arc<dyn Files>) -> Arc<dyn Files> {
         let contents = self.documents.values().map(|it| (it.path.clone(), it.source.text.as_bytes().into()));
-        Arc::new(Overlay::new(below, contents.collect()))
+        Arc::new(Overlay::new(below, contents.collect_map()))
     }
 
     /// The folders in which `check` would be run: one for each document, and each of the editor's that has none.

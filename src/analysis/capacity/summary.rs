@@ -8,7 +8,7 @@ use super::meter::{Level, Meter};
 use super::plank::Run;
 use super::{Capacity, Limits, Simulation};
 use crate::analysis::cluster::demand::{RESOURCES, Requests, joint_supply};
-use crate::base::sorting::Sort;
+use crate::base::sorting::{CollectMap, Sort};
 use crate::project::model::{JobKind, is_unset};
 use crate::project::resolve::Project;
 use crate::syntax::kube::quantity::Quantity;
@@ -76,7 +76,8 @@ impl Simulation<'_> {
         self.runs.iter().for_each(|run| runs[run.job].push(run));
         let active: Vec<usize> = (0..runs.len()).filter(|job| self.due[*job] + runs[*job].len() > 0).collect();
         let mut clusters: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        let mut queues: BTreeMap<&str, Vec<usize>> = limits.queues.keys().map(|name| (&**name, Vec::new())).collect();
+        let mut queues: BTreeMap<&str, Vec<usize>> =
+            limits.queues.keys().map(|name| (&**name, Vec::new())).collect_map();
         for &job in &active {
             let Requests { job: definition, cluster, .. } = self.jobs[job];
             clusters.entry(cluster).or_default().push(job);
@@ -100,8 +101,11 @@ impl Simulation<'_> {
             until: self.window.end,
             step: self.step(),
             total: pool(&active, limits.total, None),
-            clusters: clusters.iter().map(|(name, jobs)| (name.to_string(), pool(jobs, None, Some(name)))).collect(),
-            queues: queues.iter().map(|(name, jobs)| (name.to_string(), of_queue(name, jobs))).collect(),
+            clusters: clusters
+                .iter()
+                .map(|(name, jobs)| (name.to_string(), pool(jobs, None, Some(name))))
+                .collect_map(),
+            queues: queues.iter().map(|(name, jobs)| (name.to_string(), of_queue(name, jobs))).collect_map(),
             jobs,
             left_out: self.omissions.0.into_values().collect(),
         }
@@ -127,7 +131,7 @@ impl Simulation<'_> {
         changes.sort_on(|(time, ..)| *time);
         let [mut waiting, mut running, mut cpu, mut memory] = [(); 4].map(|()| Meter::new(&self.window));
         let amounts: BTreeMap<usize, [i128; 2]> =
-            runs.chunk_by(|a, b| a.job == b.job).map(|runs| (runs[0].job, self.amounts(runs[0].job))).collect();
+            runs.chunk_by(|a, b| a.job == b.job).map(|runs| (runs[0].job, self.amounts(runs[0].job))).collect_map();
         for (time, job, waits, runs) in changes {
             waiting.add(time, i128::from(waits) * ONE_RUN);
             for (meter, amount) in

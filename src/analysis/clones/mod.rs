@@ -15,6 +15,7 @@ pub use tree::Tree;
 
 use crate::base::files::{Disk, Files};
 use crate::base::git;
+use crate::base::sorting::CollectMap;
 use crate::project::load::is_bare;
 use crate::project::resolve::Project;
 
@@ -26,7 +27,7 @@ pub struct Clones<'a> {
 impl<'a> Clones<'a> {
     pub fn new(project: &'a Project) -> Self {
         let read = project.checkouts.iter().map(|(name, folder)| (name.to_lowercase(), (folder, OnceLock::new())));
-        Self { read: read.collect() }
+        Self { read: read.collect_map() }
     }
 
     /// Nothing for a repository with no clone. GitHub takes a name in any case.

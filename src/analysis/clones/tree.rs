@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use crate::base::git;
+use crate::base::sorting::CollectMap;
 use crate::syntax::go::glob::clean;
 
 const LINK: &str = "120000";
@@ -35,7 +36,7 @@ impl Tree {
             let is_open = [LINK, SUBMODULE].contains(&mode);
             Some((path.to_owned(), File { id: id.to_owned(), is_link: mode == LINK, is_open, text: OnceLock::new() }))
         });
-        Ok(Self { folder: folder.to_owned(), files: files.collect() })
+        Ok(Self { folder: folder.to_owned(), files: files.collect_map() })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::size::{Side, Size};
 use super::{Placed, likely_destination};
 use crate::analysis::pod::Pods;
-use crate::base::sorting::Sort;
+use crate::base::sorting::{CollectMap, Sort};
 use crate::project::model::JobKind;
 use crate::project::model::objects::Objects;
 use crate::project::resolve::{Job, Project};
@@ -63,8 +63,11 @@ pub fn demands<'a>(project: &'a Project, pods: &Pods<'a>) -> Demands<'a> {
     }
     let of_queue = |jobs: &[&Requests]| demand(project, jobs, &jobs.iter().map(|it| it.cluster).collect());
     Demands {
-        queues: queues.into_iter().map(|(name, jobs)| (name, of_queue(&jobs))).collect(),
-        clusters: clusters.into_iter().map(|(alias, jobs)| (alias, demand(project, &jobs, &[alias].into()))).collect(),
+        queues: queues.into_iter().map(|(name, jobs)| (name, of_queue(&jobs))).collect_map(),
+        clusters: clusters
+            .into_iter()
+            .map(|(alias, jobs)| (alias, demand(project, &jobs, &[alias].into())))
+            .collect_map(),
     }
 }
 

@@ -6,6 +6,7 @@ use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, Tain
 
 use super::Placed;
 use super::size::{Side, Size};
+use crate::base::sorting::CollectMap;
 use crate::project::model::objects::{Node, Object};
 use crate::syntax::kube::quantity::Quantity;
 use crate::syntax::kube::selector::{Operator, Requirement};
@@ -47,7 +48,7 @@ impl<'a> Needs<'a> {
         Self {
             placed,
             labels: placed.pod.spec.node_selector.iter().flatten().chain(of_class).collect(),
-            requests: names.into_iter().map(|name| (name, size.total(Side::Request, name))).collect(),
+            requests: names.into_iter().map(|name| (name, size.total(Side::Request, name))).collect_map(),
         }
     }
 

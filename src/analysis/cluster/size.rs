@@ -6,6 +6,7 @@ use k8s_openapi::apimachinery::pkg::api::resource;
 
 use super::Placed;
 use crate::analysis::pod::DecoratedPod;
+use crate::base::sorting::CollectMap;
 use crate::project::model::objects::{Amounts, Bounds};
 use crate::syntax::kube::pod::{Container, Origin, Part, Resource};
 use crate::syntax::kube::quantity::Quantity;
@@ -60,8 +61,8 @@ impl<'a> ContainerSize<'a> {
         let amount = |part: &Part<Resource<'a>>| {
             Some((part.name, Amount { value: parse(part.amount)?, source: Source::Written(part.origin) }))
         };
-        let requests = container.effective_requests().filter_map(amount).collect();
-        Self { container, is_init, requests, limits: container.limits.iter().filter_map(amount).collect() }
+        let requests = container.effective_requests().filter_map(amount).collect_map();
+        Self { container, is_init, requests, limits: container.limits.iter().filter_map(amount).collect_map() }
     }
 
     pub fn get(&self, side: Side, resource: &str) -> Option<Amount<'a>> {

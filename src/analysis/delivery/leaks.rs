@@ -35,7 +35,14 @@ impl Boundary {
 
     /// Git's own folder does not count: in CI it often holds a token.
     pub fn holds(&self, real: &Path) -> bool {
-        self.0.iter().any(|folder| real.strip_prefix(folder).is_ok_and(|rest| rest.iter().all(|name| name != ".git")))
+        // Both are resolved, so nearly always their text tells.
+        let is_plainly_in = |folder: &Path| {
+            let rest = real.to_str().zip(folder.to_str()).and_then(|(real, folder)| real.strip_prefix(folder));
+            rest.is_some_and(|rest| rest.starts_with('/') && !rest.contains(".git"))
+        };
+        self.0.iter().any(|folder| {
+            is_plainly_in(folder) || real.strip_prefix(folder).is_ok_and(|rest| rest.iter().all(|name| name != ".git"))
+        })
     }
 }
 

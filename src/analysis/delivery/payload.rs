@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use super::{ConfigMap, Entry, size_bound};
 use crate::base::files::{Gzip, MAX_FILE_BYTES, decode};
 use crate::base::parallel;
-use crate::base::sorting::Sort;
+use crate::base::sorting::{CollectMap, Sort};
 use crate::base::source::Source;
 
 /// The API server's limit on the sum of a ConfigMap's values.
@@ -125,7 +125,7 @@ impl ConfigMap {
             |old: &Entry, new: &Entry| old.gzip == new.gzip && old.content.bytes().ok() == new.content.bytes().ok();
         let shared =
             self.entries.iter().filter(|(key, old)| later.entries.get(*key).is_some_and(|new| is_same(old, new)));
-        let shared: BTreeMap<&String, &Entry> = shared.collect();
+        let shared: BTreeMap<&String, &Entry> = shared.collect_map();
         let size_of = |entries: Vec<&Entry>| measure(entries, u64::MAX);
         let own = |map: &Self| {
             size_of(map.entries.iter().filter(|(key, _)| !shared.contains_key(key)).map(|(_, entry)| entry).collect())

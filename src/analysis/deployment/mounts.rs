@@ -7,6 +7,7 @@ use super::Input;
 use crate::analysis::Analysis;
 use crate::analysis::delivery::ConfigMap;
 use crate::base::paths::normalized;
+use crate::base::sorting::CollectMap;
 use crate::project::model::Component;
 use crate::project::model::components::has_placeholder;
 use crate::syntax::kube::names;
@@ -183,7 +184,9 @@ impl<'a, 'p> Filesystem<'a, 'p> {
         let of_manifests =
             written.into_iter().flat_map(|map| map.body.0.iter().flatten()).map(|key| (key.as_str(), None));
         let entries = delivered.iter().flat_map(|map| &map.entries);
-        Keys::Known(of_manifests.chain(entries.map(|(key, entry)| (key.as_str(), Some(entry.file.as_str())))).collect())
+        Keys::Known(
+            of_manifests.chain(entries.map(|(key, entry)| (key.as_str(), Some(entry.file.as_str())))).collect_map(),
+        )
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Run;
 use super::run::split_repo;
+use crate::base::sorting::CollectMap;
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
 use crate::syntax::kube::names;
@@ -25,7 +26,11 @@ pub fn added_annotations(job: &Job) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub fn annotations(job: &Job) -> BTreeMap<&str, &str> {
-    job.annotations.iter().map(|(key, value)| (key.as_str(), value.as_str())).chain(added_annotations(job)).collect()
+    job.annotations
+        .iter()
+        .map(|(key, value)| (key.as_str(), value.as_str()))
+        .chain(added_annotations(job))
+        .collect_map()
 }
 
 pub fn prowjob_labels<'a>(job: &'a Job, run: &'a Run) -> Labels<'a> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{FileKind, Files, Skip, Walk};
-use crate::base::sorting::Sort;
+use crate::base::sorting::{CollectMap, Sort};
 
 pub struct Overlay {
     below: Arc<dyn Files>,
@@ -17,7 +17,7 @@ pub struct Overlay {
 impl Overlay {
     /// The files need not exist below.
     pub fn new(below: Arc<dyn Files>, contents: BTreeMap<PathBuf, Arc<[u8]>>) -> Self {
-        let contents = contents.into_iter().map(|(path, bytes)| (below.destination(&path), bytes)).collect();
+        let contents = contents.into_iter().map(|(path, bytes)| (below.destination(&path), bytes)).collect_map();
         Self { below, contents }
     }
 

@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::select::fingerprint;
 use crate::base::mark::Writer;
+use crate::base::sorting::CollectMap;
 use crate::output::emit::OutFolder;
 use crate::project::resolve::{Job, Project, repo};
 
 /// Gives a line that says what it did.
 pub fn write(out: &Path, project: &Project, jobs: &[&Job], texts: Vec<String>) -> Result<String> {
-    let folder = OutFolder::new(Writer::Render, out, project, file_names(jobs).into_iter().zip(texts).collect())?;
+    let folder = OutFolder::new(Writer::Render, out, project, file_names(jobs).into_iter().zip(texts).collect_map())?;
     let changed = folder.update()?;
     let (written, removed) = (changed.outdated.len(), changed.obsolete.len());
     Ok(format!("{}: {written} written, {} unchanged, {removed} removed", out.display(), jobs.len() - written))

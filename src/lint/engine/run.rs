@@ -123,7 +123,7 @@ fn weigh_foreign(project: &Project, findings: &mut Vec<Finding>) {
     });
 }
 
-fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Finding, Option<JobKey>)> {
+fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Box<Finding>, Option<JobKey>)> {
     let Reported { mut finding, prow, places } = reported;
     if prow == Prow::Refuses {
         finding.severity(Severity::Error).refused_by_prow = true;
@@ -136,7 +136,7 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Find
     })
 }
 
-fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Vec<Finding> {
+fn attribute(project: &Project, mut found: Vec<(Box<Finding>, Option<JobKey>)>) -> Vec<Finding> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
     found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
     found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
@@ -149,10 +149,11 @@ fn attribute(project: &Project, mut found: Vec<(Finding, Option<JobKey>)>) -> Ve
             copies.lock().unwrap_or_else(PoisonError::into_inner).append(&mut more);
         }
     });
-    let mut findings: Vec<Finding> = found.into_iter().map(|(finding, _)| finding).collect();
-    findings.extend(copies.into_inner().unwrap_or_else(PoisonError::into_inner));
-    sort_and_dedup(&mut findings);
-    findings
+    found
+        .extend(copies.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().map(|it| (Box::new(it), None)));
+    found.sort_with(|a, b| order(&a.0, &b.0));
+    found.dedup_by(|a, b| is_repeat(&a.0, &b.0));
+    found.into_iter().map(|(finding, _)| *finding).collect()
 }
 
 fn order(a: &Finding, b: &Finding) -> Ordering {

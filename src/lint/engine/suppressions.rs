@@ -147,7 +147,7 @@ pub fn apply(cx: &Context<'_>, levels: &Levels<'_>, found: &mut Vec<Finding>, al
             .fix([unused.removal()]);
         }
     }
-    found.extend(out.found.into_iter().map(|reported| reported.finding));
+    found.extend(out.found.into_iter().map(|reported| *reported.finding));
 }
 
 fn parse(cx: &Context<'_>, source: &Arc<Source>, inputs: &[&InputFile], out: &mut Findings) -> Vec<Suppression> {

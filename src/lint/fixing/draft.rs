@@ -12,6 +12,7 @@ use crate::base::fault::FaultKind;
 use crate::base::files::{Overlay, encode_like};
 use crate::base::finding::{Finding, Severity};
 use crate::base::fix::{Edit, edited};
+use crate::base::sorting::CollectMap;
 use crate::base::source::Source;
 use crate::lint::engine::vetting::real_path;
 use crate::lint::rules::files::reading::DUPLICATE_KEY;
@@ -92,7 +93,7 @@ impl<'a> Draft<'a> {
         }
         let contents = files.iter().map(|(path, (before, text))| (path.clone(), encode_like(before, text).into()));
         let project =
-            self.project().reopen(Arc::new(Overlay::new(Arc::clone(&self.original.tree), contents.collect())));
+            self.project().reopen(Arc::new(Overlay::new(Arc::clone(&self.original.tree), contents.collect_map())));
         let fixed = BTreeSet::from_iter(batch.iter().map(|finding| Marker::of(finding)));
         Ok(Self {
             original: self.original,
@@ -113,7 +114,7 @@ impl<'a> Draft<'a> {
     pub fn finish(self) -> Fixed {
         let files = self.files.into_iter().filter(|(_, (before, text))| before.text != **text);
         let files = files.map(|(path, (before, text))| (path, FixedFile { before, text: text.to_string() }));
-        Fixed { files: files.collect(), count: self.count, dropped: self.dropped }
+        Fixed { files: files.collect_map(), count: self.count, dropped: self.dropped }
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::fields::side_by_side;
 use crate::analysis::delivery::{self, ConfigMap, MAX_CONFIG_MAP_BYTES, NEARLY_FULL_BYTES};
+use crate::base::sorting::CollectMap;
 use crate::project::resolve::Project;
 
 #[derive(Serialize)]
@@ -23,7 +24,7 @@ pub fn queues(before: &Project, after: &Project) -> Vec<LimitChange> {
         let plank = &project.config.plank;
         let queues =
             plank.job_queue_capacities.iter().map(|(name, capacity)| (format!("queue/{name}"), (*capacity).max(-1)));
-        queues.chain([("plank".to_owned(), plank.concurrency_limit().unwrap_or(-1))]).collect()
+        queues.chain([("plank".to_owned(), plank.concurrency_limit().unwrap_or(-1))]).collect_map()
     };
     let changed = side_by_side(limits(before), limits(after)).filter(|(_, before, after)| before != after);
     changed.map(|(name, before, after)| LimitChange { name, before, after }).collect()
@@ -53,7 +54,7 @@ pub fn deletions(before: &Project, after: &Project) -> Vec<DeletionChange> {
                 (name, (build.deletes_its_runs(), runs))
             })
         });
-        each.collect()
+        each.collect_map()
     };
     let changes = side_by_side(builds(before), builds(after)).filter_map(|(build, before, after)| {
         let [deletes_runs_before, deletes_runs_after] =
@@ -90,7 +91,7 @@ impl SizeChange {
 
 pub fn sizes<'a>(before: &'a delivery::Plan, after: &'a delivery::Plan) -> Vec<SizeChange> {
     let maps = |plan: &'a delivery::Plan| -> BTreeMap<String, &ConfigMap> {
-        plan.maps.iter().map(|map| (format!("{}/{}/{}", map.cluster, map.namespace, map.name), map)).collect()
+        plan.maps.iter().map(|map| (format!("{}/{}/{}", map.cluster, map.namespace, map.name), map)).collect_map()
     };
     let changes = side_by_side(maps(before), maps(after)).filter_map(|(name, old, new)| {
         let (before, after) = match (old, new) {

@@ -11,6 +11,7 @@ use crate::analysis::capacity::timeout;
 use crate::analysis::cluster::demand::Requests;
 use crate::analysis::cluster::likely_destination;
 use crate::base::sorted_map::SortedMap;
+use crate::base::sorting::CollectMap;
 use crate::project::model::{JobKind, is_unset};
 use crate::project::resolve::Job;
 use crate::syntax::go::cron::{Schedule, Timing};
@@ -119,7 +120,7 @@ impl Container {
     fn of(job: &Job, index: usize) -> Self {
         let container = &job.containers()[index];
         let amounts = |amounts: Option<&SortedMap<Quantity>>| {
-            amounts.into_iter().flatten().map(|(name, amount)| (name.clone(), amount.0.clone())).collect()
+            amounts.into_iter().flatten().map(|(name, amount)| (name.clone(), amount.0.clone())).collect_map()
         };
         let variables = job.env(index).map(|item| Variable {
             name: item.value.name.clone(),

@@ -27,7 +27,7 @@ use crate::analysis::graph::{EdgeKind, Graph, NodeIndex, NodeKind, NodeSet};
 use crate::analysis::{Analysis, delivery};
 use crate::base::finding::{Finding, Severity};
 use crate::base::parallel;
-use crate::base::sorting::Sort;
+use crate::base::sorting::{CollectMap, Sort};
 use crate::base::source::Span;
 use crate::lint::rules;
 use crate::project::resolve::Project;
@@ -178,7 +178,7 @@ impl Report {
             config_map_limit: delivery::MAX_CONFIG_MAP_BYTES,
             periodic_starts: Starts::of(shown.iter().filter_map(|node| graph.node(*node).job)),
             unused: Unused { certain: project.knows_every_job(), nodes: ids(&unused(graph, &shown)) },
-            rules: found_rules.map(|rule| (rule.name, rule.explanation)).collect(),
+            rules: found_rules.map(|rule| (rule.name, rule.explanation)).collect_map(),
             findings,
         };
         Self { nodes: nodes(analysis, &shown, selection), edges: edges(graph, &shown), overview }

@@ -7,6 +7,7 @@ use super::repository::{KnownNames, only, org_of};
 use crate::base::files::Files;
 use crate::base::git;
 use crate::base::paths::normalized;
+use crate::base::sorting::CollectMap;
 
 const ORG: &str = "{org}";
 const REPO: &str = "{repo}";
@@ -34,7 +35,7 @@ pub fn find(tree: &dyn Files, pattern: &Path, known: &KnownNames<'_>) -> BTreeMa
         let guess = || if git::origin(&folder).is_some() { by_origin() } else { by_name().or_else(by_only_org) };
         Some((org.map(|org| format!("{org}/{repo}")).or_else(guess)?, folder))
     });
-    named.collect()
+    named.collect_map()
 }
 
 pub fn is_bare(tree: &dyn Files, folder: &Path) -> bool {

@@ -8,6 +8,7 @@ use toml::{Table, Value};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{Files, Gzip, Skip};
 use crate::base::paths::relative_path;
+use crate::base::sorting::CollectMap;
 use crate::base::source::Span;
 use crate::project::model::node_files::{Containerd, ContainerdFile};
 use crate::syntax::go::glob::Glob;
@@ -58,7 +59,7 @@ fn describe(name: String, table: &Table, main: Option<&ContainerdFile>) -> Resul
         let cause = "containerd 1.x does not start with the short name `plugins.cri` in a file of version 2";
         return Err(Fault::new(FaultKind::Value, Span::of_file(name), cause));
     }
-    let handlers = CRI_PLUGINS.iter().filter_map(|(since, key)| Some((*since, handlers(plugin(key)?)))).collect();
+    let handlers = CRI_PLUGINS.iter().filter_map(|(since, key)| Some((*since, handlers(plugin(key)?)))).collect_map();
     Ok(ContainerdFile { name, version, handlers })
 }
 

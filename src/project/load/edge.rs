@@ -10,6 +10,7 @@ use rusqlite::{Connection, OpenFlags};
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{Files, Gzip};
 use crate::base::paths::relative_path;
+use crate::base::sorting::CollectMap;
 use crate::project::model::node_files::{EdgeConfig, EdgeStore};
 use crate::syntax::yaml::{self, Place};
 
@@ -73,7 +74,7 @@ fn classes(connection: &Connection) -> Result<EdgeStore> {
         false => Vec::new(),
     };
     let names = served.iter().map(|(name, _)| name.clone()).collect();
-    Ok(EdgeStore { classes: older.into_iter().chain(served).collect(), served: names })
+    Ok(EdgeStore { classes: older.into_iter().chain(served).collect_map(), served: names })
 }
 
 /// The name and handler in each row whose key matches.

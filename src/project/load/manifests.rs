@@ -16,6 +16,7 @@ use crate::base::fault::{Fault, FaultKind};
 use crate::base::files::{FileKind, Files, Gzip, Skip};
 use crate::base::parallel;
 use crate::base::paths::{is_yaml, relative_path};
+use crate::base::sorting::CollectMap;
 use crate::base::source::{Source, Span};
 use crate::project::model::kustomize::is_kustomization;
 use crate::project::model::node_files::NodeFile;
@@ -34,9 +35,9 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
     let claimed = listings.iter().flat_map(|listing| listing.files.keys().map(String::as_str)).collect();
     let service = finder.list(&settings.manifests, &settings.at, &claimed);
 
-    let paths: BTreeMap<_, _> = listings.iter().chain([&service]).flat_map(|listing| &listing.files).collect();
+    let paths: BTreeMap<_, _> = listings.iter().chain([&service]).flat_map(|listing| &listing.files).collect_map();
     let files = parallel::map(&Vec::from_iter(paths), |&(name, path)| (name, loader.file(path, Role::Manifest)));
-    let files = BTreeMap::from_iter(files);
+    let files = files.into_iter().collect_map();
     let mut faults: Vec<Fault> = files.values().flat_map(|file| file.faults.clone()).collect();
     let mut decode = |listing: &Listing, is_service: bool| {
         let files = listing.files.keys().map(|name| &files[name]);
@@ -72,7 +73,7 @@ pub(super) fn read(loader: &Loader<'_>, inputs: &Inputs, settings: &Settings) ->
         };
         (alias.clone(), cluster)
     });
-    let clusters = clusters.collect();
+    let clusters = clusters.collect_map();
     let statuses = settings.cluster_status.as_ref().and_then(|path| {
         read_statuses(tree, root, &root.join(path), &settings.at.get("cluster_status"))
             .map_err(|fault| faults.push(fault))
@@ -229,5 +230,5 @@ fn read_statuses(
             "it is not a JSON object with a status for each cluster",
         ));
     }
-    Ok(at.entries().map(|(alias, status)| (alias.to_owned(), status)).collect())
+    Ok(at.entries().map(|(alias, status)| (alias.to_owned(), status)).collect_map())
 }

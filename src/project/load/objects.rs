@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::base::fault::{Fault, FaultKind};
+use crate::base::sorting::CollectMap;
 use crate::project::model::components::Overlays;
 use crate::project::model::kustomize::Kustomization;
 use crate::project::model::objects::{
@@ -118,7 +119,7 @@ impl Reader<'_, '_> {
     /// Of an object that is given twice, keeps what `kubectl apply` would leave.
     fn latest<T>(&mut self, kind: (&str, &str), body: ReadBody<T>) -> Listed<T> {
         let (objects, whole) = self.objects(&[kind], body);
-        let by_name: BTreeMap<String, Object<T>> = objects.into_iter().map(|it| (it.full_name(), it)).collect();
+        let by_name: BTreeMap<String, Object<T>> = objects.into_iter().map(|it| (it.full_name(), it)).collect_map();
         Listed::new(by_name.into_values().collect(), whole)
     }
 

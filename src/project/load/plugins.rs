@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::reader::Reader;
+use crate::base::sorting::CollectMap;
 use crate::project::model::Plugins;
 use crate::project::model::plugins::OrgPlugins;
 use crate::syntax::yaml::Coercion;
@@ -13,7 +14,10 @@ pub fn decode(reader: &mut Reader) -> Plugins {
     let is_old_form = at.entries().any(|(_, entry)| entry.is_list()) && !at.entries().any(|(_, entry)| entry.is_map());
     config.plugins.0 = if is_old_form {
         let lists: BTreeMap<String, Vec<String>> = reader.decode_apart(&at);
-        lists.into_iter().map(|(scope, plugins)| (scope, OrgPlugins { plugins, excluded_repos: Vec::new() })).collect()
+        lists
+            .into_iter()
+            .map(|(scope, plugins)| (scope, OrgPlugins { plugins, excluded_repos: Vec::new() }))
+            .collect_map()
     } else {
         reader.decode_apart(&at)
     };

@@ -108,7 +108,7 @@ impl Job {
 
     /// Where to point at the job as a whole.
     pub fn name_at(&self) -> Place {
-        self.at.get("name")
+        self.definition.name_at.clone()
     }
 
     /// The job as the subject of a finding.

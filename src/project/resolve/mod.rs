@@ -25,6 +25,7 @@ pub use row::{JobRow, ResolvedJob};
 
 use crate::base::files::Files;
 use crate::base::parallel;
+use crate::base::sorting::CollectMap;
 use crate::base::source::Span;
 use crate::project::load::{Content, InputFile, Loaded, Role};
 use crate::project::model::{Config, Plugins, Preset};
@@ -58,26 +59,29 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
         let known = of_repos.entry(&file.repo).or_insert_with(|| presets[..central_presets].to_vec());
         known.extend_from_slice(&file.definitions.presets);
     }
-    let of_repos: BTreeMap<_, _> = of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect();
+    let of_repos: BTreeMap<_, _> =
+        of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect_map();
 
     let (merged, pod_namespace) = (MergedDecorations::default(), config.pod_namespace());
-    let mut jobs = parallel::flat_map_runs(&definitions, JOBS_PER_TASK, |run| {
-        let mut resolved = Vec::with_capacity(run.len());
+    let mut jobs: Vec<Option<Job>> = definitions.iter().map(|_| None).collect();
+    parallel::for_each_run(&mut jobs, JOBS_PER_TASK, |start, slots| {
+        let run = &definitions[start..][..slots.len()];
+        let mut slots = slots.iter_mut();
         // Most jobs have the defaults of the one before, which spares looking them up.
         for alike in run.chunk_by(|(a, _), (b, _)| defaults::have_same_scope(a, b)) {
             let defaults = &table.lock().unwrap_or_else(PoisonError::into_inner).for_job(alike[0].0);
-            for &(job, in_repo) in alike {
+            for (&(job, in_repo), slot) in alike.iter().zip(&mut slots) {
                 let index = if in_repo { of_repos.get(job.repo.as_str()).unwrap_or(&central) } else { &central };
                 let presets = if job.spec.is_some() { index.matching(&job.labels) } else { Vec::new() };
-                resolved.push(Job::new(
+                *slot = Some(Job::new(
                     job,
                     Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs },
                     &merged,
                 ));
             }
         }
-        resolved
     });
+    let mut jobs: Vec<Job> = jobs.into_iter().map_while(|job| job).collect();
     pod_classes::assign(&mut jobs);
     let broken_jobs: Vec<Job> = jobs.extract_if(.., |job| !job.is_whole).collect();
 

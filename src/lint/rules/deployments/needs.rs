@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{fatal, is_ancient};
 use crate::analysis::deployment::Input;
 use crate::base::finding::Severity;
+use crate::base::sorting::CollectMap;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::components::LAST_KNOWN_DAY;
@@ -175,7 +176,7 @@ fn slack_hosts<'a>(cx: &'a Context<'_>) -> BTreeMap<&'a str, Place> {
         .iter()
         .filter_map(|job| Some((job.reporter_config.as_ref()?.slack.as_ref()?, job.at.path("reporter_config.slack"))));
     let named = of_jobs.chain(of_entries).filter(|(slack, _)| !slack.is_muted() && !["", "*"].contains(&&*slack.host));
-    named.map(|(slack, at)| (slack.host.as_str(), at.get("host"))).collect()
+    named.map(|(slack, at)| (slack.host.as_str(), at.get("host"))).collect_map()
 }
 
 fn job_where(cx: &Context<'_>, test: impl Fn(&Job) -> bool) -> Option<Span> {

@@ -41,7 +41,7 @@ const REGENERATE: &str = "run `plimsoll generate`; edits to generated files are 
 pub fn template_findings(generation: &Generation) -> Vec<Finding> {
     let mut out = Findings::default();
     templates(generation, &mut out);
-    out.found.into_iter().map(|reported| reported.finding).collect()
+    out.found.into_iter().map(|reported| *reported.finding).collect()
 }
 
 fn templates(generation: &Generation, out: &mut Findings) {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::pod::{Run, prowjob_labels};
 use crate::base::finding::Severity;
+use crate::base::sorting::CollectMap;
 use crate::lint::{Findings, Prow, Rule};
 use crate::project::model::{Component, JobKind};
 use crate::project::resolve::Job;
@@ -56,8 +57,10 @@ struct Labels<'a> {
 impl<'a> Labels<'a> {
     fn of(job: &'a Job) -> Self {
         let run = Run::default();
-        let fixed =
-            prowjob_labels(job, &run).into_iter().map(|(key, value)| (key.to_owned(), value.into_owned())).collect();
+        let fixed = prowjob_labels(job, &run)
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value.into_owned()))
+            .collect_map();
         Self { job, fixed }
     }
 

@@ -76,8 +76,8 @@ impl<'a> Name<'a> {
     fn at(&self) -> Place {
         match self.origin {
             Origin::Entry(entry) => entry.get("name"),
-            Origin::TabOf(job) if job.annotations.contains_key(TAB_NAME) => job.at.get("annotations").entry(TAB_NAME),
-            Origin::TabOf(job) | Origin::JobName(job) => job.name_at(),
+            Origin::TabOf(job) => job.at.get("annotations").entry(TAB_NAME),
+            Origin::JobName(job) => job.name_at(),
         }
     }
 
@@ -215,15 +215,17 @@ fn add_tabs<'a>(
     tabs: &mut FxHashMap<&'a str, Namespace<'a>>,
     out: &mut Findings,
 ) {
-    let name =
-        Name { noun: "tab", text: job.annotations.get(TAB_NAME).unwrap_or(&job.name), origin: Origin::TabOf(job) };
+    let name = match job.annotations.get(TAB_NAME) {
+        Some(text) => Name { noun: "tab", text, origin: Origin::TabOf(job) },
+        None => Name { noun: "tab", text: &job.name, origin: Origin::JobName(job) },
+    };
     let essence = name.essence();
     if !validate(cx, &name, &essence, out) {
         return;
     }
     let (mut listed, mut clash) = (FxHashSet::default(), None);
     for dashboard in dashboard_names(dashboards) {
-        if !listed.insert(dashboard) {
+        if dashboard.len() < dashboards.len() && !listed.insert(dashboard) {
             let at = job.at.get("annotations").entry(DASHBOARDS);
             out.add(&DUPLICATE_TAB, at, format!("`{dashboard}` is listed twice, so it gets the job's tab twice"))
                 .severity(level(cx))
