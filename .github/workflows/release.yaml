@@ -26,7 +26,7 @@ jobs:
     # On Linux this builds in a container with an old glibc, so that the binary runs on old systems too.
     - uses: PyO3/maturin-action@v1
       with:
-        args: --release --strip --out dist
+        args: --profile dist --out dist
         manylinux: "2_28"
         rust-toolchain: "1.95"
     - name: Try the wheel, and pack its binary

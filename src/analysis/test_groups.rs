@@ -100,6 +100,11 @@ impl<'a> TestGroups<'a> {
         self.shown.extend(self.undefined.values().flatten());
     }
 
+    /// How many the configurator creates, at most.
+    pub fn created(&self) -> usize {
+        self.creators.len()
+    }
+
     pub fn exists(&self, name: &str) -> bool {
         self.written.contains_key(name) || self.creators.contains_key(name)
     }

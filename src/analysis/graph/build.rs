@@ -15,7 +15,7 @@ use crate::analysis::pod::Pods;
 use crate::project::model::objects::{Listed, Object, Objects};
 use crate::project::model::{Preset, TideQuery};
 use crate::project::resolve::Project;
-use crate::syntax::kube::spec::items;
+use crate::syntax::kube::list::items;
 use crate::syntax::yaml::Place;
 
 impl<'a> Graph<'a> {

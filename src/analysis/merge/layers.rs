@@ -180,9 +180,9 @@ impl<'a> Layers<'a, Protection> {
 impl<'a> Layers<'a, TideContextPolicy> {
     pub fn context_options(project: &'a Project, names: &[&'a str]) -> Self {
         let top = &project.config.tide.context_options;
-        let org = names.first().and_then(|name| top.orgs.get(*name));
-        let repo = org.and_then(|org| org.repos.get(*names.get(1)?));
-        let branch = repo.and_then(|repo| repo.branches.get(*names.get(2)?));
+        let org = names.first().and_then(|name| top.orgs.get(name));
+        let repo = org.and_then(|org| org.repos.get(names.get(1)?));
+        let branch = repo.and_then(|repo| repo.branches.get(names.get(2)?));
         let below = [org.map(|org| &org.policy), repo.map(|repo| &repo.policy), branch];
         Self::of(Scope::top(project, CONTEXT_OPTIONS), names, &top.policy, below)
     }

@@ -11,6 +11,7 @@ use super::{DecoratedPod, labels};
 use crate::base::sorted_map::SortedMap;
 use crate::project::model::{DecorationConfig, UtilityImages, UtilityResources};
 use crate::project::resolve::{Job, ListItem, Owner};
+use crate::syntax::kube::list::items;
 use crate::syntax::kube::pod::{Container, Part, Pod, Resource};
 use crate::syntax::kube::spec::{self, PodSpec, ResourceRequirements};
 
@@ -138,8 +139,8 @@ impl<'a> Assembler<'a> {
         parts
     }
 
-    fn as_written<T>(&mut self, root: Root<'a>, list: &'static str, items: &'a Option<Vec<T>>) -> Vec<Part<&'a T>> {
-        let numbered = items.iter().flatten().enumerate();
+    fn as_written<T>(&mut self, root: Root<'a>, list: &'static str, items: &'a [T]) -> Vec<Part<&'a T>> {
+        let numbered = items.iter().enumerate();
         numbered.map(|(index, value)| self.origins.part(value, root, Inside::Item(list, index))).collect()
     }
 
@@ -151,8 +152,8 @@ impl<'a> Assembler<'a> {
             let (env, mounts) = match list {
                 CONTAINERS => (self.merged(self.job.env(index)), self.merged(self.job.mounts(index))),
                 _ => (
-                    self.as_written(root, "env", &spec.env),
-                    self.as_written(root, "volumeMounts", &spec.volume_mounts),
+                    self.as_written(root, "env", items(&spec.env)),
+                    self.as_written(root, "volumeMounts", items(&spec.volume_mounts)),
                 ),
             };
             containers.push(Container {

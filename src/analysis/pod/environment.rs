@@ -9,6 +9,7 @@ use super::utilities::{self, Attachment, CODE, LOGS, Utilities};
 use super::{Run, run};
 use crate::project::model::{CensoringOptions, DecorationConfig, GcsConfiguration, JobKind, Refs, is_unset};
 use crate::project::resolve::Job;
+use crate::syntax::kube::list::items;
 use crate::syntax::kube::pod::Container;
 use crate::syntax::kube::spec::EnvVar;
 
@@ -247,7 +248,7 @@ impl<'a> Process<'a> {
         let file =
             |folder, lone, own| if alone { format!("{folder}/{lone}") } else { format!("{folder}/{name}-{own}") };
         Self {
-            args: spec.command.iter().chain(&spec.args).flatten().collect(),
+            args: items(&spec.command).iter().chain(items(&spec.args)).collect(),
             container_name: name,
             process_log: file(LOGS, "process-log.txt", "log.txt"),
             marker_file: file(LOGS, "marker-file.txt", "marker.txt"),

@@ -11,6 +11,7 @@ use super::utilities::{TOOLS, Utilities};
 use super::{Author, CREATED_BY_PROW, DecoratedPod, Run, labels};
 use crate::base::sorted_map::SortedMap;
 use crate::project::model::DecorationConfig;
+use crate::syntax::kube::list::{List, append};
 use crate::syntax::kube::pod::{Container, Part, Resource};
 use crate::syntax::kube::spec::{self, PodSpec, ResourceRequirements};
 
@@ -36,7 +37,7 @@ impl<'a> DecoratedPod<'a> {
         let mut spec = self.copy_out();
         let own = self.spec.containers.len();
         for container in spec.containers.iter_mut().take(own) {
-            container.env.get_or_insert_default().extend(environment.for_test());
+            append(&mut container.env, Vec::from_iter(environment.for_test()));
         }
         if let Some((config, utilities)) = self.job.decoration.as_deref().zip(self.utilities) {
             self.instruct_utilities(&mut spec, &environment, config, utilities)?;
@@ -87,7 +88,7 @@ impl<'a> DecoratedPod<'a> {
         let processes: Vec<_> = self.containers.iter().take(own).map(|test| Process::new(test, own == 1)).collect();
         for (container, process) in spec.containers.iter_mut().zip(&processes) {
             (container.command, container.args) = (Some(vec![format!("{TOOLS}/entrypoint")]), None);
-            container.env.get_or_insert_default().push(process.for_entrypoint(config)?);
+            append(&mut container.env, vec![process.for_entrypoint(config)?]);
             if cloning {
                 container.working_dir = environment.working_dir();
             }
@@ -97,15 +98,18 @@ impl<'a> DecoratedPod<'a> {
         for (view, container) in self.all_containers().zip(copies).filter(|(view, _)| view.spec.origin == PROW) {
             match Utility::ALL.into_iter().find(|utility| utility.name() == view.name.value) {
                 Some(Utility::CloneRefs) => {
-                    container.args = all.cookies.as_ref().map(|file| vec![format!("--cookiefile={}", file.path())]);
-                    container.env = Some(environment.for_clonerefs(config, all)?);
+                    container.args =
+                        all.cookies.as_ref().map(|file| vec![format!("--cookiefile={}", file.path())].into());
+                    container.env = Some(environment.for_clonerefs(config, all)?.into());
                 }
-                Some(Utility::InitUpload) => container.env = Some(environment.for_initupload(config, all, cloning)?),
-                Some(Utility::PlaceEntrypoint) => container.args = Some(vec!["--copy-mode-only".into()]),
+                Some(Utility::InitUpload) => {
+                    container.env = Some(environment.for_initupload(config, all, cloning)?.into())
+                }
+                Some(Utility::PlaceEntrypoint) => container.args = Some(vec!["--copy-mode-only".into()].into()),
                 Some(Utility::Sidecar) => {
                     let secrets = view.mounts.iter().filter(|mount| self.is_censoring_copy(mount.origin));
                     let folders = secrets.map(|mount| mount.mount_path.as_str()).collect();
-                    container.env = Some(environment.for_sidecar(config, all, &processes, folders)?);
+                    container.env = Some(environment.for_sidecar(config, all, &processes, folders)?.into());
                 }
                 None => {}
             }
@@ -119,7 +123,7 @@ fn copy_container(view: &Container) -> spec::Container {
     let mut container = view.spec.value.clone();
     container.name = view.name.value.into();
     container.image = Some(view.image.value.to_owned()).filter(|image| !image.is_empty());
-    container.env = copy_list(&view.env);
+    container.env = copy_list(&view.env).map(List::from);
     container.volume_mounts = copy_list(&view.mounts);
     container.resources = Some(ResourceRequirements {
         claims: view.resources.and_then(|resources| resources.claims.clone()),

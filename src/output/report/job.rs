@@ -15,6 +15,7 @@ use crate::base::sorting::CollectMap;
 use crate::project::model::{JobKind, is_unset};
 use crate::project::resolve::Job;
 use crate::syntax::go::cron::{Schedule, Timing};
+use crate::syntax::kube::list::items;
 use crate::syntax::kube::spec::EnvVar;
 
 #[derive(Serialize)]
@@ -130,7 +131,7 @@ impl Container {
         });
         Self {
             image: container.image.clone().unwrap_or_default(),
-            command: container.command.iter().chain(&container.args).flatten().cloned().collect(),
+            command: items(&container.command).iter().chain(items(&container.args)).cloned().collect(),
             requests: amounts(container.resources.as_ref().and_then(|it| it.requests.as_ref())),
             limits: amounts(container.resources.as_ref().and_then(|it| it.limits.as_ref())),
             variables: variables.collect(),

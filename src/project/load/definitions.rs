@@ -51,8 +51,7 @@ pub struct JobFields {
 #[derive(Debug)]
 pub struct Definition {
     pub at: Place,
-    /// Looked up while the file is in the cache, since every finding about the job needs it.
-    pub name_at: Place,
+
     /// The key that the job is listed under. Empty for a periodic.
     pub repo: String,
     /// False if a value could not be decoded, and was taken as empty.
@@ -197,13 +196,7 @@ impl Definitions {
                 return;
             }
             fields.fill_defaults();
-            self.jobs.push(Arc::new(Definition {
-                at: job.at.clone(),
-                name_at: job.at.get("name"),
-                repo: repo.to_owned(),
-                is_whole,
-                fields,
-            }));
+            self.jobs.push(Arc::new(Definition { at: job.at.clone(), repo: repo.to_owned(), is_whole, fields }));
         }
     }
 }

@@ -376,7 +376,7 @@ fn or_default<'a>(value: &'a str, default: &'a str) -> &'a str {
 impl InRepoConfig {
     pub fn is_enabled_for(&self, repo: &str) -> bool {
         let org = repo.split('/').next().unwrap_or(repo);
-        [repo, org, "*"].iter().find_map(|key| *self.enabled.get(*key)?).unwrap_or(false)
+        [repo, org, "*"].iter().find_map(|key| *self.enabled.get(key)?).unwrap_or(false)
     }
 
     /// Whether some repository may keep jobs of its own, which are not among our inputs.

@@ -22,6 +22,9 @@ pub struct Job {
     definition: Arc<Definition>,
     /// From `.prow.yaml` or `.prow/`.
     pub in_repo: bool,
+    /// Most passes over the jobs choose by these two, and so need not load the definition of the others.
+    pub kind: JobKind,
+    runs_in_pod: bool,
     pub namespace: String,
     pub decorate: bool,
     pub prowjob_defaults: ProwJobDefault,
@@ -79,6 +82,8 @@ impl Job {
         Self {
             definition: Arc::clone(definition),
             in_repo,
+            kind: definition.kind,
+            runs_in_pod: definition.agent == KUBERNETES_AGENT,
             namespace: if definition.namespace.is_empty() { pod_namespace } else { &definition.namespace }.to_owned(),
             decorate,
             prowjob_defaults,
@@ -108,7 +113,7 @@ impl Job {
 
     /// Where to point at the job as a whole.
     pub fn name_at(&self) -> Place {
-        self.definition.name_at.clone()
+        self.at.get("name")
     }
 
     /// The job as the subject of a finding.
@@ -147,9 +152,8 @@ impl Job {
     }
 
     /// Whether plank starts the job, as a pod.
-    #[inline]
     pub fn runs_in_pod(&self) -> bool {
-        self.agent == KUBERNETES_AGENT
+        self.runs_in_pod
     }
 
     pub fn depends_on_changes(&self) -> bool {

@@ -4,6 +4,7 @@ use k8s_openapi::api::core::v1::{Toleration, Volume, VolumeMount};
 
 use super::Job;
 use crate::project::model::Preset;
+use crate::syntax::kube::list::append;
 use crate::syntax::kube::spec::{Container, EnvVar, PodSpec};
 use crate::syntax::yaml::Place;
 
@@ -112,17 +113,15 @@ impl Job {
     pub fn pod_spec(&self) -> Option<PodSpec> {
         let mut spec = PodSpec::clone(self.spec.as_ref()?);
         for (index, container) in spec.containers.iter_mut().enumerate() {
-            add_from_presets(&mut container.env, self.env(index));
-            add_from_presets(&mut container.volume_mounts, self.mounts(index));
+            append(&mut container.env, of_presets(self.env(index)));
+            append(&mut container.volume_mounts, of_presets(self.mounts(index)));
         }
-        add_from_presets(&mut spec.volumes, self.volumes());
-        add_from_presets(&mut spec.tolerations, self.tolerations());
+        append(&mut spec.volumes, of_presets(self.volumes()));
+        append(&mut spec.tolerations, of_presets(self.tolerations()));
         Some(spec)
     }
 }
 
-/// An empty list stays as it is written.
-fn add_from_presets<'a, T: Clone + 'a>(list: &mut Option<Vec<T>>, merged: impl Iterator<Item = ListItem<'a, T>>) {
-    let added = merged.filter(|item| item.preset().is_some());
-    added.for_each(|item| list.get_or_insert_default().push(item.value.clone()));
+fn of_presets<'a, T: Clone + 'a>(merged: impl Iterator<Item = ListItem<'a, T>>) -> Vec<T> {
+    merged.filter(|item| item.preset().is_some()).map(|item| item.value.clone()).collect()
 }

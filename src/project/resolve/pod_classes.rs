@@ -9,8 +9,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::{JOBS_PER_TASK, Job};
 use crate::base::parallel;
+use crate::syntax::kube::list::items;
 use crate::syntax::kube::pod::depends_on_metadata;
-use crate::syntax::kube::spec::{PodSpec, items};
+use crate::syntax::kube::spec::PodSpec;
 
 /// Each is the position of the first job in the class.
 #[derive(Clone, Copy, Debug, Default)]

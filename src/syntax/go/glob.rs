@@ -7,7 +7,7 @@ use super::regex::{Regex, quote_meta};
 pub enum Glob {
     Exact(String),
     Wild {
-        regex: Regex,
+        regex: Box<Regex>,
         /// The length of the folder before the first `*`, which a path must exceed.
         root_len: usize,
         /// The plain text at its end, which rules out most paths at once.
@@ -21,7 +21,7 @@ impl Glob {
     pub fn new(pattern: &str) -> Result<Self, String> {
         let Some((before_star, _)) = pattern.split_once('*') else { return Ok(Self::Exact(pattern.into())) };
         let root = before_star.trim_end_matches(|c| c != '/');
-        let regex = Regex::new(&translate(&clean(pattern))).map_err(|error| error.message)?;
+        let regex = Regex::new(&translate(&clean(pattern))).map_err(|error| error.message)?.into();
         let suffix = clean(pattern).rsplit(['*', '/', '{', '}']).next().unwrap_or("").to_owned();
         Ok(Self::Wild { regex, root_len: clean(root).len(), suffix, tree: tree(&clean(pattern)) })
     }

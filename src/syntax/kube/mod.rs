@@ -2,6 +2,7 @@
 
 pub mod expansion;
 pub mod image;
+pub mod list;
 pub mod names;
 pub mod pod;
 pub mod quantity;

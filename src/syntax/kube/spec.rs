@@ -9,6 +9,7 @@ use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::list::{List, items};
 use crate::base::sorted_map::SortedMap;
 use crate::syntax::yaml::shared;
 
@@ -143,11 +144,6 @@ impl<T> Field for Option<T> {
     }
 }
 
-#[inline]
-pub fn items<T>(list: &Option<Vec<T>>) -> &[T] {
-    list.as_deref().unwrap_or_default()
-}
-
 sparse!(PodSpec {
     containers: Vec<Container>,
     node_selector: Option<SortedMap<String>>,
@@ -204,9 +200,9 @@ sparse!(PodSpec {
 });
 
 sparse!(Container {
-    args: Option<Vec<String>>,
+    args: Option<List<String>>,
     command: Option<Vec<String>>,
-    env: Option<Vec<EnvVar>>,
+    env: Option<List<EnvVar>>,
     image: Option<String>,
     image_pull_policy: Option<String>,
     name: String,
@@ -214,9 +210,11 @@ sparse!(Container {
     security_context: Option<Arc<core::SecurityContext>>,
     volume_mounts: Option<Vec<core::VolumeMount>>,
 } ContainerFields {
-    args: Option<Vec<String>>,
+    #[serde(deserialize_with = "shared")]
+    args: Option<List<String>>,
     command: Option<Vec<String>>,
-    env: Option<Vec<EnvVar>>,
+    #[serde(deserialize_with = "shared")]
+    env: Option<List<EnvVar>>,
     env_from: Option<Vec<core::EnvFromSource>>,
     image: Option<String>,
     image_pull_policy: Option<String>,
@@ -285,7 +283,8 @@ impl Container {
             && (address(security_context) == address(&other.security_context)
                 || *security_context == other.security_context)
             && (*image == other.image || (is_trimmed(image) && is_trimmed(&other.image)))
-            && each_alike(items(env), items(&other.env), EnvVar::has_shape_of)
+            && (std::ptr::eq(items(env), items(&other.env))
+                || each_alike(items(env), items(&other.env), EnvVar::has_shape_of))
     }
 }
 

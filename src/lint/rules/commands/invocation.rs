@@ -2,6 +2,7 @@
 
 use crate::lint::rules::pods::containers;
 use crate::project::resolve::Job;
+use crate::syntax::kube::list::items;
 use crate::syntax::kube::spec::Container;
 use crate::syntax::shell::is_assignment;
 use crate::syntax::yaml::Place;
@@ -57,7 +58,7 @@ pub enum Operand {
 
 pub fn invocations(job: &Job) -> impl Iterator<Item = Invocation<'_>> {
     containers(job).map(move |(list, index, container)| {
-        let [command, args] = [&container.command, &container.args].map(|words| words.as_deref().unwrap_or_default());
+        let (command, args) = (items(&container.command), items(&container.args));
         let call = Invocation { job, container, list, index, command, args, program: None };
         let program = std::iter::successors(Some(0), |&position| call.after_wrapper(position)).last();
         Invocation { program: program.filter(|&position| position > 0 || !command.is_empty()), ..call }

@@ -158,7 +158,7 @@ fn webhooks(cx: &Context<'_>, out: &mut Findings) {
             out.add(&INVALID_COMPONENT_SETTING, at(scope).get("token_created_after"), "this time is in the future")
                 .help("to have the token replaced, use the current time, in UTC");
         }
-        if let Some((org, _)) = scope.split_once('/').filter(|(org, _)| hooks.contains_key(*org)) {
+        if let Some((org, _)) = scope.split_once('/').filter(|(org, _)| hooks.contains_key(org)) {
             out.add(&DUPLICATE_WEBHOOK, at(scope).key_span(), format!("Prow gets each event from `{scope}` twice"))
                 .label(at(org).key_span(), "its org has a webhook too")
                 .help("keep one of the two");

@@ -3,6 +3,7 @@
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
+use crate::syntax::kube::list::items;
 
 pub static FAMILY: Family = Family { rules: &[&INVALID_CONTAINERS, &MISSING_COMMAND], checks: &[Check::Pod(check)] };
 
@@ -55,7 +56,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         return;
     }
     for (index, container) in spec.containers.iter().enumerate() {
-        let first_word = container.command.iter().chain(&container.args).flatten().next();
+        let first_word = items(&container.command).first().or(items(&container.args).first());
         if first_word.is_none_or(String::is_empty) {
             out.add(
                 &MISSING_COMMAND,

@@ -90,7 +90,7 @@ fn groups(updater: &ConfigUpdater, spec: &ConfigMapSpec, at: &Place, out: &mut F
         return;
     }
     for (index, group) in
-        spec.cluster_groups.iter().enumerate().filter(|(_, group)| !updater.cluster_groups.contains_key(*group))
+        spec.cluster_groups.iter().enumerate().filter(|(_, group)| !updater.cluster_groups.contains_key(group))
     {
         out.add(&INVALID_UPDATER_MAP, list.item(index), format!("there is no cluster group `{group}`"))
             .help("define it in `config_updater.cluster_groups`")

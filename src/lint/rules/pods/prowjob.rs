@@ -2,6 +2,7 @@
 
 use std::fmt::{Arguments, Display};
 use std::hash::Hash;
+use std::ops::Deref;
 
 use crate::base::finding::Severity;
 use crate::lint::{Findings, Prow, Rule};
@@ -48,10 +49,10 @@ impl Lists<'_> {
         }
     }
 
-    fn check<'v, T, K: Hash + Eq + Display>(
+    fn check<'v, T: 'v, K: Hash + Eq + Display>(
         &mut self,
         path: Arguments,
-        list: &'v Option<Vec<T>>,
+        list: &'v Option<impl Deref<Target = [T]>>,
         what: &str,
         key: impl Fn(&'v T) -> K,
     ) {

@@ -1,8 +1,9 @@
 //! The names of dashboards, tabs and groups. TestGrid compares only their letters and digits, in lower case.
 
 use std::collections::hash_map::Entry;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::level;
 use crate::analysis::test_groups::{TestGroups, central_jobs, insists_on_group};
@@ -65,8 +66,30 @@ struct Name<'a> {
     origin: Origin<'a>,
 }
 
-/// Names that must differ, by what TestGrid compares.
-type Namespace<'a> = FxHashMap<Vec<u8>, Name<'a>>;
+/// A name that equals those that TestGrid takes for the same.
+#[derive(Clone, Copy)]
+struct Compared<'a> {
+    name: Name<'a>,
+    hash_of_essence: u64,
+}
+
+impl PartialEq for Compared<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash_of_essence == other.hash_of_essence
+            && (self.name.text == other.name.text || self.name.essence() == other.name.essence())
+    }
+}
+
+impl Eq for Compared<'_> {}
+
+impl Hash for Compared<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash_of_essence);
+    }
+}
+
+/// Names that must differ.
+type Namespace<'a> = FxHashMap<Compared<'a>, ()>;
 
 impl<'a> Name<'a> {
     fn written(noun: &'static str, text: &'a str, entry: &'a Place) -> Self {
@@ -92,11 +115,11 @@ impl<'a> Name<'a> {
     }
 
     /// Gives the name that was there first, if there is one.
-    fn enter(self, essence: Vec<u8>, namespace: &mut Namespace<'a>) -> Option<Self> {
-        match namespace.entry(essence) {
-            Entry::Occupied(first) => Some(*first.get()).filter(|_| !self.text.is_empty()),
+    fn enter(self, essence: &[u8], namespace: &mut Namespace<'a>) -> Option<Self> {
+        match namespace.entry(Compared { name: self, hash_of_essence: FxBuildHasher.hash_one(essence) }) {
+            Entry::Occupied(first) => Some(first.key().name).filter(|_| !self.text.is_empty()),
             Entry::Vacant(free) => {
-                free.insert(self);
+                free.insert(());
                 None
             }
         }
@@ -121,7 +144,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         for tab in &dashboard.dashboard_tab {
             let name = Name::written("tab", &tab.name, &tab.at);
             validate(cx, &name, &name.essence(), out);
-            if let Some(first) = name.enter(name.essence(), &mut own) {
+            if let Some(first) = name.enter(&name.essence(), &mut own) {
                 repeated_tab(cx, &dashboard.name, &name, &first, out);
             }
         }
@@ -134,7 +157,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         define(cx, Name::written("test group", &group.name, &group.at), &mut test_groups, out);
     }
     let groups = cx.analysis.test_groups();
-    test_groups.reserve(cx.jobs.len());
+    test_groups.reserve(groups.created());
     for job in central_jobs(cx) {
         let dashboards = job.annotations.get(DASHBOARDS);
         if dashboards.is_none() && !config.is_given() {
@@ -164,7 +187,7 @@ fn define<'a>(cx: &Context<'_>, name: Name<'a>, namespace: &mut Namespace<'a>, o
     if !validate(cx, &name, &essence, out) {
         return false;
     }
-    let Some(first) = name.enter(essence, namespace) else { return true };
+    let Some(first) = name.enter(&essence, namespace) else { return true };
     let message = format!("there is already a {} `{}`{}", first.noun, first.text, name.sameness(&first));
     out.add(&DUPLICATE_TESTGRID_NAME, name.at(), message)
         .severity(level(cx))
@@ -231,7 +254,7 @@ fn add_tabs<'a>(
                 .severity(level(cx))
                 .about(dashboard)
                 .help("remove one");
-        } else if let Some(first) = name.enter(essence.clone(), tabs.entry(dashboard).or_default()) {
+        } else if let Some(first) = name.enter(&essence, tabs.entry(dashboard).or_default()) {
             // One new name settles it for all of the job's dashboards.
             clash.get_or_insert((dashboard, first));
         }

@@ -23,8 +23,9 @@ pub use view::{Container, Origin, Part, Pod, Resource};
 
 use k8s_openapi::api::core::v1::Affinity;
 
+use super::list::items;
 use super::names;
-use super::spec::{PodSpec, items};
+use super::spec::PodSpec;
 use crate::base::sorted_map::SortedMap;
 use report::{At, Report, text};
 

@@ -9,6 +9,9 @@ use crate::syntax::yaml::tree::names_field;
 
 const BUCKETS: usize = 128;
 
+/// Of a struct's name, and of the names of its fields.
+type Addresses = (*const str, *const [&'static str]);
+
 pub struct Struct {
     pub names: &'static [&'static str],
     /// For each value of `bucket`, the first field that has it, or else the number of fields.
@@ -24,7 +27,7 @@ pub struct Struct {
 
 impl Struct {
     pub fn of(name: &'static str, names: &'static [&'static str]) -> Rc<Self> {
-        thread_local!(static KNOWN: RefCell<FxHashMap<(*const str, *const [&'static str]), Rc<Struct>>> = RefCell::default());
+        thread_local!(static KNOWN: RefCell<FxHashMap<Addresses, Rc<Struct>>> = RefCell::default());
         let addresses = (std::ptr::from_ref(name), std::ptr::from_ref(names));
         KNOWN.with_borrow_mut(|known| match known.get(&addresses) {
             Some(found) => Rc::clone(found),
