@@ -15,6 +15,12 @@ pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Syn
     results.into_iter().filter_map(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner)).collect()
 }
 
+/// The same, for `work` that uses its item up.
+pub fn into_map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let items = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
+    map(&items, |item| work(item.lock().unwrap_or_else(PoisonError::into_inner).take().expect("each is taken once")))
+}
+
 /// The results of `work` on each run of `length` items, joined.
 pub fn flat_map_runs<'a, T: Sync, R: Send>(
     items: &'a [T],
@@ -77,6 +83,7 @@ mod tests {
             let doubled = Vec::from_iter((0..count).map(|it| 2 * it));
             assert_eq!(map(&items, |it| 2 * it), doubled);
             assert_eq!(flat_map_runs(&items, 3, |run| run.iter().map(|it| 2 * it).collect()), doubled);
+            assert_eq!(into_map(items.clone(), |it| 2 * it), doubled);
             for_each(&mut items, 3, |index, it| *it += index);
             assert_eq!(items, doubled);
         }

@@ -254,6 +254,18 @@ mod tests {
     }
 
     #[test]
+    fn counting_lines_by_block_agrees_with_their_index() {
+        let lines =
+            (0..300).map(|index| "x".repeat(index * index % 97 + if index % 50 == 7 { 2500 } else { 0 }) + "\n");
+        let source = Source::new("a.yaml", lines.collect::<String>());
+        for offset in 0..=source.text.len() {
+            let Position { line, column } = source.position(offset);
+            assert_eq!(source.line_range(line).start + column - 1, offset);
+            assert!(offset <= source.line_range(line).end);
+        }
+    }
+
+    #[test]
     fn spans_are_clamped_to_their_file() {
         let source = Source::new("a.yaml", "é");
         assert_eq!(Span::new(&source, 1..40).text(), "é");

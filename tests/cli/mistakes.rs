@@ -36,6 +36,37 @@ fn containers(fields: &[&str]) -> Repo {
     Repo::with_jobs(&format!("periodics:\n{}", fields.iter().enumerate().map(job).collect::<String>()))
 }
 
+/// A debug build crashes if it finds fault with a pod of a shape that has passed.
+#[test]
+fn a_sound_pod_vouches_for_no_other_that_differs_in_what_is_checked() {
+    let from_secret = "valueFrom: {secretKeyRef: {name: a, key: b}}";
+    let repo = containers(&[
+        &format!("env: [{{name: A, {from_secret}}}]"),
+        &format!("env: [{{name: A, value: a, {from_secret}}}] #! invalid-pod"),
+        "imagePullPolicy: Always",
+        "imagePullPolicy: always #! invalid-pod",
+        "securityContext: {runAsUser: 1}",
+        "securityContext: {runAsUser: -1} #! invalid-pod",
+        "ports: [{containerPort: 80}]",
+        "ports: [{containerPort: 80000}] #! invalid-pod",
+        "args: [a]",
+        "args: [b]",
+    ]);
+    repo.replace("jobs/a.yaml", "ci:v1\n      args: [b]", "'ci:v1 ' #! invalid-pod\n      args: [b]");
+    assert_marks(&repo);
+}
+
+#[test]
+fn pods_of_one_shape_each_run_their_own_image() {
+    let repo = containers(&["args: [a]", "args: [b]", "args: [c]"]);
+    repo.replace("jobs/a.yaml", "ci:v1\n      args: [b]", "ci:v2\n      args: [b]");
+    let users = |image: &str| {
+        let listed = repo.run(&["report", "--uses", &format!("image/{image}")]).expect_status(0).stdout;
+        ["job-0", "job-1", "job-2"].map(|job| listed.contains(job))
+    };
+    assert_eq!([users("ci:v1"), users("ci:v2")], [[true, false, true], [false, true, false]]);
+}
+
 #[test]
 fn known_annotations() {
     let repo = periodics(&[

@@ -48,24 +48,13 @@ impl<'a> Matcher<'a> {
     pub fn new(project: &'a Project) -> Self {
         let (known, input_names, real_folders, walks) = Default::default();
         let mut matcher = Self { project, boundary: Boundary::of(project), known, input_names, real_folders, walks };
-        let job_folder = project.inputs.jobs.as_ref().zip(project.job_listing.as_ref());
-        if let Some((folder, listing)) = job_folder {
-            let is_in_git = |path: &Path| path.strip_prefix(folder).is_ok_and(|way| way.iter().any(|it| it == ".git"));
-            let outside_git =
-                listing.files.iter().filter(|path| !(path.to_string_lossy().contains(".git") && is_in_git(path)));
-            matcher.walks.insert(folder.clone(), named(&project.inputs.top, outside_git.cloned()));
-        }
-        // Without links in the folder, only its own path needs to be resolved.
-        let plain = job_folder.filter(|(_, listing)| listing.has_no_links);
-        let plain = plain.and_then(|(folder, _)| Some((folder.to_str()?, project.tree.real_path(folder).ok()?)));
-        let in_plain_folder = |path: &Path| {
-            let (folder, real) = plain.as_ref()?;
-            Some(real.join(path.to_str()?.strip_prefix(folder)?.strip_prefix('/').filter(|way| !way.contains(".."))?))
-        };
+        matcher.reuse_job_listing();
+        let plain_folder = PlainFolder::of_jobs(project);
         for input in prow_inputs(project) {
             let Some(source) = &input.source else { continue };
             if !matcher.known.contains_key(&input.name) {
-                let listed = in_plain_folder(&input.path).filter(|_| input.role == Role::Jobs);
+                let listed =
+                    plain_folder.as_ref().filter(|_| input.role == Role::Jobs).and_then(|it| it.real_path(&input.path));
                 let real = listed.unwrap_or_else(|| matcher.real_path(&input.path));
                 // A link to some file of the machine must not print that file.
                 if !matcher.boundary.holds(&real) && project.tree.is_link(&input.path) && !matters(input) {
@@ -77,6 +66,18 @@ impl<'a> Matcher<'a> {
             matcher.known.entry(input.name.clone()).and_modify(|file| file.roles.push(input.role));
         }
         matcher
+    }
+
+    fn reuse_job_listing(&mut self) {
+        let Some((folder, listing)) = self.project.inputs.jobs.as_ref().zip(self.project.job_listing.as_ref()) else {
+            return;
+        };
+        let is_in_git = |path: &Path| {
+            path.to_string_lossy().contains(".git")
+                && path.strip_prefix(folder).is_ok_and(|way| way.iter().any(|it| it == ".git"))
+        };
+        let outside_git = listing.files.iter().filter(|path| !is_in_git(path)).cloned();
+        self.walks.insert(folder.clone(), named(&self.project.inputs.top, outside_git));
     }
 
     /// Each with its path from the repository's top.
@@ -147,6 +148,25 @@ impl<'a> Matcher<'a> {
             }
             None => tree.destination(path),
         }
+    }
+}
+
+/// A folder without links in it, so that only its own path needs to be resolved.
+struct PlainFolder<'a> {
+    written: &'a str,
+    real: PathBuf,
+}
+
+impl<'a> PlainFolder<'a> {
+    fn of_jobs(project: &'a Project) -> Option<Self> {
+        let folder =
+            project.inputs.jobs.as_ref().filter(|_| project.job_listing.as_ref().is_some_and(|it| it.has_no_links))?;
+        Some(Self { written: folder.to_str()?, real: project.tree.real_path(folder).ok()? })
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        let way = path.to_str()?.strip_prefix(self.written)?.strip_prefix('/')?;
+        (!way.contains("..")).then(|| self.real.join(way))
     }
 }
 

@@ -14,7 +14,7 @@ use super::{Edge, EdgeKind, Graph, Node, NodeIndex, NodeKind};
 use crate::analysis::pod::Pods;
 use crate::project::model::objects::{Listed, Object, Objects};
 use crate::project::model::{Preset, TideQuery};
-use crate::project::resolve::Project;
+use crate::project::resolve::{Job, Project};
 use crate::syntax::kube::list::items;
 use crate::syntax::yaml::Place;
 
@@ -61,37 +61,14 @@ impl<'a> Graph<'a> {
         let uses = self.position(Edge::new(EdgeKind::Uses, Base::PresetLabel.at("")));
         // For each shape of pod, the edges of the first job that has it.
         let mut pod_edges: Vec<Option<Range<usize>>> = project.all_jobs().map(|_| None).collect();
-        // A job mostly names what the one before it does, which spares looking that up.
-        let (mut of_last_job, mut last_file): (Vec<(NodeIndex, u32)>, _) = (Vec::new(), None);
+        let (mut of_last_job, mut last_file) = (Vec::new(), None);
         for job in project.all_jobs() {
             let node = self.add_another(NodeKind::Job, job.name.as_str().into(), name_counts);
             self.graph[node].job = Some(job);
             references.of_job(project, job);
-            for (index, Reference { kind, name, edge }) in references.0.drain(..).enumerate() {
-                let before = of_last_job.get(index).copied();
-                let to =
-                    before.map(|(to, _)| to).filter(|to| self.graph[*to].kind == kind && self.graph[*to].name == name);
-                let weight = before.map(|(_, weight)| weight).filter(|weight| self.edges[*weight as usize] == edge);
-                let link = (
-                    to.unwrap_or_else(|| self.named(kind, name.into())),
-                    weight.unwrap_or_else(|| self.position(edge)),
-                );
-                self.graph.add_edge(node, link.0, link.1);
-                of_last_job.resize(of_last_job.len().max(index + 1), link);
-                of_last_job[index] = link;
-            }
+            self.link_like_last_job(node, &mut references, &mut of_last_job);
             if let Some(known) = pod_edges[job.pod_classes.shape].clone() {
-                let specs =
-                    job.spec.iter().flat_map(|spec| items(&spec.init_containers).iter().chain(&spec.containers));
-                let mut images = specs.filter_map(|it| it.image.as_deref()).filter(|image| !image.is_empty());
-                for index in known {
-                    let edge = &self.graph.raw_edges()[index];
-                    let (target, weight) = (edge.target(), edge.weight);
-                    let image = (self.edges[weight as usize].kind == EdgeKind::Runs).then(|| images.next()).flatten();
-                    let image = image.filter(|image| *image != self.graph[target].name);
-                    let target = image.map_or(target, |image| self.named(NodeKind::Image, image.into()));
-                    self.graph.add_edge(node, target, weight);
-                }
+                self.copy_pod_edges(node, job, known);
             } else if let Some(pod) = job.is_whole.then(|| self.pods.outline(job)).flatten() {
                 let first = self.graph.edge_count();
                 references.of_pod(&pod);
@@ -108,6 +85,39 @@ impl<'a> Graph<'a> {
                 let repo = self.named(NodeKind::Repo, [&refs.org, "/", &refs.repo].concat().into());
                 self.add_edge(node, repo, Edge::new(EdgeKind::Clones, Base::Job.at_item("extra_refs.#", index)));
             }
+        }
+    }
+
+    /// A job mostly names what the one before it does, which spares looking up the node and the edge.
+    fn link_like_last_job(
+        &mut self,
+        from: NodeIndex,
+        references: &mut References<'a>,
+        last: &mut Vec<(NodeIndex, u32)>,
+    ) {
+        for (index, Reference { kind, name, edge }) in references.0.drain(..).enumerate() {
+            let (to, weight) = last.get(index).copied().unzip();
+            let to = to.filter(|to| self.graph[*to].kind == kind && self.graph[*to].name == name);
+            let to = to.unwrap_or_else(|| self.named(kind, name.into()));
+            let weight = weight.filter(|weight| self.edges[*weight as usize] == edge);
+            let weight = weight.unwrap_or_else(|| self.position(edge));
+            self.graph.add_edge(from, to, weight);
+            last.resize(last.len().max(index + 1), (to, weight));
+            last[index] = (to, weight);
+        }
+    }
+
+    /// Pods of one shape name the same things, apart from their images.
+    fn copy_pod_edges(&mut self, from: NodeIndex, job: &'a Job, edges: Range<usize>) {
+        let containers = job.spec.iter().flat_map(|spec| items(&spec.init_containers).iter().chain(&spec.containers));
+        let mut images = containers.filter_map(|it| it.image.as_deref()).filter(|image| !image.is_empty());
+        for index in edges {
+            let edge = &self.graph.raw_edges()[index];
+            let (to, weight) = (edge.target(), edge.weight);
+            let image = (self.edges[weight as usize].kind == EdgeKind::Runs).then(|| images.next()).flatten();
+            let other_image = image.filter(|image| *image != self.graph[to].name);
+            let to = other_image.map_or(to, |image| self.named(NodeKind::Image, image.into()));
+            self.graph.add_edge(from, to, weight);
         }
     }
 

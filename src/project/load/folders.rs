@@ -57,13 +57,10 @@ impl Loader<'_> {
     }
 
     pub(super) fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
-        let mut read = parallel::map(&listing.files, |path| self.file_unless_inflated(path, role).map_err(Some));
+        let mut read = parallel::map(&listing.files, |path| self.file_unless_inflated(path, role));
         let mut total = 0;
         for (file, path) in read.iter_mut().zip(&listing.files) {
-            let excess = file.as_ref().map_or_else(
-                |started| started.iter().map(|it| it.alias_excess()).sum(),
-                |file| file.root.alias_excess(),
-            );
+            let excess = file.as_ref().map_or_else(|started| started.alias_excess(), |file| file.root.alias_excess());
             total += excess;
             if excess > 0 && total > PROJECT_ALIASED_NODES {
                 let cause = format!(
@@ -73,12 +70,7 @@ impl Loader<'_> {
                 *file = Ok(self.unreadable(path, role, &cause));
             }
         }
-        parallel::for_each(&mut read, 1, |_, file| {
-            if let Some(started) = file.as_mut().err().and_then(Option::take) {
-                *file = Ok(Arc::new(started.finish()));
-            }
-        });
-        let mut files: Vec<_> = read.into_iter().flatten().collect();
+        let mut files = parallel::into_map(read, |file| file.unwrap_or_else(|started| Arc::new(started.finish())));
         files.extend(listing.errors.iter().map(|(path, cause)| self.unreadable(path, role, cause)));
         files
     }

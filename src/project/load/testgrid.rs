@@ -17,7 +17,7 @@ use crate::syntax::yaml::{self, Coercion, Place};
 pub(super) fn read(loader: &Loader<'_>, settings: &Settings) -> TestGrid {
     let mut all = TestGrid::default();
     let paths = list(loader, settings, &mut all.faults);
-    let files = parallel::map(&Vec::from_iter(paths), |(name, path)| read_file(loader, path, name.clone()));
+    let files = parallel::into_map(Vec::from_iter(paths), |(name, path)| read_file(loader, &path, name));
     for file in files {
         all.files.extend(file.files);
         all.dashboards.extend(file.dashboards);

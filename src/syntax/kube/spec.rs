@@ -1,4 +1,4 @@
-//! The parts of a pod that every job has, with their large and rare fields boxed.
+//! The parts of a pod that every job has, with their rare fields boxed.
 //!
 //! They read and print as those of k8s-openapi do, which hold every probe and affinity inline.
 

@@ -73,8 +73,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn of(tree: &'a dyn Files, folder: &'a Path) -> Self {
-        let items =
-            parallel::map(&yaml_files(tree, folder), |path| Vec::from_iter(items_of(tree, folder, path.clone())));
+        let items = parallel::into_map(yaml_files(tree, folder), |path| Vec::from_iter(items_of(tree, folder, path)));
         let items = items.into_iter().flatten().collect();
         Self { tree, folder, items }
     }
