@@ -11,7 +11,7 @@ pub fn is_yaml(path: &Path) -> bool {
 pub fn relative_path(from: &Path, to: &Path) -> String {
     // Nearly every path was made by joining plain names onto the other.
     let below = from.to_str().zip(to.to_str()).and_then(|(from, to)| to.strip_prefix(from)?.strip_prefix('/'));
-    if let Some(below) = below.filter(|it| cfg!(unix) && it.split('/').all(|name| !matches!(name, "" | "." | ".."))) {
+    if let Some(below) = below.filter(|it| cfg!(unix) && has_only_names(it)) {
         return below.to_owned();
     }
     let (from, to) = (components(from), components(to));
@@ -20,6 +20,11 @@ pub fn relative_path(from: &Path, to: &Path) -> String {
     let components: Vec<_> =
         ups.chain(to[shared..].iter().map(|component| component.as_os_str().to_string_lossy())).collect();
     if components.is_empty() { ".".to_owned() } else { components.join("/") }
+}
+
+/// Whether a path is relative, and has no step that is empty, `.` or `..`.
+pub fn has_only_names(path: &str) -> bool {
+    path.as_bytes().split(|byte| *byte == b'/').all(|step| !matches!(step, b"" | b"." | b".."))
 }
 
 /// Without `.` and `..`.

@@ -52,6 +52,7 @@ impl<V> SortedMap<V> {
         Self(entries.into())
     }
 
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&V> {
         let index = match self.0.len() {
             ..=FEW => self.0.iter().position(|(own, _)| own == key),

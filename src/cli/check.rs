@@ -183,7 +183,7 @@ impl Args {
     fn print(&self, found: &[Finding], paths: &Paths, from_top: &Paths, console: &Console) -> Result<()> {
         match self.format {
             _ if self.statistics => console.print(statistics(found)),
-            Format::Text => console.print(text::full(found, paths, console.colors(&io::stdout()))),
+            Format::Text => console.print_each(&text::full(found, paths, console.colors(&io::stdout()))),
             Format::Short => console.print(text::short(found, paths)),
             Format::Json => console.print_json(&json::Findings::new(found)),
             Format::Sarif => console.print_json(&sarif::log(found, from_top)),

@@ -1,6 +1,6 @@
 //! Writing to standard output and standard error.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -10,6 +10,9 @@ use serde::Serialize;
 use crate::base::finding::Finding;
 use crate::output::findings::text;
 use crate::output::{Paths, printable};
+
+/// What a pipe holds on Linux.
+const PIPE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum ColorChoice {
@@ -30,8 +33,12 @@ impl Console {
 
     /// Writes to standard output. A closed pipe is not a failure, and does not change the exit status.
     pub fn print(&self, text: impl AsRef<[u8]>) -> Result<()> {
-        let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        self.print_each(&[text])
+    }
+
+    pub fn print_each(&self, parts: &[impl AsRef<[u8]>]) -> Result<()> {
+        let mut stdout = BufWriter::with_capacity(PIPE_BYTES, io::stdout().lock());
+        match parts.iter().try_for_each(|part| stdout.write_all(part.as_ref())).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             result => result.context("cannot write to standard output"),
         }
@@ -49,7 +56,7 @@ impl Console {
 
     /// Shows findings on standard error, for a command whose output is something else.
     pub fn complain(&self, findings: &[Finding], root: &Path) {
-        let text = text::full(findings, &paths(root), self.colors(&io::stderr()));
+        let text = text::full(findings, &paths(root), self.colors(&io::stderr())).concat();
         let _ = io::stderr().write_all(text.as_bytes());
     }
 

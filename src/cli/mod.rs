@@ -29,7 +29,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use console::{ColorChoice, Console};
 
@@ -107,8 +107,9 @@ enum TextOrJson {
 
 /// Runs plimsoll as its binary does. The first argument is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let arguments = go_syntax::normalize(arguments.into_iter().map(Into::into).collect(), &Cli::command());
-    let cli = match Cli::try_parse_from(arguments) {
+    let syntax = Cli::command();
+    let arguments = go_syntax::normalize(arguments.into_iter().map(Into::into).collect(), &syntax);
+    let cli = match syntax.try_get_matches_from(arguments).and_then(|mut found| Cli::from_arg_matches_mut(&mut found)) {
         Ok(cli) => cli,
         Err(usage) => {
             let is_lost = usage.print().is_err_and(|error| error.kind() != std::io::ErrorKind::BrokenPipe);

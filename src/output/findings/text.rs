@@ -15,19 +15,21 @@ use crate::output::{Paths, printable};
 
 const FEW: usize = 3;
 const MOST_PLACES: usize = 10;
+const USUAL_ENTRY_BYTES: usize = 1024;
 
-pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> String {
+/// The text of each entry.
+pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> Vec<String> {
     let mut theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     theme.styles.highlights = vec![theme.styles.warning];
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_links(false);
     let render = |group: &Vec<&Finding>| {
-        let mut text = String::new();
+        let mut text = String::with_capacity(USUAL_ENTRY_BYTES);
         if handler.render_report(&mut text, &Report::new(group[0], paths)).is_err() {
             text = short(std::slice::from_ref(group[0]), paths);
         }
         text + &other_places(&group[1..], paths) + "\n"
     };
-    parallel::map(&groups(findings), render).concat()
+    parallel::map(&groups(findings), render)
 }
 
 /// Findings with one cause are one entry, unless they are few and each has its own labels to show.

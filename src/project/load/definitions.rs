@@ -51,7 +51,6 @@ pub struct JobFields {
 #[derive(Debug)]
 pub struct Definition {
     pub at: Place,
-
     /// The key that the job is listed under. Empty for a periodic.
     pub repo: String,
     /// False if a value could not be decoded, and was taken as empty.

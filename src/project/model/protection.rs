@@ -72,11 +72,11 @@ pub struct Protection {
     /// Has GitHub turn away merge commits, so Tide must squash or rebase.
     pub required_linear_history: Option<bool>,
     /// The GitHub reviews that a pull request needs. It takes effect only with `required_approving_review_count`.
-    pub required_pull_request_reviews: Option<ReviewPolicy>,
+    pub required_pull_request_reviews: Option<Box<ReviewPolicy>>,
     /// The statuses that GitHub demands before a merge. Prow adds those of required presubmits that always run.
     pub required_status_checks: Option<StatusChecks>,
     /// The only people and apps that may push or merge to the branch. Tide's account must be one of them.
-    pub restrictions: Option<Restrictions>,
+    pub restrictions: Option<Box<Restrictions>>,
     /// Leaves the protection on GitHub as it is, neither set nor removed.
     pub unmanaged: Option<bool>,
 }

@@ -8,8 +8,8 @@ use super::repo::entry_applies;
 use crate::base::sorting::Sort;
 use crate::project::load::Definition;
 use crate::project::model::{
-    CensoringOptions, Config, DecorationConfig, GcsConfiguration, ProwJobDefault, SchedulingOptions, UtilityImages,
-    UtilityResources, is_unset,
+    CensoringOptions, Config, DEFAULT_TENANT, DecorationConfig, GcsConfiguration, ProwJobDefault, SchedulingOptions,
+    UtilityImages, UtilityResources, is_unset,
 };
 use crate::syntax::yaml::Place;
 
@@ -19,7 +19,7 @@ pub struct Defaults {
     pub decoration: Arc<DecorationConfig>,
     /// The entries that make up `decoration`, the weakest first.
     pub decoration_layers: Vec<Place>,
-    pub prowjob: ProwJobDefault,
+    pub prowjob: Arc<ProwJobDefault>,
 }
 
 struct Layer<'a, T> {
@@ -56,10 +56,11 @@ impl<'a> DefaultsTable<'a> {
         let found = self.by_scope.entry(scope).or_insert_with_key(|(repo, cluster)| {
             let layers = (covering(&self.decoration, repo, cluster), covering(&self.prowjob, repo, cluster));
             let found = self.by_layers.entry(layers).or_insert_with_key(|(decoration, prowjob)| {
+                let built_in = ProwJobDefault { tenant_id: DEFAULT_TENANT.to_owned(), ..ProwJobDefault::default() };
                 Arc::new(Defaults {
                     decoration: Arc::new(flatten(&self.decoration, decoration)),
                     decoration_layers: decoration.iter().map(|&index| self.decoration[index].at.clone()).collect(),
-                    prowjob: flatten(&self.prowjob, prowjob),
+                    prowjob: Arc::new(flatten(&self.prowjob, prowjob).over(&built_in)),
                 })
             });
             Arc::clone(found)

@@ -10,9 +10,7 @@ use super::pod_classes::PodClasses;
 use crate::base::finding::JobSubject;
 use crate::base::source::Span;
 use crate::project::load::Definition;
-use crate::project::model::{
-    BranchFilter, DEFAULT_TENANT, DecorationConfig, JobKind, KUBERNETES_AGENT, Preset, ProwJobDefault,
-};
+use crate::project::model::{BranchFilter, DecorationConfig, JobKind, KUBERNETES_AGENT, Preset, ProwJobDefault};
 use crate::syntax::go::regex::RegexCache;
 use crate::syntax::yaml::Place;
 
@@ -25,9 +23,9 @@ pub struct Job {
     /// Most passes over the jobs choose by these two, and so need not load the definition of the others.
     pub kind: JobKind,
     runs_in_pod: bool,
-    pub namespace: String,
+    pub namespace: Arc<str>,
     pub decorate: bool,
-    pub prowjob_defaults: ProwJobDefault,
+    pub prowjob_defaults: Arc<ProwJobDefault>,
     /// The presets that apply, in order. `spec` stays as written: see [`Job::pod_spec`] and [`Job::env`].
     pub presets: Vec<Arc<Preset>>,
     /// The job's `decoration_config`, over plank's defaults if the job is decorated.
@@ -50,7 +48,7 @@ pub(super) struct Surroundings<'a> {
     pub in_repo: bool,
     pub defaults: &'a Arc<Defaults>,
     pub presets: Vec<Arc<Preset>>,
-    pub pod_namespace: &'a str,
+    pub pod_namespace: &'a Arc<str>,
     pub decorate_all_jobs: bool,
 }
 
@@ -64,11 +62,14 @@ impl Job {
         merged: &MergedDecorations,
     ) -> Self {
         let Surroundings { in_repo, defaults, presets, pod_namespace, decorate_all_jobs } = surroundings;
-        let mut prowjob_defaults = definition.prowjob_defaults.as_deref().cloned().unwrap_or_default();
-        prowjob_defaults.inherit(&defaults.prowjob);
-        if prowjob_defaults.tenant_id.is_empty() {
-            prowjob_defaults.tenant_id = DEFAULT_TENANT.to_owned();
-        }
+        let prowjob_defaults = match &definition.prowjob_defaults {
+            None => Arc::clone(&defaults.prowjob),
+            Some(own) => Arc::new(ProwJobDefault::over(own, &defaults.prowjob)),
+        };
+        let namespace = match definition.namespace.as_str() {
+            "" => Arc::clone(pod_namespace),
+            own => own.into(),
+        };
         let decorate = definition.decorate.unwrap_or(decorate_all_jobs);
         let decoration = match &definition.decoration_config {
             own if !decorate => own.clone(),
@@ -84,7 +85,7 @@ impl Job {
             in_repo,
             kind: definition.kind,
             runs_in_pod: definition.agent == KUBERNETES_AGENT,
-            namespace: if definition.namespace.is_empty() { pod_namespace } else { &definition.namespace }.to_owned(),
+            namespace,
             decorate,
             prowjob_defaults,
             presets,

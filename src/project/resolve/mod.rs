@@ -62,7 +62,7 @@ fn resolve_jobs_of(tree: Arc<dyn Files>, loaded: Loaded, is_wanted: impl Fn(&Inp
     let of_repos: BTreeMap<_, _> =
         of_repos.iter().map(|(repo, presets)| (*repo, PresetIndex::new(presets))).collect_map();
 
-    let (merged, pod_namespace) = (MergedDecorations::default(), config.pod_namespace());
+    let (merged, pod_namespace) = (MergedDecorations::default(), &config.pod_namespace().into());
     let mut jobs: Vec<Option<Job>> = definitions.iter().map(|_| None).collect();
     parallel::for_each_run(&mut jobs, JOBS_PER_TASK, |start, slots| {
         let run = &definitions[start..][..slots.len()];

@@ -57,9 +57,9 @@ impl Job {
     pub fn row(&self) -> JobRow<'_> {
         let job = ResolvedJob {
             base: JobBase {
-                namespace: self.namespace.clone(),
+                namespace: self.namespace.to_string(),
                 decorate: Some(self.decorate),
-                prowjob_defaults: Some(Box::new(self.prowjob_defaults.clone())),
+                prowjob_defaults: Some(Box::new((*self.prowjob_defaults).clone())),
                 ..self.base.clone()
             },
             when: &self.when,

@@ -29,6 +29,7 @@ impl Place {
         Self { document: Some(Arc::clone(document)), node, exists: true }
     }
 
+    #[inline]
     pub(super) fn document(&self) -> &Document {
         self.document.as_deref().unwrap_or_else(|| &NOWHERE)
     }
@@ -54,6 +55,7 @@ impl Place {
         if self.exists { self.document().items(self.node) } else { &[] }
     }
 
+    #[inline]
     fn value_nodes(&self) -> &[NodeId] {
         if self.exists { self.document().values(self.node) } else { &[] }
     }

@@ -44,7 +44,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
     let pipeline_field = if job.pipeline_run_spec.is_some() { "pipeline_run_spec" } else { "tekton_pipeline_run_spec" };
     let decoration_field = if job.decorate { "decorate" } else { "decoration_config" };
-    let own_namespace = job.namespace != cx.config.pod_namespace() && cx.knows_config();
+    let own_namespace = *job.namespace != *cx.config.pod_namespace() && cx.knows_config();
     let exclusive = [
         (job.spec.is_some(), "spec", KUBERNETES_AGENT),
         (job.pipeline().is_some(), pipeline_field, TEKTON_AGENT),

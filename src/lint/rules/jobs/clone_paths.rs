@@ -1,9 +1,12 @@
 //! Refs that are cloned to one path, and repositories that are cloned twice.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::refs::clone_failure_level;
 use crate::base::finding::Severity;
+use crate::base::paths::has_only_names;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule, Scope};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -26,15 +29,15 @@ static DUPLICATE_REF: Rule = Rule {
 const GITHUB: &str = "github.com";
 
 /// One of the things that a job clones.
-struct Checkout {
+struct Checkout<'a> {
     /// Its index in `extra_refs`. None for the job's own repository.
     index: Option<usize>,
-    repo: String,
+    repo: Cow<'a, str>,
     /// Below the folder of sources. None if the files do not tell.
-    path: Option<String>,
+    path: Option<Cow<'a, str>>,
 }
 
-impl Checkout {
+impl Checkout<'_> {
     fn at(&self, job: &Job, field: &str) -> Place {
         self.index.map_or_else(|| job.field_at(field), |index| job.at.get("extra_refs").item(index).get(field))
     }
@@ -58,29 +61,33 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     }
 }
 
-fn checkouts(cx: &Context<'_>, job: &Job) -> Vec<Checkout> {
-    let below = |path: &str| clean(&format!("/{path}"))[1..].to_owned();
+fn checkouts<'a>(cx: &Context<'_>, job: &'a Job) -> Vec<Checkout<'a>> {
     let own = (job.kind != JobKind::Periodic).then(|| Checkout {
         index: None,
-        repo: job.repo.clone(),
-        path: own_path(cx, job).as_deref().map(below),
+        repo: job.repo.as_str().into(),
+        path: own_path(cx, job).map(below),
     });
     let extra = job.extra_refs.iter().enumerate().map(|(index, refs)| {
-        let repo = format!("{}/{}", refs.org, refs.repo);
+        let repo = [&refs.org, "/", &refs.repo].concat();
         let path = match (refs.path_alias.as_str(), refs.repo_link.as_str()) {
-            ("", "") => below(&format!("{GITHUB}/{repo}")),
-            ("", link) => below(link.rsplit("://").next().unwrap_or(link)),
-            (alias, _) => below(alias),
+            ("", "") => [GITHUB, "/", &repo].concat().into(),
+            ("", link) => link.rsplit("://").next().unwrap_or(link).into(),
+            (alias, _) => alias.into(),
         };
-        Checkout { index: Some(index), repo, path: Some(path) }
+        Checkout { index: Some(index), repo: repo.into(), path: Some(below(path)) }
     });
     own.into_iter().chain(extra).collect()
 }
 
+/// As Go joins it to the folder of sources.
+fn below(path: Cow<'_, str>) -> Cow<'_, str> {
+    if has_only_names(&path) { path } else { clean(&format!("/{path}"))[1..].to_owned().into() }
+}
+
 /// Without an alias, the path has the host that sent the event. An extra ref's has `github.com` even on another host.
-fn own_path(cx: &Context<'_>, job: &Job) -> Option<String> {
+fn own_path<'a>(cx: &Context<'_>, job: &'a Job) -> Option<Cow<'a, str>> {
     if !job.path_alias.is_empty() {
-        return Some(job.path_alias.clone());
+        return Some(job.path_alias.as_str().into());
     }
     if job.repo.is_empty() || is_gerrit(&job.repo) {
         return None;
@@ -91,7 +98,7 @@ fn own_path(cx: &Context<'_>, job: &Job) -> Option<String> {
         "" => GITHUB,
         host => host,
     };
-    Some(format!("{host}/{}", job.repo))
+    Some([host, "/", &job.repo].concat().into())
 }
 
 fn same_path(job: &Job, first: &Checkout, second: &Checkout, level: Severity, out: &mut Findings) {

@@ -12,9 +12,9 @@ use crate::base::finding::Severity;
 use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
+use crate::project::model::{Conditions, TideQuery};
 use crate::project::resolve::Job;
 use crate::syntax::go::regex::quote_meta;
-use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family { rules: &[&MISSPELT_BRANCH], checks: &[Check::Project(check)] };
 
@@ -30,13 +30,23 @@ static MISSPELT_BRANCH: Rule = Rule {
 /// An org, and a repository's name.
 type Repo<'a> = (&'a str, &'a str);
 
-#[derive(Clone, Copy)]
+/// A field that lists branches, by its name.
+struct ListField<T: 'static>(&'static str, fn(&T) -> &[String]);
+
+static JOB_LISTS: [ListField<Conditions>; 2] =
+    [ListField("branches", |it| &it.branches), ListField("skip_branches", |it| &it.skip_branches)];
+static QUERY_LISTS: [ListField<TideQuery>; 2] = [
+    ListField("includedBranches", |it| &it.included_branches),
+    ListField("excludedBranches", |it| &it.excluded_branches),
+];
+
+/// It is kept small, since most jobs have several.
 enum Origin<'a> {
     /// An entry of `branches` or `skip_branches`, which is a regex.
-    Pattern(&'a Job, &'static str, usize),
+    Pattern(&'a Job, &'static ListField<Conditions>, u32),
     BaseRef(&'a Job, usize),
-    Query(&'a Place, &'static str, usize),
-    Policy(Scope<'a>),
+    Query(&'a TideQuery, &'static ListField<TideQuery>, u32),
+    Policy(Box<Scope<'a>>),
     /// The key `org/repo@branch`.
     MergeMethod(&'a str),
     /// Under this `org/repo` in `milestone_applier`.
@@ -45,8 +55,6 @@ enum Origin<'a> {
 
 struct Mention<'a> {
     text: &'a str,
-    /// The list that it is an entry of.
-    list: &'a [String],
     origin: Origin<'a>,
 }
 
@@ -59,7 +67,7 @@ impl Mention<'_> {
     fn locate(&self, cx: &Context<'_>, name: &str) -> (Span, String) {
         let span = match self.origin {
             Origin::Pattern(job, field, index) => {
-                let at = job.at.get(field).item(index);
+                let at = job.at.get(field.0).item(index as usize);
                 let mut ways = [name.to_owned(), quote_meta(name)].into_iter();
                 match ways.find_map(|way| Some((self.text.find(&way)?, way))) {
                     Some((start, way)) => return (at.span_within(start..start + way.len()), way),
@@ -67,8 +75,8 @@ impl Mention<'_> {
                 }
             }
             Origin::BaseRef(job, index) => job.at.get("extra_refs").item(index).get("base_ref").span(),
-            Origin::Query(query, field, index) => query.get(field).item(index).span(),
-            Origin::Policy(scope) => scope.at().key_span(),
+            Origin::Query(query, field, index) => query.at.get(field.0).item(index as usize).span(),
+            Origin::Policy(ref scope) => scope.at().key_span(),
             Origin::MergeMethod(key) => cx.find_in_config(|root| root.path("tide.merge_method").entry(key)).key_span(),
             Origin::Milestone(repo) => cx.plugins_at("milestone_applier").entry(repo).entry(self.text).key_span(),
         };
@@ -78,7 +86,11 @@ impl Mention<'_> {
     /// Whether its list takes a branch as well. A bare `.` in a regex also takes a `-`.
     fn covers(&self, cx: &Context<'_>, branch: &str) -> bool {
         let matches = |entry: &String| cx.regexes.get(entry).is_ok_and(|regex| regex.is_match(branch));
-        self.list.iter().any(|entry| if self.is_regex() { matches(entry) } else { entry == branch })
+        match self.origin {
+            Origin::Pattern(job, ListField(_, list), _) => list(&job.when).iter().any(matches),
+            Origin::Query(query, ListField(_, list), _) => list(query).iter().any(|entry| entry == branch),
+            _ => false,
+        }
     }
 }
 
@@ -119,19 +131,19 @@ impl<'a> Mentions<'a> {
         all
     }
 
-    fn add(&mut self, repo: Repo<'a>, text: &'a str, list: &'a [String], origin: Origin<'a>) {
-        self.by_repo.entry(repo).or_default().push(Mention { text, list, origin });
+    fn add(&mut self, repo: Repo<'a>, text: &'a str, origin: Origin<'a>) {
+        self.by_repo.entry(repo).or_default().push(Mention { text, origin });
     }
 
     fn add_jobs(&mut self, cx: &'a Context<'_>) {
         for job in &cx.jobs {
-            for (field, list) in [("branches", &job.when.branches), ("skip_branches", &job.when.skip_branches)] {
-                for (index, text) in list.iter().enumerate() {
-                    self.add(split(&job.repo), text, list, Origin::Pattern(job, field, index));
+            for field @ ListField(_, list) in &JOB_LISTS {
+                for (index, text) in (0..).zip(list(&job.when)) {
+                    self.add(split(&job.repo), text, Origin::Pattern(job, field, index));
                 }
             }
             for (index, refs) in job.extra_refs.iter().enumerate() {
-                self.add((&refs.org, &refs.repo), &refs.base_ref, &[], Origin::BaseRef(job, index));
+                self.add((&refs.org, &refs.repo), &refs.base_ref, Origin::BaseRef(job, index));
             }
         }
     }
@@ -140,31 +152,26 @@ impl<'a> Mentions<'a> {
         let protection = Layers::every_protection(cx).into_iter().map(|(scope, _)| scope);
         for scope in protection.chain(Layers::every_context_option(cx).into_iter().map(|(scope, _)| scope)) {
             if let [org, repo, branch] = *scope.names() {
-                self.add((org, repo), branch, &[], Origin::Policy(scope));
+                self.add((org, repo), branch, Origin::Policy(Box::new(scope)));
             }
         }
         for key in cx.config.tide.merge_method.keys() {
             if let Some((repo, branch)) = key.split_once('@') {
-                self.add(split(repo), branch, &[], Origin::MergeMethod(key));
+                self.add(split(repo), branch, Origin::MergeMethod(key));
             }
         }
         for (repo, milestones) in cx.plugins.iter().flat_map(|plugins| &plugins.milestone_applier) {
-            milestones.keys().for_each(|branch| self.add(split(repo), branch, &[], Origin::Milestone(repo)));
+            milestones.keys().for_each(|branch| self.add(split(repo), branch, Origin::Milestone(repo)));
         }
         for query in &cx.config.tide.queries {
-            let lists =
-                [("includedBranches", &query.included_branches), ("excludedBranches", &query.excluded_branches)];
-            for (field, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+            for field @ ListField(_, list) in QUERY_LISTS.iter().filter(|ListField(_, list)| !list(query).is_empty()) {
                 let mentions = match (query.orgs.as_slice(), query.repos.as_slice()) {
                     ([], [repo]) => self.by_repo.entry(split(repo)).or_default(),
                     _ => self.shared.entry(query.targets().collect()).or_default(),
                 };
-                let mention = |(index, text): (usize, &'a String)| Mention {
-                    text,
-                    list,
-                    origin: Origin::Query(&query.at, field, index),
-                };
-                mentions.extend(list.iter().enumerate().map(mention));
+                for (index, text) in (0..).zip(list(query)) {
+                    mentions.push(Mention { text, origin: Origin::Query(query, field, index) });
+                }
             }
         }
     }

@@ -22,6 +22,7 @@ impl<'a> Run<'a> {
         decoded
     }
 
+    #[inline]
     pub(super) fn enter(&mut self, node: NodeId, mode: Mode) -> Value<'_, 'a> {
         self.decoder.trail.push(node);
         Value::new(self, node, mode)

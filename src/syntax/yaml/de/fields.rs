@@ -53,10 +53,11 @@ impl<'r, 'a> Fields<'r, 'a> {
     pub fn new(mut map: Value<'r, 'a>, name: &'static str, names: &'static [&'static str]) -> Self {
         let is_embedded = map.embedded_in.is_some();
         let slots = map.embedded_in.take().unwrap_or_else(|| {
-            let values = map.map_values();
-            let slots = &mut map.run.decoder.slots;
-            slots.extend(values.iter().map(|&value| Slot { value, claim: Claim::Free }));
-            slots.len() - values.len()..slots.len()
+            let (start, values) = (map.run.decoder.slots.len(), map.map_values());
+            for &value in &*values {
+                map.run.decoder.slots.push(Slot { value, claim: Claim::Free });
+            }
+            start..start + values.len()
         });
         let Value { run, node, mode, .. } = map;
         let (of, mut claimed) = (Struct::of(name, names), 0_u128);
@@ -82,7 +83,6 @@ impl<'r, 'a> Fields<'r, 'a> {
             current: 0,
             value: node,
             earlier: Vec::new(),
-
             is_zero: false,
         }
     }
@@ -180,6 +180,7 @@ impl<'r, 'a> Fields<'r, 'a> {
 impl<'de> MapAccess<'de> for Fields<'_, '_> {
     type Error = Error;
 
+    #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
         self.advance().map(|name| seed.deserialize(name.into_deserializer())).transpose()
     }
