@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::marker::PhantomData;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxBuildHasher;
 use serde::de::{Deserialize, Deserializer, Visitor};
@@ -21,7 +21,9 @@ pub const SHARED: &str = "<shared>";
 /// A new value replaces the one in its slot.
 const SLOTS: usize = 1 << 15;
 
-static TABLE: [Mutex<Option<Box<Entry>>>; SLOTS] = [const { Mutex::new(None) }; SLOTS];
+/// On the heap, whose huge pages make a random slot quicker to reach.
+static TABLE: LazyLock<Vec<Mutex<Option<Box<Entry>>>>> =
+    LazyLock::new(|| (0..SLOTS).map(|_| Mutex::new(None)).collect());
 
 struct Entry {
     key: Key,

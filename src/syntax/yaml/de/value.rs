@@ -1,4 +1,6 @@
 //! The `Deserializer`. Its generic methods stay thin, because each is compiled once for every type.
+//!
+//! Those for collections are never inlined, or each of serde's many wrappers would optimise the whole visitor again.
 
 use std::ops::Range;
 
@@ -170,14 +172,17 @@ impl<'de> Deserializer<'de> for Value<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_seq(Items::new(self))
     }
 
+    #[inline(never)]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_map(Entries::new(self))
     }
 
+    #[inline(never)]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
