@@ -8,8 +8,7 @@ use super::checked::Checked;
 use super::workspace::Workspace;
 use super::{Event, Finder, guarded, memory};
 use crate::base::files::Watched;
-use crate::lint::rules::files::unknown_fields::shape;
-use crate::project::load::Role;
+use crate::project::model::shape;
 
 const SHORTEST_REST: Duration = Duration::from_secs(1);
 /// In a large tree, looking for changes takes no more than one part in this many of a core.
@@ -24,7 +23,7 @@ pub enum Order {
 
 pub fn run(finder: &Finder, orders: &Receiver<Order>, events: &Sender<Event>) {
     // Otherwise the first typo or completion would wait for this.
-    _ = [Role::Jobs, Role::Config].map(shape);
+    shape::load_all();
     let (mut last, mut disk, mut rest) = (Arc::new(Checked::default()), Arc::new(Watched::default()), SHORTEST_REST);
     loop {
         let event = match orders.recv_timeout(rest) {

@@ -21,6 +21,12 @@ pub static KUBERNETES: LazyLock<Map<String, Value>> = LazyLock::new(|| {
     generator.take_definitions(true).into_iter().chain([(PodSpec::schema_name().into_owned(), pod)]).collect()
 });
 
+/// Does now what the first look at a layout would.
+pub fn load_all() {
+    LazyLock::force(&STORED);
+    LazyLock::force(&KUBERNETES);
+}
+
 /// It refers to a type as `#/NAME`.
 pub fn generator() -> SchemaGenerator {
     SchemaSettings::default().with(|settings| settings.definitions_path = "".into()).into_generator()
