@@ -52,6 +52,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status> {
         "there is nothing to build: this project has only jobs, and no kustomization that puts them into a ConfigMap"
     );
     let (analysis, options) = (Analysis::new(&project), Options::default());
+    // With the files packed first, the rules judge the very sizes that are written.
+    analysis.plan().maps.iter().for_each(|map| _ = map.size());
     let mut outcome = lint::run(&analysis, &options);
     outcome.findings.retain(|finding| finding.severity > Severity::Note);
     // The report has every finding; the baseline decides only what stops the build.

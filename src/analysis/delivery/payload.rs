@@ -99,9 +99,10 @@ impl Entry {
         length(self.payload())
     }
 
-    /// No less than the stored size, and quicker to find.
+    /// The stored size if it is at hand, or else a high estimate.
     fn rough_size(&self) -> u64 {
-        self.content.bytes().ok().filter(|_| self.gzip).map_or_else(|| self.size(), size_bound::of_gzipped)
+        let unpacked = self.content.bytes().ok().filter(|_| self.gzip && self.content.packed.get().is_none());
+        unpacked.map_or_else(|| self.stored_size(), size_bound::of_gzipped)
     }
 }
 
@@ -164,7 +165,7 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64
     stored
 }
 
-/// If the sum of the upper bounds is a little too high, the largest files are measured until that settles it.
+/// If the sum of the estimates is a little too high, the largest files are measured until that settles it.
 fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
     let mut sized = parallel::map(&entries, |entry| (entry.rough_size(), *entry));
     let mut bound: u64 = sized.iter().map(|(size, _)| size).sum();

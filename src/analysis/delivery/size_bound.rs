@@ -1,9 +1,10 @@
-//! An upper bound on the size of a gzipped file, in a tenth of the time that it takes to gzip it.
+//! A high estimate of the size of a gzipped file, in a tenth of the time that it takes to gzip it.
 //!
-//! It counts the bits of a lazier compressor than gzip, one that tries a single candidate for each repeat.
+//! It counts the bits of a lazier compressor than gzip, one that tries a single candidate for each repeat. That is no
+//! proof: in long repeats of noise from three or four letters, gzip may give up before it finds the same candidate.
 
-/// How far back gzip looks.
-const WINDOW: usize = 32 << 10;
+/// How far back gzip looks: it keeps the rest of its 32 KiB for what comes next.
+const WINDOW: usize = (32 << 10) - 262;
 const LONGEST_REPEAT: usize = 256;
 const WORD: usize = 8;
 const SLOT_BITS: u32 = 12;
@@ -78,6 +79,17 @@ mod tests {
     fn it_is_near_the_size_of_ordinary_text() {
         let text = include_bytes!("../../../schemas/jobs.json");
         assert!((gzipped(text)..gzipped(text) * 3 / 2).contains(&of_gzipped(text)));
+    }
+
+    #[test]
+    fn a_repeat_beyond_the_reach_of_gzip_does_not_count() {
+        let states =
+            std::iter::successors(Some(1_u64), |it| Some(it.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1)));
+        let noise = Vec::from_iter(states.map(|state| (state >> 58) as u8).take(33_000));
+        for period in [32_506, 32_507, 32_600, 32_768, 32_769] {
+            let text = noise[..period].repeat(20);
+            assert!(of_gzipped(&text) >= gzipped(&text), "{period}");
+        }
     }
 
     /// Random words of one alphabet: from noise and digests to a few long lines over and over.

@@ -6,7 +6,7 @@ pub const NODES: u64 = 4_000_000;
 /// Documents in one file of manifests.
 pub const DOCUMENTS: usize = 100_000;
 
-/// The structs that one file is decoded into. `{}` may represent a volume, which takes 2 KB.
+/// The structs that one file is decoded into, without what they box. `{}` may represent a volume, which takes 2 KB.
 pub const DECODED_BYTES: usize = 256 << 20;
 
 /// Levels of maps and lists, counted through aliases. Decoding recurses once for each.
