@@ -9,9 +9,7 @@ pub fn is_yaml(path: &Path) -> bool {
 
 /// The way from one absolute path to another, with `/`. Links are not resolved.
 pub fn relative_path(from: &Path, to: &Path) -> String {
-    // Nearly every path was made by joining plain names onto the other.
-    let below = from.to_str().zip(to.to_str()).and_then(|(from, to)| to.strip_prefix(from)?.strip_prefix('/'));
-    if let Some(below) = below.filter(|it| cfg!(unix) && has_only_names(it)) {
+    if let Some(below) = plainly_below(from, to) {
         return below.to_owned();
     }
     let (from, to) = (components(from), components(to));
@@ -20,6 +18,12 @@ pub fn relative_path(from: &Path, to: &Path) -> String {
     let components: Vec<_> =
         ups.chain(to[shared..].iter().map(|component| component.as_os_str().to_string_lossy())).collect();
     if components.is_empty() { ".".to_owned() } else { components.join("/") }
+}
+
+/// The way down from `folder`, if `path` was made by joining plain names onto it, as nearly every path is.
+pub fn plainly_below<'a>(folder: &Path, path: &'a Path) -> Option<&'a str> {
+    let way = path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/')?;
+    (cfg!(unix) && has_only_names(way)).then_some(way)
 }
 
 /// Whether a path is relative, and has no step that is empty, `.` or `..`.

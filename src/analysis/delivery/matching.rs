@@ -13,7 +13,7 @@ use super::payload::Content;
 use super::{base_name, prow_inputs};
 use crate::base::files::Skip;
 use crate::base::mark::Writer;
-use crate::base::paths::{is_yaml, relative_path};
+use crate::base::paths::{is_yaml, plainly_below, relative_path};
 use crate::base::source::Source;
 use crate::project::load::{Role, Signs, Supplemental};
 use crate::project::resolve::Project;
@@ -153,7 +153,7 @@ impl<'a> Matcher<'a> {
 
 /// A folder without links in it, so that only its own path needs to be resolved.
 struct PlainFolder<'a> {
-    written: &'a str,
+    written: &'a Path,
     real: PathBuf,
 }
 
@@ -161,12 +161,11 @@ impl<'a> PlainFolder<'a> {
     fn of_jobs(project: &'a Project) -> Option<Self> {
         let folder =
             project.inputs.jobs.as_ref().filter(|_| project.job_listing.as_ref().is_some_and(|it| it.has_no_links))?;
-        Some(Self { written: folder.to_str()?, real: project.tree.real_path(folder).ok()? })
+        Some(Self { written: folder, real: project.tree.real_path(folder).ok()? })
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        let way = path.to_str()?.strip_prefix(self.written)?.strip_prefix('/')?;
-        (!way.contains("..")).then(|| self.real.join(way))
+        plainly_below(self.written, path).map(|way| self.real.join(way))
     }
 }
 

@@ -139,7 +139,7 @@ impl ConfigMap {
     pub fn fullness(&self) -> Fullness {
         let unpacked: u64 = self.entries.values().map(|entry| entry.size() + 2 * GZIP_FRAME_BYTES).sum();
         let may_fit = unpacked < BEST_USUAL_RATIO * MAX_CONFIG_MAP_BYTES;
-        if unpacked <= NEARLY_FULL_BYTES || (may_fit && is_surely_roomy(self.entries.values().collect())) {
+        if unpacked <= NEARLY_FULL_BYTES || (may_fit && is_roomy_by_estimate(self.entries.values().collect())) {
             return Fullness::Roomy;
         }
         match measure(self.entries.values(), MAX_CONFIG_MAP_BYTES) {
@@ -166,7 +166,7 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64
 }
 
 /// If the sum of the estimates is a little too high, the largest files are measured until that settles it.
-fn is_surely_roomy(entries: Vec<&Entry>) -> bool {
+fn is_roomy_by_estimate(entries: Vec<&Entry>) -> bool {
     let mut sized = parallel::map(&entries, |entry| (entry.rough_size(), *entry));
     let mut bound: u64 = sized.iter().map(|(size, _)| size).sum();
     if bound > 2 * MAX_CONFIG_MAP_BYTES {

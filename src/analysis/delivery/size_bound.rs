@@ -75,6 +75,15 @@ mod tests {
         encoder.finish().unwrap().len() as u64
     }
 
+    /// Each is below the number that is given.
+    fn random_numbers() -> impl FnMut(usize) -> usize {
+        let mut state = 1_u64;
+        move |end| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 33) as usize % end
+        }
+    }
+
     #[test]
     fn it_is_near_the_size_of_ordinary_text() {
         let text = include_bytes!("../../../schemas/jobs.json");
@@ -83,9 +92,8 @@ mod tests {
 
     #[test]
     fn a_repeat_beyond_the_reach_of_gzip_does_not_count() {
-        let states =
-            std::iter::successors(Some(1_u64), |it| Some(it.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1)));
-        let noise = Vec::from_iter(states.map(|state| (state >> 58) as u8).take(33_000));
+        let mut below = random_numbers();
+        let noise = Vec::from_iter((0..33_000).map(|_| below(64) as u8));
         for period in [32_506, 32_507, 32_600, 32_768, 32_769] {
             let text = noise[..period].repeat(20);
             assert!(of_gzipped(&text) >= gzipped(&text), "{period}");
@@ -95,11 +103,7 @@ mod tests {
     /// Random words of one alphabet: from noise and digests to a few long lines over and over.
     #[test]
     fn it_is_never_too_low() {
-        let mut state = 1_u64;
-        let mut below = |end: usize| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            (state >> 33) as usize % end
-        };
+        let mut below = random_numbers();
         for letters in [2, 4, 10, 16, 26, 32, 64, 95, 256] {
             for (count, longest, picks) in
                 [(1, 1, 0), (5, 80, 3), (5, 80, 2000), (300, 9, 5000), (300, 80, 300), (9000, 80, 1500)]
