@@ -21,6 +21,7 @@ use clones::Clones;
 use delivery::Plan;
 use deployment::Deployment;
 use graph::Graph;
+use merge::{Merging, RepoNames};
 use pod::Pods;
 use test_groups::TestGroups;
 
@@ -37,6 +38,8 @@ pub struct Analysis<'a> {
     generation: OnceLock<Generation>,
     deployment: OnceLock<Deployment<'a>>,
     test_groups: OnceLock<TestGroups<'a>>,
+    merging: OnceLock<Merging<'a>>,
+    repo_names: OnceLock<RepoNames>,
 }
 
 impl<'a> Analysis<'a> {
@@ -50,6 +53,8 @@ impl<'a> Analysis<'a> {
             generation: OnceLock::new(),
             deployment: OnceLock::new(),
             test_groups: OnceLock::new(),
+            merging: OnceLock::new(),
+            repo_names: OnceLock::new(),
         }
     }
 
@@ -87,6 +92,14 @@ impl<'a> Analysis<'a> {
 
     pub fn test_groups(&self) -> &TestGroups<'a> {
         self.test_groups.get_or_init(|| TestGroups::new(self.project))
+    }
+
+    pub fn merging(&self) -> &Merging<'a> {
+        self.merging.get_or_init(|| Merging::new(self.project))
+    }
+
+    pub fn repo_names(&self) -> &RepoNames {
+        self.repo_names.get_or_init(|| RepoNames::new(self.project))
     }
 
     pub fn generation(&self) -> &Generation {

@@ -3,6 +3,8 @@
 //! No list of files is kept, since it could be lost or go stale. Each file says near its top which command wrote it,
 //! and to which path. So a copy under another name is the user's own.
 
+use std::io::BufRead;
+
 /// Enough of a file to hold its mark.
 pub const MARK_BYTES: u64 = 8192;
 
@@ -49,7 +51,11 @@ impl Writer {
     /// The same, where any folder of `path` may be the one that the command writes to.
     pub fn wrote_below(self, path: &str, content: &[u8]) -> bool {
         let mut names = std::iter::successors(Some(path), |name| Some(name.split_once('/')?.1));
-        matches!(content, [b'#' | b'{' | b'<', ..]) && names.any(|name| self.wrote(name, content))
+        let may_be_marked = match content {
+            [b'#', ..] => content.lines().next().is_some_and(|line| line.is_ok_and(|line| line.contains("plimsoll"))),
+            other => matches!(other, [b'{' | b'<', ..]),
+        };
+        may_be_marked && names.any(|name| self.wrote(name, content))
     }
 
     /// In the first format, job files had another header, and the report had no mark.

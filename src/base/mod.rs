@@ -1,5 +1,6 @@
 //! Text, findings and files. Nothing here knows Prow.
 
+pub mod byte_set;
 pub mod fault;
 pub mod files;
 pub mod finding;

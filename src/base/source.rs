@@ -21,6 +21,7 @@ pub struct Source {
     breaks_before_blocks: Vec<u32>,
     line_starts: OnceLock<Vec<u32>>,
     characters_before_blocks: OnceLock<Vec<usize>>,
+    mentions_secret: OnceLock<bool>,
     confidential: OnceLock<()>,
 }
 
@@ -61,6 +62,17 @@ impl Source {
 
     pub fn is_gzipped(&self) -> bool {
         self.bytes().starts_with(Self::GZIP_MAGIC)
+    }
+
+    /// Whether the text has `Secret` or `SecretList` at the end of a word, or Kustomize's `secretGenerator`.
+    pub fn mentions_secret(&self) -> bool {
+        const STEM: &str = "ecret";
+        let is_mention = |at: usize| {
+            let after = &self.text[at + STEM.len()..];
+            let ends_word = || !after.trim_start_matches("List").starts_with(char::is_alphanumeric);
+            after.starts_with("Generator") || (self.text[..at].ends_with('S') && ends_word())
+        };
+        *self.mentions_secret.get_or_init(|| memchr::memmem::find_iter(self.text.as_bytes(), STEM).any(is_mention))
     }
 
     /// Keeps this file's lines out of all output, because it holds a Secret.

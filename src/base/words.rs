@@ -145,6 +145,16 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// As `contains`, which a quick build does not inline. Against constants, this is a few comparisons of numbers.
+#[inline(always)]
+pub fn is_among(words: &[&str], wanted: &str) -> bool {
+    let mut is_found = false;
+    for word in words {
+        is_found = is_found || *word == wanted;
+    }
+    is_found
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

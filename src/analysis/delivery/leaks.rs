@@ -50,7 +50,7 @@ impl Boundary {
 ///
 /// In one of Prow's own files, text that only looks like a Secret is a job's script.
 pub fn find_secret(source: &Arc<Source>, is_prows: bool) -> Option<Span> {
-    let text = &source.text;
+    let text = source.mentions_secret().then_some(&source.text)?;
     let is_word = |&at: &usize| {
         let after = text[at + KIND.len()..].trim_start_matches("List");
         !text[..at].ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)

@@ -60,7 +60,7 @@ impl Graph<'_> {
                 (Base::Known(index), ..) => self.places[index].clone(),
                 (Base::Definition, Some(job), _) => job.at.clone(),
                 (Base::Job, Some(job), _) => job.field_at(steps.next().unwrap_or("name")),
-                (Base::Pod(origin), Some(job), _) => match self.pods.of_any_agent(job) {
+                (Base::Pod(origin), Some(job), _) => match self.pods.outline(job) {
                     Some(pod) if pod.is_derived(origin) => return pod.place(origin),
                     pod => pod.map_or_else(|| job.name_at(), |pod| pod.place(origin)),
                 },

@@ -8,20 +8,24 @@ mod branch;
 mod contexts;
 mod layers;
 mod meeting;
+mod mentions;
 mod names;
 mod protection;
 mod queries;
 mod repo;
+mod repo_names;
 
 pub use account::{Account, Fact, PullRequest};
 pub use answer::Answer;
 pub use branch::Branch;
 pub use contexts::{Claim, Contexts, Need, PolicyFlaw};
 pub use layers::{Cause, Caused, Layers, Scope};
+pub use mentions::{Form, Mention};
 pub use names::{is_pattern, takes_all_of};
 pub use protection::{BranchPolicy, Refusal, Skip, Verdict};
 pub use queries::Queries;
 pub use repo::{Merging, Repo};
+pub use repo_names::RepoNames;
 
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;

@@ -59,21 +59,20 @@ impl Utility {
     }
 }
 
-/// Adds what an outline leaves out.
-pub fn completed(DecoratedPod { job, mut pod, origins, utilities }: DecoratedPod<'_>) -> DecoratedPod<'_> {
-    let mut assembler = Assembler { job, origins };
-    assembler.add_resources(&mut pod, job.decoration.as_deref());
-    pod.added_annotation_bytes = labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum();
-    DecoratedPod { job, pod, origins: assembler.origins, utilities }
+/// An origin holds only among pods of the same detail.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Outline,
+    Whole,
 }
 
-/// The pod without its resources and the size of Prow's annotations. Its origins hold for the completed pod too.
-pub fn outline<'a>(
+pub fn pod<'a>(
     job: &'a Job,
     spec: &'a PodSpec,
     decoration: Option<(&'a DecorationConfig, &'a Utilities)>,
+    detail: Detail,
 ) -> DecoratedPod<'a> {
-    let mut assembler = Assembler { job, origins: Origins::new() };
+    let mut assembler = Assembler { job, detail, origins: Origins::new() };
     let mut pod = assembler.undecorated(spec);
     if let Some((config, utilities)) = decoration {
         assembler.default_settings(&mut pod, config);
@@ -84,11 +83,16 @@ pub fn outline<'a>(
         let account = spec.service_account.as_deref().filter(|name| !name.is_empty());
         pod.service_account = assembler.own(account, "spec.serviceAccount");
     }
+    if detail == Detail::Whole {
+        assembler.add_resources(&mut pod, job.decoration.as_deref());
+        pod.added_annotation_bytes = labels::added_annotations(job).map(|(key, value)| key.len() + value.len()).sum();
+    }
     DecoratedPod { job, pod, origins: assembler.origins, utilities: decoration.map(|(_, utilities)| utilities) }
 }
 
 struct Assembler<'a> {
     job: &'a Job,
+    detail: Detail,
     origins: Origins<'a>,
 }
 
@@ -127,15 +131,19 @@ impl<'a> Assembler<'a> {
     }
 
     fn merged<T>(&mut self, items: impl Iterator<Item = ListItem<'a, T>>) -> Vec<Part<&'a T>> {
-        let mut parts = Vec::with_capacity(USUAL_ITEMS);
-        items.for_each(|item| {
+        let mut parts = Vec::new();
+        for item in items {
             let root = match item.owner {
                 Owner::Pod(_) => Root::Job("spec"),
                 Owner::Container(_, index) => Root::Container(CONTAINERS, index),
+                Owner::Preset(_) if self.detail == Detail::Outline => break,
                 Owner::Preset(preset) => Root::Preset(preset),
             };
+            if parts.is_empty() {
+                parts.reserve(USUAL_ITEMS);
+            }
             parts.push(self.origins.part(item.value, root, Inside::Item(item.list, item.index)));
-        });
+        }
         parts
     }
 
@@ -150,6 +158,7 @@ impl<'a> Assembler<'a> {
             let root = Root::Container(list, index);
             // Presets add nothing to init containers.
             let (env, mounts) = match list {
+                CONTAINERS if self.detail == Detail::Outline => (self.merged(self.job.env(index)), Vec::new()),
                 CONTAINERS => (self.merged(self.job.env(index)), self.merged(self.job.mounts(index))),
                 _ => (
                     self.as_written(root, "env", items(&spec.env)),
@@ -253,7 +262,7 @@ impl<'a> Assembler<'a> {
         let code = cloning.then_some(&all.code);
         let censored = if config.censor_secrets == Some(true) { self.secret_mounts(pod) } else { Vec::new() };
         for container in &mut pod.containers {
-            container.mounts.extend([&all.logs, &all.tools].into_iter().chain(code).map(|it| self.mount(it)));
+            self.mount(&mut container.mounts, [&all.logs, &all.tools].into_iter().chain(code));
         }
         let volumes = [&all.logs, &all.tools].into_iter().chain(all.for_uploading());
         let volumes = volumes.chain(all.for_cloning().filter(|_| cloning)).chain(code);
@@ -278,10 +287,14 @@ impl<'a> Assembler<'a> {
         mounts.map(|mount| self.origins.whole(mount.value, Root::Censored(mount.origin))).collect()
     }
 
-    fn mount(&mut self, attachment: &'a Attachment) -> Part<&'a VolumeMount> {
-        match attachment.origin {
-            (Root::Prow, _) => Part { value: &attachment.mount, origin: PROW },
-            (root, inside) => self.origins.part(&attachment.mount, root, inside),
+    fn mount(&mut self, mounts: &mut Vec<Part<&'a VolumeMount>>, attachments: impl Iterator<Item = &'a Attachment>) {
+        if self.detail == Detail::Whole {
+            attachments.for_each(|attachment| {
+                mounts.push(match attachment.origin {
+                    (Root::Prow, _) => Part { value: &attachment.mount, origin: PROW },
+                    (root, inside) => self.origins.part(&attachment.mount, root, inside),
+                })
+            });
         }
     }
 
@@ -293,12 +306,14 @@ impl<'a> Assembler<'a> {
     ) -> Container<'a> {
         static BARE: LazyLock<spec::Container> = LazyLock::new(spec::Container::default);
         let (image, setting) = config.utility_images.as_ref().map_or(("", "utility_images"), |all| utility.image(all));
+        let mut mounts = Vec::new();
+        self.mount(&mut mounts, attachments);
         Container {
             spec: Part { value: &BARE, origin: PROW },
             name: Part { value: utility.name(), origin: PROW },
             image: self.origins.whole(image, Root::Decoration(setting)),
             env: Vec::new(),
-            mounts: attachments.map(|attachment| self.mount(attachment)).collect(),
+            mounts,
             requests: Vec::new(),
             limits: Vec::new(),
             resources: None,

@@ -25,6 +25,7 @@ pub use utilities::OUTPUT_VOLUME;
 
 use crate::project::resolve::Job;
 use crate::syntax::kube;
+use assemble::Detail;
 use origin::Origins;
 use utilities::{SecretNames, Utilities};
 
@@ -75,16 +76,20 @@ impl<'a> Pods<'a> {
 
     /// Also for a job that some other controller than plank is to start.
     pub fn of_any_agent(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
-        self.outline(job).map(assemble::completed)
+        self.assemble(job, Detail::Whole)
     }
 
-    /// That pod without its resources, which is enough to tell what it names.
+    /// That pod without presets, mounts and resources, which is enough to tell what the job and its decoration name.
     pub fn outline(&self, job: &'a Job) -> Option<DecoratedPod<'_>> {
+        self.assemble(job, Detail::Outline)
+    }
+
+    fn assemble(&self, job: &'a Job, detail: Detail) -> Option<DecoratedPod<'_>> {
         let spec = job.spec.as_deref()?;
         let decoration = match job.decoration.as_deref() {
             Some(config) => Some((config, self.utilities.get(&SecretNames::of(config))?)),
             None => None,
         };
-        Some(assemble::outline(job, spec, decoration))
+        Some(assemble::pod(job, spec, decoration, detail))
     }
 }

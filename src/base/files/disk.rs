@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{FileKind, Files, Skip, Walk};
+use super::{FileKind, Files, MAX_FILE_BYTES, Skip, Walk, within_limit};
 use crate::base::paths::is_yaml;
 
 pub const NOT_A_FILE: &str = "it is a pipe or a device, not a file";
@@ -23,10 +23,13 @@ impl Files for Disk {
         if !metadata.is_file() && !metadata.is_dir() && !is_from_shell() {
             return Err(io::Error::other(NOT_A_FILE));
         }
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(metadata.len().min(limit) as usize + 1)?;
-        File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_at_most(File::open(path)?, metadata.len(), limit)
+    }
+
+    fn read_plain(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        within_limit(read_at_most(file, length, MAX_FILE_BYTES + 1)?)
     }
 
     fn kind(&self, path: &Path) -> io::Result<FileKind> {
@@ -83,6 +86,13 @@ impl Files for Disk {
     fn is_on_disk(&self, _: &Path) -> bool {
         true
     }
+}
+
+fn read_at_most(file: File, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected.min(limit) as usize + 1)?;
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn walk_as_git_would(folder: &Path, skip: Skip) -> Walk {

@@ -52,6 +52,11 @@ pub trait Files: Send + Sync {
         within_limit(self.read_start(path, MAX_FILE_BYTES + 1)?)
     }
 
+    /// For what a walk has just listed as a file that is not a link.
+    fn read_plain(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path)
+    }
+
     /// Reads a file only to see whether it is an input.
     fn glance(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.read(path)

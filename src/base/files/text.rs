@@ -46,7 +46,9 @@ pub fn decode(name: &str, stored: Vec<u8>, gzip: Gzip) -> Result<Arc<Source>, Fa
         return Err(fault.with_help("save the file as UTF-8"));
     }
     // No text has a NUL, so a file with one was not understood either.
-    if declares_secret(&source.text) || memchr::memchr(0, source.text.as_bytes()).is_some() {
+    if (source.mentions_secret() && declares_secret(&source.text))
+        || memchr::memchr(0, source.text.as_bytes()).is_some()
+    {
         source.mark_confidential();
     }
     Ok(source)
@@ -73,7 +75,6 @@ fn unpack(packed: &[u8]) -> std::io::Result<Vec<u8>> {
 
 /// Looks at the text, since a Secret may be in any folder, in a document that is not read, or after a syntax error.
 fn declares_secret(text: &str) -> bool {
-    // A capital letter is rare, and so quick to look for.
     let is_kind = |at: usize| {
         let (key, after) = (text[..at].trim_end_matches([' ', '\t', ':', '"', '\'']), &text[at + "Secret".len()..]);
         key.ends_with("kind") && !after.trim_start_matches("List").starts_with(char::is_alphanumeric)

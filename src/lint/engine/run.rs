@@ -177,7 +177,7 @@ fn sort_and_dedup(findings: &mut Vec<Finding>) {
 }
 
 /// Files and jobs go through all their checks a few at a time, while their data is in the cache.
-const ITEMS_PER_TASK: usize = 32;
+const ITEMS_PER_TASK: usize = 64;
 pub(super) const FINDINGS_PER_TASK: usize = 256;
 
 #[derive(Clone, Copy)]
@@ -192,8 +192,6 @@ enum Task<'a> {
 fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>>, BTreeSet<&'static str>) {
     let families = families.iter().copied().filter(|family| cx.options.may_want(family));
     let checks: Vec<_> = families.flat_map(|family| family.checks.iter().map(move |check| (family, check))).collect();
-    let mut for_jobs = checks.clone();
-    for_jobs.retain(|(_, check)| !matches!(check, Check::File(_) | Check::Project(_)));
     let clean_pods = Vec::from_iter(cx.all_jobs().map(|_| Default::default()));
     let is_whole = cx.options.only_file.is_none();
     let once = checks.iter().filter_map(|&(family, check)| match check {
@@ -213,8 +211,8 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>
     let files = cx.files.chunks(ITEMS_PER_TASK).map(Task::Files);
     let tasks = prepare.chain(files).chain(early).chain(once).chain(late).chain(broken);
     let results = parallel::map(&Vec::from_iter(tasks), |&task| {
-        let checks = if matches!(task, Task::Jobs(_)) { &for_jobs } else { &checks };
-        let mut worker = Worker { cx, checks, clean_pods: &clean_pods, out: Findings::default(), failed: Vec::new() };
+        let mut worker =
+            Worker { cx, checks: &checks, clean_pods: &clean_pods, out: Findings::default(), failed: Vec::new() };
         match task {
             // A check that needs the result meets the same bug, and is named for it.
             Task::Prepare(run) => _ = catch_unwind(AssertUnwindSafe(|| run(cx.analysis))),
@@ -222,7 +220,7 @@ fn collect(cx: &Context<'_>, families: &[&'static Family]) -> (Vec<Vec<Reported>
             Task::Files(files) => {
                 files.iter().filter(|it| cx.options.wants_file(&it.name)).for_each(|file| worker.check_file(file))
             }
-            Task::Jobs(jobs) => jobs.iter().for_each(|job| worker.check_job(job)),
+            Task::Jobs(jobs) => worker.check_jobs(jobs),
         }
         (worker.out.found, worker.failed)
     });
@@ -261,35 +259,74 @@ impl Worker<'_, '_> {
         }
     }
 
-    fn check_job(&mut self, job: &Job) {
-        let (cx, known) = (self.cx, self.out.now_checking(job).found.len());
-        let classes = [&self.clean_pods[job.pod_classes.whole][0], &self.clean_pods[job.pod_classes.shape][1]];
-        let (has_passed, mut is_clean) = (classes.map(|class| class.load(Relaxed)), [job.is_whole; 2]);
+    /// Each check goes through all the jobs, since the code of all checks is too much for the cache.
+    fn check_jobs(&mut self, jobs: &[Job]) {
         for (family, check) in self.checks {
-            let kind = usize::from(matches!(check, Check::PodShape(_)));
-            match check {
-                // A debug build runs it all the same, so that the tests catch a check that looks too far.
-                Check::Pod(run) | Check::PodShape(run)
-                    if job.is_whole && (!has_passed[kind] || cfg!(debug_assertions)) =>
-                {
-                    let before = (self.out.found.len(), self.failed.len());
-                    self.guarded(family, |out| run(cx, job, out));
-                    is_clean[kind] &= before == (self.out.found.len(), self.failed.len());
+            if let Check::Job(run) | Check::JobAsWritten(run) = check {
+                let wanted = jobs.iter().filter(|job| job.is_whole || matches!(check, Check::JobAsWritten(_)));
+                wanted.for_each(|job| _ = self.check_job(family, *run, job));
+            }
+        }
+        for likeness in [Likeness::Whole, Likeness::Shape] {
+            let (mut firsts, mut repeats) = (Vec::<&Job>::new(), Vec::new());
+            for job in jobs.iter().filter(|job| job.is_whole) {
+                let is_repeat = firsts.iter().any(|first| likeness.class(first) == likeness.class(job));
+                if is_repeat { &mut repeats } else { &mut firsts }.push(job);
+            }
+            self.check_pods(likeness, firsts);
+            self.check_pods(likeness, repeats);
+        }
+    }
+
+    fn check_pods(&mut self, likeness: Likeness, mut jobs: Vec<&Job>) {
+        let clean_pods = self.clean_pods;
+        let has_passed = |job: &Job| &clean_pods[likeness.class(job)][likeness as usize];
+        // A debug build runs them all the same, so that the tests catch a check that looks too far.
+        jobs.retain(|job| !has_passed(job).load(Relaxed) || cfg!(debug_assertions));
+        let mut are_clean = vec![true; jobs.len()];
+        for (family, check) in self.checks {
+            if let (Check::Pod(run), Likeness::Whole) | (Check::PodShape(run), Likeness::Shape) = (check, likeness) {
+                for (job, is_clean) in jobs.iter().zip(&mut are_clean) {
+                    *is_clean &= self.check_job(family, *run, job);
                 }
-                Check::Job(run) if job.is_whole => self.guarded(family, |out| run(cx, job, out)),
-                Check::JobAsWritten(run) => self.guarded(family, |out| run(cx, job, out)),
-                Check::Pod(_) | Check::PodShape(_) | Check::Job(_) | Check::File(_) | Check::Project(_) => {}
             }
         }
-        for kind in [0, 1] {
-            debug_assert!(is_clean[kind] || !has_passed[kind], "{} differs from another job with its pod", job.name);
-            if is_clean[kind] && !has_passed[kind] {
-                classes[kind].store(true, Relaxed);
+        for (job, is_clean) in jobs.into_iter().zip(are_clean) {
+            debug_assert!(is_clean || !has_passed(job).load(Relaxed), "{} differs from a job with its pod", job.name);
+            if is_clean {
+                has_passed(job).store(true, Relaxed);
             }
         }
+    }
+
+    /// Tells whether the job has passed.
+    #[inline]
+    fn check_job(&mut self, family: &'static Family, run: JobCheck, job: &Job) -> bool {
+        let (cx, before) = (self.cx, (self.out.now_checking(job).found.len(), self.failed.len()));
+        self.guarded(family, |out| run(cx, job, out));
+        let has_passed = before == (self.out.found.len(), self.failed.len());
         // checkconfig's warnings do not look at in-repo jobs.
         if job.in_repo && cx.options.scope == Scope::Checkconfig {
-            self.out.found.extract_if(known.., |reported| reported.prow != Prow::Refuses).for_each(drop);
+            self.out.found.extract_if(before.0.., |reported| reported.prow != Prow::Refuses).for_each(drop);
+        }
+        has_passed
+    }
+}
+
+type JobCheck = fn(&Context<'_>, &Job, &mut Findings);
+
+/// In what the pods of a class are alike.
+#[derive(Clone, Copy)]
+enum Likeness {
+    Whole,
+    Shape,
+}
+
+impl Likeness {
+    fn class(self, job: &Job) -> usize {
+        match self {
+            Self::Whole => job.pod_classes.whole,
+            Self::Shape => job.pod_classes.shape,
         }
     }
 }

@@ -57,7 +57,8 @@ impl Loader<'_> {
     }
 
     pub(super) fn each(&self, listing: &Walk, role: Role) -> Vec<Arc<InputFile>> {
-        let mut read = parallel::map(&listing.files, |path| self.file_unless_inflated(path, role));
+        let bytes = |path| if listing.has_no_links { self.tree.read_plain(path) } else { self.tree.read(path) };
+        let mut read = parallel::map(&listing.files, |path| self.file_unless_inflated(path, role, bytes(path)));
         let mut total = 0;
         for (file, path) in read.iter_mut().zip(&listing.files) {
             let excess = file.as_ref().map_or_else(|started| started.alias_excess(), |file| file.root.alias_excess());

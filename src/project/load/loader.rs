@@ -1,5 +1,6 @@
 //! Reading the files that the inputs name.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -107,12 +108,17 @@ impl Loader<'_> {
     }
 
     pub fn file(&self, path: &Path, role: Role) -> Arc<InputFile> {
-        self.file_unless_inflated(path, role).unwrap_or_else(|started| Arc::new(started.finish()))
+        self.file_unless_inflated(path, role, self.tree.read(path)).unwrap_or_else(|started| Arc::new(started.finish()))
     }
 
     /// A file that aliases inflate is left for the caller to finish.
-    pub(super) fn file_unless_inflated(&self, path: &Path, role: Role) -> Result<Arc<InputFile>, Box<Started>> {
-        let bytes = match self.tree.read(path) {
+    pub(super) fn file_unless_inflated(
+        &self,
+        path: &Path,
+        role: Role,
+        read: io::Result<Vec<u8>>,
+    ) -> Result<Arc<InputFile>, Box<Started>> {
+        let bytes = match read {
             Ok(bytes) => bytes,
             Err(error) => return Ok(self.unreadable(path, role, &error.to_string())),
         };

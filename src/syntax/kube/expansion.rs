@@ -8,7 +8,7 @@ pub fn references(text: &str) -> impl Iterator<Item = (Range<usize>, Option<&str
     let (mut at, mut has_closer) = (0, true);
     std::iter::from_fn(move || {
         loop {
-            let start = at + text[at..].find('$')?;
+            let start = at + memchr::memchr(b'$', &text.as_bytes()[at..])?;
             at = start + 1;
             if text[at..].starts_with('$') {
                 at += 1;

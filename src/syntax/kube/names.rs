@@ -1,7 +1,10 @@
 //! The forms that Kubernetes demands of names, label keys and label values.
 
+use crate::base::byte_set::ByteSet;
+
 const LABEL_LENGTH: usize = 63;
 const SUBDOMAIN_LENGTH: usize = 253;
+static WORD: ByteSet = ByteSet::of(b"-_.").with_letters_and_digits();
 
 /// A label or annotation key: a name, after an optional DNS subdomain and `/`.
 pub fn qualified_name(text: &str) -> Result<(), String> {
@@ -22,7 +25,7 @@ pub fn label_value(text: &str) -> Result<(), String> {
 
 /// An RFC 1123 label: the name of a namespace, container or volume.
 pub fn dns_label(text: &str) -> Result<(), String> {
-    characters(text, "it", "lower-case letters, digits and `-`", |c| is_lower_or_digit(c) || c == '-')?;
+    characters(text, "it", "lower-case letters, digits and `-`", const { &lower_or_digit_or(b"-") })?;
     length(text, "it", LABEL_LENGTH)?;
     ends(text, "it")
 }
@@ -47,15 +50,9 @@ fn label_word_is_valid(text: &str) -> bool {
     text.len() <= LABEL_LENGTH && has_only_word_characters(text) && has_plain_ends(text)
 }
 
-/// Letters, digits, `-`, `_` and `.`. It takes no branches, so that it looks at many bytes at once.
+/// Letters, digits, `-`, `_` and `.`.
 pub fn has_only_word_characters(text: &str) -> bool {
-    let is_allowed = |byte: u8| {
-        ((byte | 0x20).wrapping_sub(b'a') < 26)
-            | (byte.wrapping_sub(b'0') < 10)
-            | (byte.wrapping_sub(b'-') < 2)
-            | (byte == b'_')
-    };
-    text.bytes().fold(true, |all, byte| all & is_allowed(byte))
+    WORD.has_all(text)
 }
 
 fn label_word(text: &str, subject: &str) -> Result<(), String> {
@@ -65,27 +62,27 @@ fn label_word(text: &str, subject: &str) -> Result<(), String> {
 }
 
 fn subdomain(text: &str, subject: &str) -> Result<(), String> {
-    let allowed = |c| is_lower_or_digit(c) || matches!(c, '-' | '.');
+    let allowed = const { &lower_or_digit_or(b"-.") };
     characters(text, subject, "lower-case letters, digits, `-` and `.`", allowed)?;
     length(text, subject, SUBDOMAIN_LENGTH)?;
     ends(text, subject)?;
-    if !text.split('.').all(has_plain_ends) {
+    let is_bad_pair = |pair: &[u8]| matches!(pair, [b'.', b'.' | b'-'] | [b'-', b'.']);
+    if text.as_bytes().windows(2).any(is_bad_pair) {
         return Err(format!("{subject} must have a letter or digit on both sides of each `.`"));
     }
     Ok(())
 }
 
-fn is_lower_or_digit(c: char) -> bool {
-    c.is_ascii_lowercase() || c.is_ascii_digit()
+const fn lower_or_digit_or(signs: &[u8]) -> ByteSet {
+    ByteSet::of(signs).with_range(b'a', b'z').with_range(b'0', b'9')
 }
 
 fn word_characters(text: &str, subject: &str) -> Result<(), String> {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
-    characters(text, subject, "letters, digits, `-`, `_` and `.`", allowed)
+    characters(text, subject, "letters, digits, `-`, `_` and `.`", &WORD)
 }
 
-fn characters(text: &str, subject: &str, described: &str, allowed: impl Fn(char) -> bool) -> Result<(), String> {
-    match text.chars().find(|&c| !allowed(c)) {
+fn characters(text: &str, subject: &str, described: &str, allowed: &ByteSet) -> Result<(), String> {
+    match text.bytes().position(|byte| !allowed.has(byte)).and_then(|at| text[at..].chars().next()) {
         None => Ok(()),
         Some(' ') => Err(format!("{subject} has a space, but only {described} are allowed")),
         Some(c) => Err(format!("{subject} has `{}`, but only {described} are allowed", c.escape_debug())),

@@ -2,11 +2,13 @@
 //!
 //! They read and print as those of k8s-openapi do, which hold every probe and affinity inline.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1 as core;
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::list::{List, items};
@@ -15,11 +17,11 @@ use crate::syntax::yaml::shared;
 
 /// A type with the fields of one in `core`.
 macro_rules! compact {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
+    ($name:ident { $($field:ident: $kind:ty,)* }) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name {
-            $($(#[$attribute])* #[serde(skip_serializing_if = "Field::is_absent")] pub $field: $kind,)*
+            $(#[serde(skip_serializing_if = "Field::is_absent")] pub $field: $kind,)*
         }
 
         schema_of_core!($name);
@@ -30,7 +32,7 @@ macro_rules! compact {
 macro_rules! sparse {
     (
         $name:ident { $($usual:ident: $usual_kind:ty,)* }
-        $all:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }
+        $all:ident { $($key:literal $field:ident: $kind:ty $(as $wrapper:ident)?,)* }
     ) => {
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct $name {
@@ -39,10 +41,9 @@ macro_rules! sparse {
         }
 
         /// Within the smaller type, its usual fields are empty here.
-        #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
+        #[derive(Clone, Debug, Default, PartialEq)]
         pub struct $all {
-            $($(#[$attribute])* pub $field: $kind,)*
+            $(pub $field: $kind,)*
         }
 
         impl Deref for $name {
@@ -60,22 +61,48 @@ macro_rules! sparse {
             }
         }
 
+        /// A derived one would set up, move and drop every field, written or not.
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let mut all = $all::deserialize(deserializer)?;
-                Ok(Self {
-                    $($usual: std::mem::take(&mut all.$usual),)*
-                    rest: ($(all.$field.is_set())||*).then(|| Box::new(all)),
-                })
+                #[derive(Deserialize)]
+                #[serde(field_identifier)]
+                #[expect(non_camel_case_types, reason = "named as the fields")]
+                enum Key {
+                    $(#[serde(rename = $key)] $field,)*
+                    #[serde(other)]
+                    Unknown,
+                }
+
+                struct Filler;
+
+                impl<'de> Visitor<'de> for Filler {
+                    type Value = $name;
+
+                    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                        f.write_str("a map")
+                    }
+
+                    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<$name, A::Error> {
+                        let mut filled = $name::default();
+                        while let Some(key) = map.next_key()? {
+                            match key {
+                                $(Key::$field => filled.$field = map.next_value()$(.map(|$wrapper(value)| value))??,)*
+                                Key::Unknown => _ = map.next_value::<IgnoredAny>()?,
+                            }
+                        }
+                        Ok(filled)
+                    }
+                }
+
+                deserializer.deserialize_struct(stringify!($name), &[$($key),*], Filler)
             }
         }
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 #[derive(Serialize)]
-                #[serde(rename_all = "camelCase")]
                 struct InOrder<'a> {
-                    $($(#[$attribute])* #[serde(skip_serializing_if = "is_absent")] $field: &'a $kind,)*
+                    $(#[serde(rename = $key, skip_serializing_if = "is_absent")] $field: &'a $kind,)*
                 }
                 InOrder { $($field: &self.$field,)* }.serialize(serializer)
             }
@@ -100,10 +127,12 @@ macro_rules! schema_of_core {
     };
 }
 
+#[derive(Deserialize)]
+#[serde(transparent, bound = "T: Deserialize<'de> + Clone + Send + 'static")]
+struct Shared<T>(#[serde(deserialize_with = "shared")] T);
+
 trait Field {
     const EMPTY: Self;
-
-    fn is_set(&self) -> bool;
 
     /// Whether it is left out in print.
     fn is_absent(&self) -> bool {
@@ -117,27 +146,14 @@ fn is_absent(field: &&impl Field) -> bool {
 
 impl Field for String {
     const EMPTY: Self = Self::new();
-
-    fn is_set(&self) -> bool {
-        !self.is_empty()
-    }
 }
 
 impl<T> Field for Vec<T> {
     const EMPTY: Self = Self::new();
-
-    fn is_set(&self) -> bool {
-        !self.is_empty()
-    }
 }
 
 impl<T> Field for Option<T> {
     const EMPTY: Self = None;
-
-    #[inline]
-    fn is_set(&self) -> bool {
-        self.is_some()
-    }
 
     fn is_absent(&self) -> bool {
         self.is_none()
@@ -151,52 +167,48 @@ sparse!(PodSpec {
     tolerations: Option<Vec<core::Toleration>>,
     volumes: Option<Vec<core::Volume>>,
 } PodSpecFields {
-    active_deadline_seconds: Option<i64>,
-    affinity: Option<Box<core::Affinity>>,
-    automount_service_account_token: Option<bool>,
-    containers: Vec<Container>,
-    dns_config: Option<Box<core::PodDNSConfig>>,
-    dns_policy: Option<String>,
-    enable_service_links: Option<bool>,
-    ephemeral_containers: Option<Vec<core::EphemeralContainer>>,
-    host_aliases: Option<Vec<core::HostAlias>>,
-    #[serde(rename = "hostIPC")]
-    host_ipc: Option<bool>,
-    host_network: Option<bool>,
-    #[serde(rename = "hostPID")]
-    host_pid: Option<bool>,
-    host_users: Option<bool>,
-    hostname: Option<String>,
-    hostname_override: Option<String>,
-    image_pull_secrets: Option<Vec<core::LocalObjectReference>>,
-    init_containers: Option<Vec<Container>>,
-    node_name: Option<String>,
-    #[serde(deserialize_with = "shared")]
-    node_selector: Option<SortedMap<String>>,
-    os: Option<core::PodOS>,
-    overhead: Option<SortedMap<Quantity>>,
-    preemption_policy: Option<String>,
-    priority: Option<i32>,
-    priority_class_name: Option<String>,
-    readiness_gates: Option<Vec<core::PodReadinessGate>>,
-    resource_claims: Option<Vec<core::PodResourceClaim>>,
-    resources: Option<ResourceRequirements>,
-    restart_policy: Option<String>,
-    runtime_class_name: Option<String>,
-    scheduler_name: Option<String>,
-    scheduling_gates: Option<Vec<core::PodSchedulingGate>>,
-    scheduling_group: Option<core::PodSchedulingGroup>,
-    security_context: Option<Box<core::PodSecurityContext>>,
-    service_account: Option<String>,
-    service_account_name: Option<String>,
-    #[serde(rename = "setHostnameAsFQDN")]
-    set_hostname_as_fqdn: Option<bool>,
-    share_process_namespace: Option<bool>,
-    subdomain: Option<String>,
-    termination_grace_period_seconds: Option<i64>,
-    tolerations: Option<Vec<core::Toleration>>,
-    topology_spread_constraints: Option<Vec<core::TopologySpreadConstraint>>,
-    volumes: Option<Vec<core::Volume>>,
+    "activeDeadlineSeconds" active_deadline_seconds: Option<i64>,
+    "affinity" affinity: Option<Box<core::Affinity>>,
+    "automountServiceAccountToken" automount_service_account_token: Option<bool>,
+    "containers" containers: Vec<Container>,
+    "dnsConfig" dns_config: Option<Box<core::PodDNSConfig>>,
+    "dnsPolicy" dns_policy: Option<String>,
+    "enableServiceLinks" enable_service_links: Option<bool>,
+    "ephemeralContainers" ephemeral_containers: Option<Vec<core::EphemeralContainer>>,
+    "hostAliases" host_aliases: Option<Vec<core::HostAlias>>,
+    "hostIPC" host_ipc: Option<bool>,
+    "hostNetwork" host_network: Option<bool>,
+    "hostPID" host_pid: Option<bool>,
+    "hostUsers" host_users: Option<bool>,
+    "hostname" hostname: Option<String>,
+    "hostnameOverride" hostname_override: Option<String>,
+    "imagePullSecrets" image_pull_secrets: Option<Vec<core::LocalObjectReference>>,
+    "initContainers" init_containers: Option<Vec<Container>>,
+    "nodeName" node_name: Option<String>,
+    "nodeSelector" node_selector: Option<SortedMap<String>> as Shared,
+    "os" os: Option<core::PodOS>,
+    "overhead" overhead: Option<SortedMap<Quantity>>,
+    "preemptionPolicy" preemption_policy: Option<String>,
+    "priority" priority: Option<i32>,
+    "priorityClassName" priority_class_name: Option<String>,
+    "readinessGates" readiness_gates: Option<Vec<core::PodReadinessGate>>,
+    "resourceClaims" resource_claims: Option<Vec<core::PodResourceClaim>>,
+    "resources" resources: Option<ResourceRequirements>,
+    "restartPolicy" restart_policy: Option<String>,
+    "runtimeClassName" runtime_class_name: Option<String>,
+    "schedulerName" scheduler_name: Option<String>,
+    "schedulingGates" scheduling_gates: Option<Vec<core::PodSchedulingGate>>,
+    "schedulingGroup" scheduling_group: Option<core::PodSchedulingGroup>,
+    "securityContext" security_context: Option<Box<core::PodSecurityContext>>,
+    "serviceAccount" service_account: Option<String>,
+    "serviceAccountName" service_account_name: Option<String>,
+    "setHostnameAsFQDN" set_hostname_as_fqdn: Option<bool>,
+    "shareProcessNamespace" share_process_namespace: Option<bool>,
+    "subdomain" subdomain: Option<String>,
+    "terminationGracePeriodSeconds" termination_grace_period_seconds: Option<i64>,
+    "tolerations" tolerations: Option<Vec<core::Toleration>>,
+    "topologySpreadConstraints" topology_spread_constraints: Option<Vec<core::TopologySpreadConstraint>>,
+    "volumes" volumes: Option<Vec<core::Volume>>,
 });
 
 sparse!(Container {
@@ -210,35 +222,31 @@ sparse!(Container {
     security_context: Option<Arc<core::SecurityContext>>,
     volume_mounts: Option<Vec<core::VolumeMount>>,
 } ContainerFields {
-    #[serde(deserialize_with = "shared")]
-    args: Option<List<String>>,
-    command: Option<Vec<String>>,
-    #[serde(deserialize_with = "shared")]
-    env: Option<List<EnvVar>>,
-    env_from: Option<Vec<core::EnvFromSource>>,
-    image: Option<String>,
-    image_pull_policy: Option<String>,
-    lifecycle: Option<Box<core::Lifecycle>>,
-    liveness_probe: Option<Box<core::Probe>>,
-    name: String,
-    ports: Option<Vec<core::ContainerPort>>,
-    readiness_probe: Option<Box<core::Probe>>,
-    resize_policy: Option<Vec<core::ContainerResizePolicy>>,
-    #[serde(deserialize_with = "shared")]
-    resources: Option<ResourceRequirements>,
-    restart_policy: Option<String>,
-    restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
-    #[serde(deserialize_with = "shared")]
-    security_context: Option<Arc<core::SecurityContext>>,
-    startup_probe: Option<Box<core::Probe>>,
-    stdin: Option<bool>,
-    stdin_once: Option<bool>,
-    termination_message_path: Option<String>,
-    termination_message_policy: Option<String>,
-    tty: Option<bool>,
-    volume_devices: Option<Vec<core::VolumeDevice>>,
-    volume_mounts: Option<Vec<core::VolumeMount>>,
-    working_dir: Option<String>,
+    "args" args: Option<List<String>> as Shared,
+    "command" command: Option<Vec<String>>,
+    "env" env: Option<List<EnvVar>> as Shared,
+    "envFrom" env_from: Option<Vec<core::EnvFromSource>>,
+    "image" image: Option<String>,
+    "imagePullPolicy" image_pull_policy: Option<String>,
+    "lifecycle" lifecycle: Option<Box<core::Lifecycle>>,
+    "livenessProbe" liveness_probe: Option<Box<core::Probe>>,
+    "name" name: String,
+    "ports" ports: Option<Vec<core::ContainerPort>>,
+    "readinessProbe" readiness_probe: Option<Box<core::Probe>>,
+    "resizePolicy" resize_policy: Option<Vec<core::ContainerResizePolicy>>,
+    "resources" resources: Option<ResourceRequirements> as Shared,
+    "restartPolicy" restart_policy: Option<String>,
+    "restartPolicyRules" restart_policy_rules: Option<Vec<core::ContainerRestartRule>>,
+    "securityContext" security_context: Option<Arc<core::SecurityContext>> as Shared,
+    "startupProbe" startup_probe: Option<Box<core::Probe>>,
+    "stdin" stdin: Option<bool>,
+    "stdinOnce" stdin_once: Option<bool>,
+    "terminationMessagePath" termination_message_path: Option<String>,
+    "terminationMessagePolicy" termination_message_policy: Option<String>,
+    "tty" tty: Option<bool>,
+    "volumeDevices" volume_devices: Option<Vec<core::VolumeDevice>>,
+    "volumeMounts" volume_mounts: Option<Vec<core::VolumeMount>>,
+    "workingDir" working_dir: Option<String>,
 });
 
 compact!(ResourceRequirements {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::parser::{Kind, Parsed, Parser, Token};
 use super::word::{Position, is_assignment};
 use super::{Command, Error, MAX_DEPTH, Problem};
+use crate::base::words::is_among;
 
 const AFTER_LIST: [&str; 12] = [")", ";;", ";&", ";;&", "}", "do", "done", "elif", "else", "esac", "fi", "then"];
 const COMPOUND: [&str; 9] = ["(", "{", "[[", "case", "for", "if", "select", "until", "while"];
@@ -59,7 +60,7 @@ impl Parser<'_> {
         loop {
             self.skip_lines();
             let token = self.peek();
-            if token.kind == Kind::End || AFTER_LIST.contains(&token.text) {
+            if token.kind == Kind::End || is_among(&AFTER_LIST, token.text) {
                 return Ok(has_commands);
             }
             self.and_or(token.range())?;
@@ -125,7 +126,9 @@ impl Parser<'_> {
     }
 
     fn simple_command(&mut self) -> Parsed {
-        let mut command = Command { range: self.at..self.at, is_captured: self.in_substitution, ..Command::default() };
+        let words = Vec::with_capacity(8);
+        let mut command = Command { range: self.at..self.at, words, assignments: 0, is_captured: self.in_substitution };
+        let mut of_arguments = Position::Argument;
         loop {
             let token = self.peek();
             let has_program = command.words.len() > command.assignments;
@@ -134,13 +137,13 @@ impl Parser<'_> {
                     self.redirection(token)?;
                     command.is_captured = true;
                 }
-                Kind::Word if has_program => {
-                    let declares = DECLARATIONS.contains(&command.program(self.text));
-                    command.words.push(self.word(if declares { Position::Declaration } else { Position::Argument })?);
-                }
+                Kind::Word if has_program => command.words.push(self.word(of_arguments)?),
                 Kind::Word => {
                     let word = self.word(Position::Start)?;
                     command.assignments += usize::from(is_assignment(&self.text[word.clone()]));
+                    if is_among(&DECLARATIONS, &self.text[word.clone()]) {
+                        of_arguments = Position::Declaration;
+                    }
                     command.words.push(word);
                 }
                 _ if token.text == "(" && has_program && command.words == [command.range.clone()] => {

@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::here_document::HereDocument;
 use super::{Error, MAX_DEPTH, Options, Problem, Script};
+use crate::base::byte_set::ByteSet;
+use crate::base::words::is_among;
 
 pub type Parsed<T = ()> = Result<T, Error>;
 
 /// The longer ones first.
-const OPERATORS: [&str; 24] = [
-    "\n", ";;&", ";;", ";&", ";", "&&", "&>>", "&>", "&", "||", "|&", "|", "(", ")", "<<<", "<<-", "<<", "<&", "<>",
-    "<", ">>", ">&", ">|", ">",
+const OPERATORS: [&str; 23] = [
+    ";;&", ";;", ";&", ";", "&&", "&>>", "&>", "&", "||", "|&", "|", "(", ")", "<<<", "<<-", "<<", "<&", "<>", "<",
+    ">>", ">&", ">|", ">",
 ];
 const RESERVED: [&str; 16] =
     ["!", "{", "}", "case", "do", "done", "elif", "else", "esac", "fi", "for", "if", "in", "then", "until", "while"];
@@ -122,8 +124,11 @@ impl<'a> Parser<'a> {
         let token = |kind, text, end| Token { kind, text, start, end };
         let Some(first) = self.byte(start) else { return token(Kind::End, "", start) };
         // Most tokens start so that they can only be ordinary words.
-        if first.is_ascii_uppercase() || matches!(first, b'-' | b'"' | b'\'' | b'$' | b'/' | b'.') {
+        static ORDINARY: ByteSet = ByteSet::of(b"-\"'$/.abghjklmnopqrvxyz").with_range(b'A', b'Z');
+        if ORDINARY.has(first) {
             return token(Kind::Word, "", start);
+        } else if first == b'\n' {
+            return token(Kind::Operator, "\n", start + 1);
         }
         let after_descriptor = self.after_descriptor();
         if let Some(byte) = self.byte(after_descriptor).filter(|byte| ends_word(*byte))
@@ -180,9 +185,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the next token if it is one of these operators or reserved words.
+    #[inline]
     pub fn take(&mut self, wanted: &[&str]) -> Option<Token> {
         let token = self.peek();
-        wanted.contains(&token.text).then(|| {
+        (!token.text.is_empty() && is_among(wanted, token.text)).then(|| {
             self.at = token.end;
             if token.text == "\n" {
                 self.read_here_documents();

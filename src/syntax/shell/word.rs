@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::parser::{Kind, Parsed, Parser, ends_word};
 use super::{Error, EscapedBlank, Problem, Variable};
+use crate::base::byte_set::ByteSet;
 
 /// Where a word is, which decides what brackets mean in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +32,7 @@ impl Parser<'_> {
             let Some(byte) = self.byte(self.at) else { break };
             match byte {
                 b'\\' | b'\'' | b'"' | b'`' | b'$' => self.special(false)?,
+                b' ' | b'\n' => break,
                 _ if !ends_word(byte) => self.skip_ordinary(),
                 b'|' if position == Position::Regex => self.at += 1,
                 b'(' if self.opens_pattern(position, previous) => {
@@ -58,8 +60,8 @@ impl Parser<'_> {
     }
 
     fn skip_ordinary(&mut self) {
-        let is_ordinary = |byte: &&u8| !ends_word(**byte) && !matches!(byte, b'\\' | b'\'' | b'"' | b'`' | b'$');
-        self.at += self.rest().iter().take_while(is_ordinary).count();
+        static SPECIAL: ByteSet = ByteSet::of(b" \t\n;&|()<>\\'\"`$");
+        self.at += SPECIAL.find(self.rest()).unwrap_or(self.rest().len());
     }
 
     fn opens_pattern(&self, position: Position, previous: u8) -> bool {
@@ -69,8 +71,9 @@ impl Parser<'_> {
 
     /// The start of `name[a b]=c` or of the element `[a b]=c`, in which blanks end nothing.
     fn subscript(&mut self, position: Position) -> Parsed {
-        let bracket = match (position, name_length(self.rest())) {
-            (Position::Start, length @ 1..) | (Position::Element, length @ 0) => self.at + length,
+        let bracket = match position {
+            Position::Start if let length @ 1.. = name_length(self.rest()) => self.at + length,
+            Position::Element => self.at,
             _ => return Ok(()),
         };
         if self.byte(bracket) == Some(b'[') && !self.options.posix {
@@ -128,7 +131,8 @@ impl Parser<'_> {
     }
 
     fn double_quoted(&mut self, opener: usize) -> Parsed {
-        while let Some(offset) = self.rest().iter().position(|byte| matches!(byte, b'"' | b'\\' | b'`' | b'$')) {
+        static SPECIAL: ByteSet = ByteSet::of(b"\"\\`$");
+        while let Some(offset) = SPECIAL.find(self.rest()) {
             self.at += offset;
             if self.byte(self.at) == Some(b'"') {
                 self.at += 1;
@@ -222,9 +226,10 @@ impl Parser<'_> {
 
 /// Of the name of a variable at the start of `text`.
 pub fn name_length(text: &[u8]) -> usize {
+    static IN_NAME: ByteSet = ByteSet::of(b"_").with_letters_and_digits();
     match text {
         [b'0'..=b'9', ..] => 0,
-        _ => text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count(),
+        _ => text.iter().take_while(|byte| IN_NAME.has(**byte)).count(),
     }
 }
 

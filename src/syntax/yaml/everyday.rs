@@ -46,7 +46,9 @@ pub fn read(source: &Arc<Source>) -> Option<(Place, Vec<Fault>)> {
 fn has_only_common_characters(text: &str) -> bool {
     let has_no_control = text.bytes().fold(true, |all, byte| all & ((byte >= b' ' && byte != 0x7f) | (byte == b'\n')));
     let is_rare = |c| matches!(c, '\u{80}'..='\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    has_no_control && !text.contains(is_rare)
+    // The first bytes of those.
+    let mut candidates = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
+    has_no_control && !candidates.any(|at| text[at..].starts_with(is_rare))
 }
 
 /// The text ends in a line break, so there is a byte after each that is not one.

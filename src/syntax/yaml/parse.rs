@@ -43,6 +43,9 @@ pub(super) fn read_with_full_parser(source: &Arc<Source>) -> (Option<Place>, Vec
 
 /// Every document up to the first `Syntax` fault.
 pub fn parse_all(source: Arc<Source>) -> (Vec<Place>, Vec<Fault>) {
+    if let Some((only, faults)) = super::everyday::read(&source) {
+        return (vec![only], faults);
+    }
     let Reading { mut roots, mut faults, refusal, .. } = read(&source, Scope::AllDocuments);
     if let Some(refusal) = refusal {
         roots.retain(|root| root.extent().range().end <= refusal.range.start);

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::nodes::Nodes;
 use super::scalar::{self, Scalar};
+use super::scan;
 use crate::base::source::{Source, Span};
 
 pub type NodeId = u32;
@@ -189,12 +190,15 @@ impl Document {
     /// A value with its indentation and the blank lines after it, on which a `|` string in it may depend.
     pub fn defining_text(&self, id: NodeId) -> Span {
         let (text, node) = (self.source.text.as_bytes(), self.node(id).range());
-        let (mut start, mut end) = (node.start, text.len() - text[node.end..].trim_ascii_start().len());
+        let (mut start, mut end) = (node.start, node.end);
         while start > 0 && matches!(text[start - 1], b' ' | b'-') {
             start -= 1;
         }
-        while end < text.len() && end > 0 && text[end - 1] == b' ' {
-            end -= 1;
+        while let after_spaces = end + scan::spaces(&text[end..])
+            && end < text.len()
+            && text.get(after_spaces).is_none_or(u8::is_ascii_whitespace)
+        {
+            end = text.len().min(after_spaces + 1);
         }
         self.span(start..end)
     }

@@ -1,7 +1,9 @@
 //! Commands written as if a shell would read them, and shells that do not get their script.
 
 use super::invocation::{Invocation, Operand, Shell, has_words, invocations, is_shell, name_of};
+use crate::base::byte_set::ByteSet;
 use crate::base::finding::Severity;
+use crate::base::words::is_among;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
 use crate::syntax::shell::is_assignment;
@@ -135,7 +137,8 @@ fn operators(call: &Invocation<'_>, out: &mut Findings) {
     let is_make = call.get(program).is_some_and(|word| name_of(word) == "make");
     let (mut is_punctuated, mut previous) = (false, "");
     for (position, word) in call.words().enumerate().take(end).skip(program) {
-        if !is_make && JOINERS.contains(&name_of(word)) {
+        let name = name_of(word);
+        if !is_make && is_among(&JOINERS, name) {
             return;
         }
         let is_value = |operator: &str| operator.len() == 1 && (is_punctuated || takes_punctuation(previous));
@@ -152,7 +155,7 @@ fn operators(call: &Invocation<'_>, out: &mut Findings) {
             return;
         }
         // As an argument, `test` is the name of a target.
-        is_punctuated |= PUNCTUATED.contains(&name_of(word)) && (word != "test" || position == program);
+        is_punctuated |= is_among(&PUNCTUATED, name) && (word != "test" || position == program);
         previous = word;
     }
 }
@@ -163,7 +166,7 @@ fn operator_in(word: &str, is_make: bool) -> Option<&str> {
     match word {
         "&&" | "||" | "|" | "|&" | ";" | "&" | "<" | ">" | ">>" | "2>" | "&>" | "2>&1" | ">&2" => Some(word),
         ">/dev/null" | "2>/dev/null" | "&>/dev/null" => Some(word),
-        _ if !word.contains(['&', '|']) => None,
+        _ if const { &ByteSet::of(b"&|") }.find(word.as_bytes()).is_none() => None,
         _ => ["&&", "||"].into_iter().find(|operator| {
             word.split_once(operator).is_some_and(|(before, after)| {
                 (before.is_empty() && after.starts_with(' '))

@@ -1,5 +1,6 @@
 //! What a container runs: its wrappers, its program, and any shell among its words.
 
+use crate::base::words::is_among;
 use crate::lint::rules::pods::containers;
 use crate::project::resolve::Job;
 use crate::syntax::kube::list::items;
@@ -90,7 +91,7 @@ impl<'a> Invocation<'a> {
     /// Where the command of a wrapper starts. An option that we do not know may change how the rest is read.
     fn after_wrapper(&self, position: usize) -> Option<usize> {
         let wrapper = name_of(self.get(position)?);
-        if !WRAPPERS.contains(&wrapper) {
+        if !is_among(&WRAPPERS, wrapper) {
             return None;
         }
         let is_own = |word: &str| match wrapper {
@@ -153,5 +154,5 @@ pub fn name_of(program: &str) -> &str {
 }
 
 pub fn is_shell(word: &str) -> bool {
-    matches!(word.as_bytes(), [.., b's', b'h']) && SHELLS.contains(&name_of(word))
+    matches!(word.as_bytes(), [.., b's', b'h']) && is_among(&SHELLS, name_of(word))
 }

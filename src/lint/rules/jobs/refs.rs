@@ -1,5 +1,6 @@
 //! The repositories that a job clones.
 
+use crate::base::byte_set::ByteSet;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::{JobKind, Refs};
@@ -96,14 +97,13 @@ fn repository_problem(refs: &Refs) -> Option<(&'static str, String)> {
 
 /// clonerefs makes a local branch of this name, also for a tag or a commit.
 fn is_branch_name(name: &str) -> bool {
-    let is_step = |step: &str| !step.is_empty() && !step.starts_with('.') && !step.ends_with(".lock");
-    name != "HEAD"
-        && !name.starts_with('-')
-        && !name.ends_with('.')
-        && !name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
-        && !name.contains("..")
-        && !name.contains("@{")
-        && name.split('/').all(is_step)
+    static FORBIDDEN: ByteSet = ByteSet::of(b" ~^:?*[\\\x7f").with_range(0, 0x1f);
+    let is_step = |step: &[u8]| !matches!(step, [] | [b'.', ..] | [.., b'.', b'l', b'o', b'c', b'k']);
+    let bytes = name.as_bytes();
+    !matches!(bytes, b"HEAD" | [b'-', ..] | [.., b'.'])
+        && FORBIDDEN.find(bytes).is_none()
+        && !bytes.windows(2).any(|pair| matches!(pair, b".." | b"@{"))
+        && bytes.split(|byte| *byte == b'/').all(is_step)
 }
 
 fn clone_uris(_: &Context<'_>, job: &Job, out: &mut Findings) {

@@ -3,7 +3,7 @@
 use super::batches::{self, Batches};
 use super::branches::{Once, VisitedBranch, each_branch, repos};
 use super::{disabled, required};
-use crate::analysis::merge::{Cause, Merging};
+use crate::analysis::merge::Cause;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::{Protection, TIDE_CONTEXT, TideQuery};
@@ -67,7 +67,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     }
     let mut batches = Batches::new(cx);
     let mut once = Once::new(out);
-    for repo in repos(&Merging::new(cx)) {
+    for repo in repos(cx.analysis.merging()) {
         let mut spelling = required::Spelling::default();
         each_branch(cx, &repo, |visited| {
             disabled::check(visited, &mut once);

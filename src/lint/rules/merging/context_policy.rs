@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::branches::{VisitedBranch, each_branch, repos};
-use crate::analysis::merge::{Claim, Layers, Merging, Need, PolicyFlaw, Repo, takes_all_of};
+use crate::analysis::merge::{Claim, Layers, Need, PolicyFlaw, Repo, takes_all_of};
 use crate::base::finding::Severity;
 use crate::base::source::Span;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule, Scope};
@@ -49,7 +49,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         return;
     }
     let mut sightings = Sightings::new();
-    for repo in repos(&Merging::new(cx)).filter(may_have_faults) {
+    for repo in repos(cx.analysis.merging()).filter(may_have_faults) {
         for text in probes(&repo) {
             let visited =
                 VisitedBranch { branch: repo.branch_with(text, |job| !job.in_repo), is_named: true, is_real: false };

@@ -6,7 +6,6 @@ mod branches;
 pub mod context_policy;
 mod disabled;
 pub mod keys;
-mod mentions;
 pub mod protection;
 pub mod queries;
 pub mod reach;

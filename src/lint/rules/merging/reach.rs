@@ -1,10 +1,7 @@
 //! Context options for pull requests that Tide never finds.
 
-use std::cell::LazyCell;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::repo_names::RepoNames;
 use crate::analysis::merge::{Layers, Scope, is_pattern};
 use crate::base::finding::Severity;
 use crate::base::words::closest;
@@ -76,7 +73,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         return;
     }
     let (all, targets) = (Layers::every_context_option(cx), Targets::new(&tide.queries));
-    let repo_names = LazyCell::new(|| RepoNames::new(cx));
+    let repo_names = cx.analysis.repo_names();
     let in_use = scopes_with(&all, |policy| *policy != TideContextPolicy::default());
     let demanding =
         scopes_with(&all, |it| !it.required_contexts.is_empty() || !it.required_if_present_contexts.is_empty());

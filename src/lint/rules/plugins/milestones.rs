@@ -1,13 +1,10 @@
 //! The team that may set milestones.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashSet;
 
 use super::enabled::settled;
 use super::{list_at, org_of};
 use crate::base::finding::Severity;
-use crate::lint::rules::merging::repo_names::RepoNames;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::plugins::Milestone;
 
@@ -31,7 +28,7 @@ fn has_team(entry: &Milestone) -> bool {
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let Some(config) = settled(cx) else { return };
-    let (entries, names) = (&config.repo_milestone, LazyCell::new(|| RepoNames::new(cx)));
+    let (entries, names) = (&config.repo_milestone, cx.analysis.repo_names());
     let orgs_with_entry: FxHashSet<&str> = entries.keys().map(|key| org_of(key)).collect();
     let mut needs_default = false;
     for (scope, enabled) in &config.plugins.0 {

@@ -1,6 +1,5 @@
 //! Settings that name the orgs and repositories they are for.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +8,6 @@ use super::enabled::settled;
 use super::org_of;
 use crate::base::finding::Severity;
 use crate::base::source::Span;
-use crate::lint::rules::merging::repo_names::RepoNames;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::Plugins;
 use crate::syntax::yaml::Place;
@@ -112,7 +110,7 @@ fn not_enabled(cx: &Context<'_>, out: &mut Findings) {
     let entries = config.plugins.0.iter();
     let somewhere_in_org: BTreeSet<(&str, &str)> =
         entries.flat_map(|(scope, entry)| entry.plugins.iter().map(|name| (org_of(scope), name.as_str()))).collect();
-    let names = LazyCell::new(|| RepoNames::new(cx));
+    let names = cx.analysis.repo_names();
     let mut check = |readers: &[&str], scopes: &[String], at: &dyn Fn(&str) -> Span| {
         let runs = |scope: &str| {
             readers.iter().any(|name| {

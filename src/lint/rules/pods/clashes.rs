@@ -4,6 +4,7 @@ use k8s_openapi::api::core::v1::Toleration;
 use rustc_hash::FxHashMap;
 
 use crate::base::finding::{Finding, Severity};
+use crate::base::words::is_among;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::{Job, ListItem};
@@ -50,7 +51,7 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     for container in 0..job.containers().len() {
         variables(cx, job, container, out);
     }
-    let mut volumes = FxHashMap::default();
+    let mut volumes = FxHashMap::with_capacity_and_hasher(14, Default::default());
     for volume in job.volumes() {
         let name = volume.value.name.as_str();
         if let Some(first) = volumes.insert(name, volume) {
@@ -61,18 +62,18 @@ fn check(cx: &Context<'_>, job: &Job, out: &mut Findings) {
         }
     }
     for container in 0..job.containers().len() {
-        let mut mounts = FxHashMap::default();
+        let mut mounts = FxHashMap::with_capacity_and_hasher(14, Default::default());
         for mount in job.mounts(container) {
             let (name, path) = (mount.value.name.as_str(), mount.value.mount_path.as_str());
             if let Some(first) = mounts.insert(name, mount).filter(|_| mount.preset().is_some()) {
                 duplicate(cx, job, &format!("a mount of `{name}`"), first, mount, out);
-            } else if UTILITY_MOUNTS.contains(&name) {
+            } else if is_among(&UTILITY_MOUNTS, name) {
                 // A volume of that name is reported already.
                 if !volumes.contains_key(name) {
                     blame(&RESERVED_IN_POD, job, mount, "name", format!("decoration mounts `{name}` itself"), out)
                         .help("remove the mount");
                 }
-            } else if UTILITY_PATHS.contains(&path) {
+            } else if is_among(&UTILITY_PATHS, path) {
                 blame(
                     &RESERVED_IN_POD,
                     job,
@@ -98,9 +99,9 @@ fn variables(cx: &Context<'_>, job: &Job, container: usize, out: &mut Findings) 
         let name = variable.value.name.as_str();
         if let Some(first) = seen.insert(name, variable) {
             duplicate(cx, job, &format!("variable `{name}`"), first, variable, out);
-        } else if JOB_VARIABLES.contains(&name)
-            || (job.kind != JobKind::Periodic && REPO_VARIABLES.contains(&name))
-            || (job.kind == JobKind::Presubmit && PULL_VARIABLES.contains(&name))
+        } else if is_among(&JOB_VARIABLES, name)
+            || (job.kind != JobKind::Periodic && is_among(&REPO_VARIABLES, name))
+            || (job.kind == JobKind::Presubmit && is_among(&PULL_VARIABLES, name))
         {
             blame(&RESERVED_IN_POD, job, variable, "name", format!("Prow sets the variable `{name}` itself"), out)
                 .help("remove it, or choose another name");
@@ -113,7 +114,7 @@ pub fn is_reserved_volume(job: &Job, name: &str) -> bool {
         decoration.oauth_token_secret.as_ref().is_some_and(|secret| secret.name == name)
             || decoration.ssh_key_secrets.iter().any(|secret| secret == name)
     });
-    UTILITY_MOUNTS.contains(&name) || CREDENTIAL_VOLUMES.contains(&name) || is_clone_secret
+    is_among(&UTILITY_MOUNTS, name) || is_among(&CREDENTIAL_VOLUMES, name) || is_clone_secret
 }
 
 fn tolerations(cx: &Context<'_>, job: &Job, out: &mut Findings) {

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::level;
 use crate::analysis::test_groups::{TestGroups, central_jobs, insists_on_group};
+use crate::base::byte_set::ByteSet;
 use crate::base::finding::Severity;
 use crate::lint::rules::annotations::grammar::{CREATE_GROUP, DASHBOARDS, TAB_NAME};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
@@ -105,10 +106,12 @@ impl<'a> Name<'a> {
     }
 
     fn essence(&self) -> Vec<u8> {
-        let (mut essence, mut length) = (vec![0; self.text.len()], 0);
+        static KEPT: ByteSet = ByteSet::of(b"").with_letters_and_digits();
+        let (mut essence, mut length) = (self.text.as_bytes().to_vec(), 0);
         for byte in self.text.bytes() {
-            essence[length] = byte.to_ascii_lowercase();
-            length += usize::from(byte.is_ascii_alphanumeric());
+            // The bit of lower case, which digits have too.
+            essence[length] = byte | 0x20;
+            length += usize::from(KEPT.has(byte));
         }
         essence.truncate(length);
         essence

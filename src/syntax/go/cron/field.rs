@@ -68,7 +68,7 @@ impl Field {
         }
         let step = step.map_or(Some(1), |step| step.parse::<i64>().ok().filter(|step| *step > 0));
         let step = step.ok_or_else(|| format!("the step in `{item}` must be a single number above 0"))?.unsigned_abs();
-        for value in (first..=last).filter(|value| u64::from(value - first) % step == 0) {
+        for value in (first..last + 1).step_by(step.try_into().unwrap_or(usize::MAX)) {
             self.bits |= 1 << value;
         }
         self.is_star |= is_star && step == 1;

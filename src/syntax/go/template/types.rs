@@ -1,7 +1,7 @@
 //! The Go types that Prow hands to templates.
 //!
 //! `types.txt` gives each type as `Name: member; member;`, with further lines indented. A member is one of:
-//! - `Field Type`, `embeds Type`, `is Underlying`, or `values a b c` for an enumeration;
+//! - `Field Type`, `embeds Type`, `is Underlying` (which comes first), or `values a b c` for an enumeration;
 //! - `Method(Parameter,Parameter) Result`, after `*` if it needs a pointer and `?` if that may also be nil.
 //!   ` = x` adds what it returns for a zero receiver, where that is not zero: a value, `set` or `fails`.
 //!
@@ -82,8 +82,8 @@ impl Type {
             "float64" => Kind::Float,
             "complex128" => Kind::Complex,
             "string" => Kind::Text,
-            name if DECLARATIONS.contains_key(name) => {
-                self.entries("is ").next().map_or(Kind::Struct, |is| Self(is).kind())
+            name if let Some(members) = DECLARATIONS.get(name) => {
+                members.first().and_then(|first| first.strip_prefix("is ")).map_or(Kind::Struct, |is| Self(is).kind())
             }
             _ => Kind::Unknown,
         }

@@ -16,6 +16,8 @@ pub struct Struct {
     pub names: &'static [&'static str],
     /// For each value of `bucket`, the first field that has it, or else the number of fields.
     first_in_bucket: [u16; BUCKETS],
+    /// For each field, the next one in its bucket, in the same way.
+    next_in_bucket: Vec<u16>,
     /// The positions of `<place>` and `<embed>`.
     pub markers: Vec<usize>,
     /// For each field, whether Go has it in an embedded struct, although it is not one here.
@@ -37,12 +39,14 @@ impl Struct {
 
     fn new(name: &str, names: &'static [&'static str]) -> Self {
         let mut first_in_bucket = [names.len() as u16; BUCKETS];
-        for (index, field) in names.iter().enumerate().rev() {
-            first_in_bucket[bucket(field)] = index as u16;
+        let mut next_in_bucket = vec![0; names.len()];
+        for (index, field) in names.iter().enumerate().rev().filter(|(_, field)| !field.starts_with('<')) {
+            next_in_bucket[index] = std::mem::replace(&mut first_in_bucket[bucket(field)], index as u16);
         }
         Self {
             names,
             first_in_bucket,
+            next_in_bucket,
             markers: (0..names.len()).filter(|index| names[*index].starts_with('<')).collect(),
             is_flattened: names.iter().map(|field| is_embedded_in_kubernetes(name, field)).collect(),
             always_set: names.iter().position(|field| (name, *field) == ("ResourceFieldSelector", "divisor")),
@@ -53,18 +57,20 @@ impl Struct {
     /// The field that Go takes a key for: the one that is spelt so, or else the first that it names.
     #[inline]
     pub fn position(&self, key: &str) -> Option<usize> {
-        let first = usize::from(self.first_in_bucket[bucket(key)]);
-        match self.names.get(first) {
-            _ if matches!(key.as_bytes(), [b'<', ..]) => None,
-            Some(name) if *name == key => Some(first),
-            None if key.is_ascii() => None,
-            _ => self.search(key),
+        let (mut index, mut may_differ_in_case) = (usize::from(self.first_in_bucket[bucket(key)]), false);
+        while let Some(name) = self.names.get(index) {
+            if *name == key {
+                return Some(index);
+            }
+            may_differ_in_case |= name.len() == key.len();
+            index = self.next_in_bucket[index].into();
         }
+        if may_differ_in_case || !key.is_ascii() { self.search_ignoring_case(key) } else { None }
     }
 
-    fn search(&self, key: &str) -> Option<usize> {
-        let exact = self.names.iter().position(|name| *name == key);
-        exact.or_else(|| self.names.iter().position(|name| names_field(key, name)))
+    #[inline(never)]
+    fn search_ignoring_case(&self, key: &str) -> Option<usize> {
+        self.names.iter().position(|name| !name.starts_with('<') && names_field(key, name))
     }
 }
 
