@@ -154,11 +154,9 @@ impl<'a> References<'a> {
         keys: impl IntoIterator<Item = &'a str>,
     ) {
         if !name.is_empty() {
-            let edge = Edge {
-                is_optional: optional == Some(true),
-                keys: keys.into_iter().collect(),
-                ..Edge::new(edge, pointer)
-            };
+            let mut keys = keys.into_iter().peekable();
+            let keys = if keys.peek().is_some() { keys.collect() } else { Box::default() };
+            let edge = Edge { kind: edge, is_optional: optional == Some(true), keys, pointer };
             self.0.push(Reference { kind, name, edge });
         }
     }

@@ -120,7 +120,7 @@ impl JobFields {
     fn fill_defaults(&mut self) {
         let or_else = |value: &mut String, default: &str| {
             if value.is_empty() {
-                value.push_str(default);
+                *value = default.to_owned();
             }
         };
         or_else(&mut self.base.cluster, "default");

@@ -155,7 +155,6 @@ pub struct JobBase {
     pub labels: SortedMap<String>,
     /// Annotations of the ProwJob and its pod. Other tools, such as TestGrid, take their settings from them.
     #[serde(skip_serializing_if = "is_unset")]
-    #[serde(deserialize_with = "shared")]
     pub annotations: SortedMap<String>,
     /// The maximum number of concurrent runs of this job; 0 means no limit.
     #[serde(skip_serializing_if = "is_unset")]

@@ -235,8 +235,12 @@ pub fn name_length(text: &[u8]) -> usize {
 
 pub fn is_assignment(word: &str) -> bool {
     let (name, rest) = word.split_at(name_length(word.as_bytes()));
-    let has_subscript = || rest.starts_with('[') && (rest.contains("]=") || rest.contains("]+="));
-    !name.is_empty() && (rest.starts_with('=') || rest.starts_with("+=") || has_subscript())
+    match rest.as_bytes() {
+        _ if name.is_empty() => false,
+        [b'=', ..] | [b'+', b'=', ..] => true,
+        [b'[', ..] => rest.contains("]=") || rest.contains("]+="),
+        _ => false,
+    }
 }
 
 fn variable(text: &str, dollar: usize) -> Option<Variable> {

@@ -152,10 +152,7 @@ impl<'a> Builder<'a> {
     /// A map or list without a tag. An `anchor` of 0 is none.
     #[inline]
     pub fn open(&mut self, kind: Kind, is_flow: bool, anchor: usize, range: Range<usize>) -> Result<(), Problem> {
-        // The first key of a block map moves the cursor anyway.
-        if kind == Kind::List || is_flow {
-            self.skip_lead(properties(anchor, None));
-        }
+        self.cursor = range.start;
         self.begin(kind, is_flow, anchor, range)
     }
 
@@ -329,7 +326,10 @@ impl<'a> Builder<'a> {
         let len = if open.kind == Kind::Map && !open.keys.are_distinct(written.len()) {
             entries::settle(&mut self.document, written, &mut self.faults)?
         } else {
-            self.document.children.extend_from_slice(written);
+            // There are too few to be worth a call to copy them.
+            for &child in written {
+                self.document.children.push(child);
+            }
             written.len()
         };
         let mut end = written.last().map_or(range.end as u32, |&last| self.document.written(last).end);

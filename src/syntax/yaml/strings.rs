@@ -73,9 +73,7 @@ pub fn block_scalar(text: &str, header: usize, parent: usize, decoded: &mut Stri
             let is_flush = spaces == indent;
             match breaks {
                 1 if folds && is_flush && last_was_flush => decoded.push(' '),
-                _ => {
-                    decoded.extend(std::iter::repeat_n('\n', breaks - usize::from(folds && is_flush && last_was_flush)))
-                }
+                _ => (usize::from(folds && is_flush && last_was_flush)..breaks).for_each(|_| decoded.push('\n')),
             }
             decoded.push_str(&line[indent..]);
             (breaks, last_was_flush) = (0, is_flush);

@@ -25,10 +25,18 @@ const STORAGE_KEY: &str = "service-account.json";
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
     let (project, mut inventory) = (cx.analysis.project, Inventory::new(cx.analysis));
+    // For each shape of pod, whether a mount has a `subPath`.
+    let mut has_sub_path = Vec::from_iter(project.all_jobs().map(|_| None));
     for job in project.jobs.iter().filter(|job| job.runs_in_pod()) {
+        let mounts = || (0..job.containers().len()).flat_map(|container| job.mounts(container));
+        let has_sub_path =
+            *has_sub_path[job.pod_classes.shape].get_or_insert_with(|| mounts().any(|it| it.value.sub_path.is_some()));
+        if !has_sub_path && cx.infrastructure.clusters.is_empty() {
+            continue;
+        }
         out.now_checking(job);
         let cluster = pod_destination(project, job).filter(|_| !inventory.is_empty());
-        for mount in (0..job.containers().len()).flat_map(|container| job.mounts(container)) {
+        for mount in mounts().take_while(|_| has_sub_path) {
             check_sub_path(job, cluster, mount, &mut inventory, out);
         }
         if let Some(cluster) = cluster.filter(|cluster| cx.infrastructure.clusters.contains_key(*cluster)) {

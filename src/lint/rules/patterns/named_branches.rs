@@ -38,8 +38,9 @@ impl<'a> NamedBranches<'a> {
             }
         }
         for job in &project.jobs {
-            let patterns = job.when.branches.iter().chain(&job.when.skip_branches);
-            named.patterns.entry(split(&job.repo)).or_default().extend(patterns.map(String::as_str));
+            for pattern in job.when.branches.iter().chain(&job.when.skip_branches) {
+                named.patterns.entry(split(&job.repo)).or_default().insert(pattern);
+            }
             for refs in job.extra_refs.iter() {
                 named.base_refs.entry((&refs.org, &refs.repo)).or_default().insert(&refs.base_ref);
             }

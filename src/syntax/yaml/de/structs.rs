@@ -62,7 +62,7 @@ impl Struct {
             if *name == key {
                 return Some(index);
             }
-            may_differ_in_case |= name.len() == key.len();
+            may_differ_in_case |= name.len() == key.len() && names_field(key, name);
             index = self.next_in_bucket[index].into();
         }
         if may_differ_in_case || !key.is_ascii() { self.search_ignoring_case(key) } else { None }
