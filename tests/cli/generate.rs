@@ -240,6 +240,9 @@ fn expressions() {
             "{{#each map}}{{@key}}:{{this}}:{{../branch}}{{/each}} {{#with map}}{{k}}{{this.k}}{{/with}}",
             "k:v:release-1.9 vv",
         ),
+        ("{{#each list}}{{#each ../list}}{{../this}}{{this}}{{@../index}} {{/each}}{{/each}}", "aa0 ab0 ba1 bb1 "),
+        ("{{#with map}}{{#each list}}{{../k}}{{/each}}{{/with}}", "vv"),
+        ("{{#each list}}{{#with this}}{{@index}}{{this}}{{#unless @last}},{{/unless}}{{/with}}{{/each}}", "0a,1b"),
         ("{{#if (eq branch 'main')}}a{{else if (and list map)}}b{{else}}c{{/if}}{{! note }}", "b"),
         ("{{concat job.name '/' job.type}} {{spread 'H(7-7) 3 * * *'}}", "x/periodic 7 3 * * *"),
     ];

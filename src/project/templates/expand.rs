@@ -11,10 +11,11 @@ use super::node::Node;
 use super::output::Document;
 use super::{Result, fault, fault_with_help, unknown};
 use crate::base::fault::Fault;
+use crate::base::source::Span;
 use crate::project::model::JobKind;
 use crate::syntax::yaml::Place;
 
-/// By path. None if the template has a fault.
+/// By path. Empty if the template has a fault.
 pub fn expand(template: &Template, filler: &mut Filler, faults: &mut Vec<Fault>) -> BTreeMap<String, Document> {
     filler.optional_paths.clear();
     let mut expansion = Expansion { template, filler, documents: BTreeMap::new(), faults: Vec::new() };
@@ -24,7 +25,8 @@ pub fn expand(template: &Template, filler: &mut Filler, faults: &mut Vec<Fault>)
     if !expansion.faults.is_empty() {
         expansion.documents.clear();
         // Not every cell was tried.
-        expansion.filler.exclusions.values_mut().for_each(|used| *used = true);
+        let is_its_own = |at: &Span| template.lineage.iter().any(|root| root.source().path == at.path());
+        expansion.filler.exclusions.iter_mut().for_each(|(at, used)| *used |= is_its_own(at));
     }
     faults.append(&mut expansion.faults);
     expansion.documents

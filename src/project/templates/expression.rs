@@ -134,7 +134,10 @@ impl<'e> Evaluation<'e> {
                 ("@last", (index + 1 == count).into()),
             ];
             let position = position.map(|(name, value)| (name, Arc::new(self.node(value))));
-            let locals = named.chain(position).chain([("this", item), ("@key", key)]);
+            // `with` keeps the position of the `each` around it.
+            let is_own = name == "each" || self.variable("@index").is_none();
+            let locals =
+                named.chain(position.into_iter().chain([("@key", key)]).filter(|_| is_own)).chain([("this", item)]);
             self.locals.extend(locals.map(|(name, value)| (name.to_owned(), value)));
             self.render(body, out)?;
             self.locals.truncate(outer);
@@ -157,12 +160,16 @@ impl<'e> Evaluation<'e> {
                 let named = segments
                     .iter()
                     .filter_map(|step| if let PathSeg::Named(name) = step { Some(&**name) } else { None });
-                let this = (written == "this" || written.starts_with("this.")).then_some("this");
+                let own = written.trim_start_matches("../");
+                let levels_up = (written.len() - own.len()) / "../".len();
+                let this = (own == "this" || own.starts_with("this.")).then_some("this");
                 let steps: Vec<_> = this.into_iter().chain(named).collect();
-                self.look_up(&steps, steps.len() == segments.len())
+                self.look_up(&steps, steps.len() + levels_up == segments.len(), levels_up)
             }
-            Parameter::Path(Path::Local((_, name, _))) => self.look_up(&[&format!("@{name}")], false),
-            Parameter::Name(name) => self.look_up(&[name], true),
+            Parameter::Path(Path::Local((levels_up, name, _))) => {
+                self.look_up(&[&format!("@{name}")], false, *levels_up)
+            }
+            Parameter::Name(name) => self.look_up(&[name], true, 0),
             Parameter::Literal(literal) => {
                 let constant = self.constant(literal);
                 self.spend(constant.size()).map(|()| constant)
@@ -188,14 +195,22 @@ impl<'e> Evaluation<'e> {
     }
 
     pub fn variable(&self, name: &str) -> Option<&Node> {
-        self.scope.iter().chain(&self.locals).rfind(|(known, _)| known == name).map(|(_, value)| &**value)
+        self.outer_variable(name, 0)
     }
 
-    /// Within `each` and `with`, a plain name may be a key of `this`.
-    fn look_up(&mut self, steps: &[&str], may_be_key: bool) -> Result<Node> {
+    /// `this` and `@index` of a block further out. Any other name is the same at every level.
+    fn outer_variable(&self, name: &str, levels_up: usize) -> Option<&Node> {
+        let skipped = if name == "this" || name.starts_with('@') { levels_up } else { 0 };
+        let mut values = self.scope.iter().chain(&self.locals).filter(|(known, _)| known == name);
+        values.nth_back(skipped).map(|(_, value)| &**value)
+    }
+
+    /// Within `each` and `with`, a plain name may be a key of `this`. Each `../` is one of `levels_up`.
+    fn look_up(&mut self, steps: &[&str], may_be_key: bool, levels_up: usize) -> Result<Node> {
         let (name, keys) = steps.split_first().unwrap_or((&"this", &[]));
-        let in_this = self.variable("this").filter(|_| may_be_key).and_then(|this| this.get(name));
-        let Some(mut value) = in_this.or_else(|| self.variable(name)) else {
+        let in_this = self.outer_variable("this", levels_up).filter(|_| may_be_key).and_then(|this| this.get(name));
+        let outer = in_this.or_else(|| self.outer_variable(name, levels_up));
+        let Some(mut value) = outer.or_else(|| self.variable(name)) else {
             let mut known: Vec<_> = self.scope.iter().chain(&self.locals).map(|(name, _)| name.as_str()).collect();
             known.sort_with(Ord::cmp);
             known.dedup();
