@@ -40,7 +40,6 @@ enum Rhythm {
 #[derive(Clone, Copy)]
 struct Retry {
     attempts: i64,
-    interval: i64,
     run_all: bool,
 }
 
@@ -54,14 +53,12 @@ impl Periodic {
         let rhythm = if !job.cron.is_empty() {
             Rhythm::Cron(Schedule::parse(&job.cron).ok().filter(|schedule| schedule.time_zone.is_none())?.timing)
         } else if job.minimum_interval.is_empty() {
-            Rhythm::Interval(seconds(&job.interval)?)
+            // Prow stores a retry's interval in place of the job's own, and so never waits before a retry.
+            Rhythm::Interval(seconds(job.retry.as_ref().map_or(&job.interval, |retry| &retry.interval))?)
         } else {
             Rhythm::MinimumInterval(seconds(&job.minimum_interval)?)
         };
-        let retry = job.retry.as_ref().and_then(|retry| {
-            let attempts = retry.attempts.min(MAX_RETRIES);
-            Some(Retry { attempts, interval: seconds(&retry.interval)?, run_all: retry.run_all })
-        });
+        let retry = job.retry.as_ref().map(|it| Retry { attempts: it.attempts.min(MAX_RETRIES), run_all: it.run_all });
         let tick = project.config.horologium.tick_interval.unwrap_or(Duration::minutes(1)).whole_seconds().max(1);
         Some(Self { rhythm, retry, tick, timeout: timeout(project, job).whole_seconds() })
     }
@@ -92,7 +89,7 @@ impl Periodic {
         let regular = latest.end().and_then(|end| Some((self.next_regular(latest.created, end)?, 0)));
         let retry = self.retry.filter(|retry| attempt < retry.attempts).and_then(|retry| {
             let allowed = if retry.run_all { now + 1 } else { latest.end()? };
-            Some((self.turn(allowed.max(latest.created + retry.interval + 1))?, attempt + 1))
+            Some((self.turn(allowed.max(latest.created + 1))?, attempt + 1))
         });
         regular.into_iter().chain(retry).min()
     }

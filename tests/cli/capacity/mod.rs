@@ -107,19 +107,17 @@ fn horologium_acts_only_at_its_ticks() {
 
 #[test]
 fn a_run_that_times_out_is_retried_up_to_ten_times() {
+    // Prow puts the retry's interval in place of the job's.
     let daily = |name, attempts| {
-        job(name, "10m", json!({"interval": "200h", "retry": {"attempts": attempts, "interval": "1h"}}))
+        job(name, "10m", json!({"interval": "1h", "retry": {"attempts": attempts, "interval": "200h"}}))
     };
     let week = capacity(&periodics(&[daily("twice", 2), daily("stubborn", 50)]), &[]);
     assert_eq!(figures(&week, "runs", ["twice", "stubborn"]), [3, 11]);
 
     // `run_all` does not wait for the end.
-    let retry = json!({"attempts": 2, "interval": "1h", "run_all": true});
+    let retry = json!({"attempts": 2, "interval": "200h", "run_all": true});
     let week = capacity(&periodics(&[job("all", "5h", json!({"interval": "200h", "retry": retry}))]), &[]);
-    assert_eq!(
-        [&week["total"]["running"]["peak"], &week["total"]["cpu"]["peak_at"]],
-        [3.0, (MONDAY + 122 * 60) as f64]
-    );
+    assert_eq!([&week["total"]["running"]["peak"], &week["total"]["cpu"]["peak_at"]], [3.0, (MONDAY + 2 * 60) as f64]);
 }
 
 #[test]

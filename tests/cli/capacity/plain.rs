@@ -99,14 +99,14 @@ impl Prow {
         let Some(latest) = latest.filter(|_| is_considered) else { return is_considered.then_some(0) };
         let is_due = latest.is_complete(now)
             && match job.schedule {
-                Schedule::Interval(interval) => now - latest.created > interval,
+                Schedule::Interval(interval) => now - latest.created > job.retry.map_or(interval, |it| it.interval),
                 Schedule::MinimumInterval(pause) => now - (latest.started? + latest.length) > pause,
                 _ => true,
             };
         let is_retried = job.retry.is_some_and(|retry| {
             (retry.run_all || latest.is_complete(now))
                 && latest.attempt < retry.attempts.min(10)
-                && now - latest.created > retry.interval
+                && now > latest.created
         });
         if is_due { Some(0) } else { is_retried.then_some(latest.attempt + 1) }
     }
