@@ -53,6 +53,10 @@ fn components(path: &Path) -> Vec<Component<'_>> {
     components
 }
 
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

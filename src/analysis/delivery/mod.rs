@@ -133,10 +133,6 @@ fn usual_map_name(role: Role) -> &'static str {
     }
 }
 
-pub fn base_name(file: &str) -> &str {
-    file.rsplit('/').next().unwrap_or(file)
-}
-
 #[derive(Default)]
 struct Builder {
     plan: Plan,

@@ -5,8 +5,8 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::mounting::Cause;
-use super::{IdleGlob, base_name, usual_map_name};
-use crate::base::paths::relative_path;
+use super::{IdleGlob, usual_map_name};
+use crate::base::paths::{base_name, relative_path};
 use crate::base::words::closest;
 use crate::project::load::{InputFile, Role, git_top_level};
 use crate::project::resolve::Project;

@@ -5,7 +5,8 @@ use sha2::{Digest, Sha256};
 
 use super::access::Repository;
 use super::matching::Matcher;
-use super::{Builder, Conflict, IdleGlob, Sender, base_name};
+use super::{Builder, Conflict, IdleGlob, Sender};
+use crate::base::paths::base_name;
 use crate::base::sorting::Sort;
 use crate::project::load::Role;
 use crate::project::model::plugins::{ConfigMapSpec, ConfigUpdater};

@@ -1,8 +1,8 @@
 //! The maps of a project that does not say how its files are delivered: those that Prow's sample Deployments mount.
 
 use super::matching::Matcher;
-use super::{Builder, NEARLY_FULL_BYTES, Sender, base_name, prow_inputs, usual_map_name};
-use crate::base::paths::relative_path;
+use super::{Builder, NEARLY_FULL_BYTES, Sender, prow_inputs, usual_map_name};
+use crate::base::paths::{base_name, relative_path};
 use crate::project::load::{InputFile, Role, Supplemental};
 use crate::project::resolve::Project;
 use crate::syntax::yaml::Place;

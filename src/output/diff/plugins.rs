@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::fields::{self, FieldChange};
 use crate::analysis::effective::fill_repo;
 use crate::base::sorting::Sort;
+use crate::project::load::repository::org_of;
 use crate::project::model::Plugins;
 use crate::project::resolve::Project;
 
@@ -97,8 +98,4 @@ impl<'a> Scopes<'a> {
         fill_repo(&mut settings);
         settings
     }
-}
-
-fn org_of(scope: &str) -> &str {
-    scope.split('/').next().unwrap_or(scope)
 }

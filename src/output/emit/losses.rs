@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use super::OutFolder;
 use super::manifests::{FLUX_PRUNE, location};
-use crate::analysis::delivery::{ConfigMap, Plan, base_name, matters, prow_inputs};
+use crate::analysis::delivery::{ConfigMap, Plan, matters, prow_inputs};
 use crate::base::files::{Disk, Files, Gzip, decode};
-use crate::base::paths::relative_path;
+use crate::base::paths::{base_name, relative_path};
 use crate::base::source::Source;
 use crate::base::words::closest;
 use crate::project::load::{InputFile, Role, Wrapper};

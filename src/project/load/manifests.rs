@@ -1,6 +1,7 @@
 //! Finding and parsing the files that `manifests`, `clusters` and `cluster_status` name.
 
 mod kustomize;
+pub(super) mod patches;
 mod resources;
 
 use std::collections::{BTreeMap, BTreeSet};

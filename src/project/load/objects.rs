@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
+use super::manifests::patches::Patches;
 use crate::base::fault::{Fault, FaultKind};
 use crate::base::sorting::CollectMap;
 use crate::project::model::components::Overlays;
@@ -21,9 +22,9 @@ const WORKLOADS: &[(&str, &str)] =
     &[("apps", "Deployment"), ("apps", "StatefulSet"), ("extensions", "Deployment"), ("batch", "CronJob")];
 
 pub struct Document {
-    group: String,
+    pub group: String,
     version: String,
-    kind: String,
+    pub kind: String,
     at: Place,
 }
 
@@ -44,6 +45,7 @@ impl Document {
 /// A kustomization that takes in an object.
 pub struct Layer {
     pub kustomization: Kustomization,
+    pub patches: Patches,
     pub may_change_keys: bool,
 }
 
@@ -52,6 +54,8 @@ pub struct Layer {
 pub struct Applied<'a> {
     pub document: &'a Document,
     pub layers: &'a [Arc<Layer>],
+    /// A kustomization lists its file as a patch.
+    pub is_patch: bool,
 }
 
 /// The object at `root`, or those of a list. Nothing for YAML that is no Kubernetes object.
@@ -112,30 +116,43 @@ type ReadBody<T> = fn(&mut Fields<'_>, &mut Metadata) -> T;
 
 impl Reader<'_, '_> {
     fn all<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>) -> Listed<T> {
-        let (objects, whole) = self.objects(kinds, body);
+        let (objects, whole) = self.objects(kinds, body, false);
         Listed::new(objects, whole)
     }
 
-    /// Of an object that is given twice, keeps what `kubectl apply` would leave.
+    /// Of an object that is given twice, keeps what `kubectl apply` would leave. Patches are merged into it.
     fn latest<T>(&mut self, kind: (&str, &str), body: ReadBody<T>) -> Listed<T> {
-        let (objects, whole) = self.objects(&[kind], body);
+        let (objects, whole) = self.objects(&[kind], body, true);
         let by_name: BTreeMap<String, Object<T>> = objects.into_iter().map(|it| (it.full_name(), it)).collect_map();
         Listed::new(by_name.into_values().collect(), whole)
     }
 
-    fn objects<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>) -> (Vec<Object<T>>, bool) {
+    fn objects<T>(&mut self, kinds: &[(&str, &str)], body: ReadBody<T>, merges: bool) -> (Vec<Object<T>>, bool) {
         let (mut objects, mut whole) = (Vec::new(), self.whole);
         let is_wanted = |it: &&Applied<'_>| kinds.contains(&(it.document.group.as_str(), it.document.kind.as_str()));
-        for &Applied { document, layers } in self.documents.iter().filter(is_wanted) {
+        for &Applied { document, layers, is_patch } in self.documents.iter().filter(is_wanted) {
+            if merges && is_patch {
+                continue;
+            }
             let is_patched = layers.iter().any(|layer| layer.may_change_keys);
-            let mut fields = Fields { document, is_patched, decoder: Decoder::default() };
+            let mut fields = Fields { document, patches: Vec::new(), is_patched, decoder: Decoder::default() };
             let mut meta: Metadata = fields.get("metadata");
-            layers.iter().for_each(|layer| layer.kustomization.rename(&mut meta.name, &mut meta.namespace));
+            let (known, written_name) = (self.faults.len(), meta.name.clone());
+            for layer in layers {
+                match merges.then(|| layer.patches.of_object(document, [&written_name, &meta.name], &meta.namespace)) {
+                    Some(Ok(patches)) => fields.patches.extend(patches),
+                    Some(Err(at)) => {
+                        let message = format!("this patch is not followed, so the {} is skipped", document.kind);
+                        self.faults.push(Fault::new(FaultKind::Unrendered, at, message));
+                    }
+                    None => {}
+                }
+                layer.kustomization.rename(&mut meta.name, &mut meta.namespace);
+            }
             if !layers.is_empty() && !document.has_namespace() {
                 meta.namespace.clear();
             }
             let body = body(&mut fields, &mut meta);
-            let known = self.faults.len();
             self.faults.extend(
                 fields.decoder.faults.into_iter().filter(|fault| fault.kind == FaultKind::Value).map(unless_unfilled),
             );
@@ -162,13 +179,38 @@ fn unless_unfilled(fault: Fault) -> Fault {
 
 struct Fields<'a> {
     document: &'a Document,
+    /// Strategic merge patches, the uppermost last.
+    patches: Vec<Place>,
     is_patched: bool,
     decoder: Decoder,
 }
 
 impl Fields<'_> {
     fn at(&self, path: &str) -> Place {
-        self.document.at.path(path)
+        let patched = self.patches.iter().rev().map(|patch| patch.path(path)).find(Place::exists);
+        patched.unwrap_or_else(|| self.document.at.path(path))
+    }
+
+    /// A patch replaces a list, but adds to a map. Null removes an entry, or all of them.
+    fn merged<V: DeserializeOwned>(&mut self, path: &str) -> BTreeMap<String, V> {
+        let mut map: BTreeMap<String, V> = BTreeMap::new();
+        for (depth, layer) in std::iter::once(&self.document.at).chain(&self.patches).enumerate() {
+            let at = layer.path(path);
+            let mut steps = path.match_indices('.').map(|(end, _)| &path[..end]).chain([path]);
+            if steps.any(|step| layer.path(step).exists() && layer.path(step).is_null()) {
+                map.clear();
+            } else if at.exists() && depth == 0 {
+                map = self.decoder.decode(&at, Coercion::Off);
+            } else {
+                for (key, value) in at.entries() {
+                    match self.decoder.decode(&value, Coercion::Off) {
+                        Some(value) => map.insert(key.to_owned(), value),
+                        None => map.remove(key),
+                    };
+                }
+            }
+        }
+        map
     }
 
     fn get<T: DeserializeOwned + Default>(&mut self, path: &str) -> T {
@@ -197,20 +239,24 @@ impl Fields<'_> {
 
 fn node(fields: &mut Fields<'_>, _: &mut Metadata) -> Node {
     let amounts = if fields.has("status.allocatable") { "status.allocatable" } else { "status.capacity" };
-    Node { labels: fields.get("metadata.labels"), taints: fields.get("spec.taints"), allocatable: fields.get(amounts) }
+    Node {
+        labels: fields.merged("metadata.labels"),
+        taints: fields.get("spec.taints"),
+        allocatable: fields.merged(amounts),
+    }
 }
 
 fn runtime_class(fields: &mut Fields<'_>, _: &mut Metadata) -> RuntimeClass {
     RuntimeClass {
         handler: fields.get("handler"),
-        overhead: fields.get("overhead.podFixed"),
-        node_selector: fields.get("scheduling.nodeSelector"),
+        overhead: fields.merged("overhead.podFixed"),
+        node_selector: fields.merged("scheduling.nodeSelector"),
         tolerations: fields.get("scheduling.tolerations"),
     }
 }
 
 fn quota(fields: &mut Fields<'_>, _: &mut Metadata) -> ResourceQuota {
-    let hard: Amounts = fields.get("spec.hard");
+    let hard: Amounts = fields.merged("spec.hard");
     let mut scopes: Vec<QuotaScope> = fields.get("spec.scopeSelector.matchExpressions");
     let plain = |scope_name| QuotaScope { scope_name, operator: "Exists".into(), values: Vec::new() };
     scopes.extend(fields.get::<Vec<String>>("spec.scopes").into_iter().map(plain));

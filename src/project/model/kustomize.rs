@@ -96,6 +96,11 @@ impl Kustomization {
         items(&self.at, list).into_iter().map(generator).collect()
     }
 
+    /// In the order in which kustomize applies them.
+    pub fn patches(&self) -> impl Iterator<Item = Place> {
+        ["patchesStrategicMerge", "patches", "patchesJson6902"].into_iter().flat_map(|list| items(&self.at, list))
+    }
+
     /// These can make or rename any object.
     pub fn has_plugins(&self) -> bool {
         ["generators", "transformers", "helmCharts"].iter().any(|list| !items(&self.at, list).is_empty())
@@ -125,12 +130,15 @@ impl Kustomization {
         };
         self.has_plugins()
             || !items(&self.at, "components").is_empty()
-            || ["patches", "patchesJson6902", "patchesStrategicMerge"]
-                .iter()
-                .flat_map(|list| items(&self.at, list))
-                .any(|it| patch_may(&it))
+            || self.patches().any(|it| patch_may(&it))
             || items(&self.at, "replacements").iter().any(replacement_may)
     }
+}
+
+/// Such as `$patch: delete`.
+pub fn merge_directive(at: &Place) -> Option<Place> {
+    let within = || at.entries().map(|(_, value)| value).chain(at.items()).find_map(|it| merge_directive(&it));
+    Some(at.entry("$patch")).filter(Place::exists).or_else(within)
 }
 
 /// The keys and values of an env file.

@@ -77,6 +77,11 @@ impl<T> Listed<T> {
         self.named(name).filter(move |object| object.is_in(namespace))
     }
 
+    /// An object that is given twice may be a base and a patch. It is among its own copies.
+    pub fn copies<'a>(&'a self, of: &'a Object<T>) -> impl Iterator<Item = &'a Object<T>> {
+        self.find(&of.meta.namespace, &of.meta.name).filter(|copy| !of.meta.name.is_empty() || std::ptr::eq(*copy, of))
+    }
+
     /// Whether it is certain that there is no such object.
     pub fn lacks(&self, namespace: &str, name: &str) -> bool {
         self.is_complete() && self.find(namespace, name).next().is_none()

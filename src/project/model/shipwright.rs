@@ -162,7 +162,7 @@ impl Objects {
         self.build_runs.iter().filter(|run| self.goes_with(run, build))
     }
 
-    /// An object is only allowed with the last of its owners.
+    /// An object is only deleted with the last of its owners.
     fn goes_with(&self, run: &Object<BuildRun>, build: &Object<Build>) -> bool {
         self.owners_of(run).any(|owner| std::ptr::eq(owner, build))
             && self.owners_of(run).all(|owner| owner.meta.name == build.meta.name)

@@ -67,3 +67,31 @@ fn a_quota_counts_only_the_pods_of_its_scope_and_namespace() {
     assert_eq!(cluster(&jobs("low"), std::slice::from_ref(&of_class)).findings(), refused);
     assert_eq!(cluster(&jobs("high"), &[of_class]).findings(), NOTHING);
 }
+
+#[test]
+fn a_kustomizations_patch_counts_whatever_its_file_is_called() {
+    let patched = |patches: &str, name: &str, base: String, patch: String| {
+        let repo = cluster(&[job("a", "", "resources: {requests: {cpu: 4, memory: 2Gi}}")], &[base]);
+        repo.write(format!("cluster/{name}"), patch);
+        repo.write("cluster/kustomization.yaml", format!("resources: [a.yaml]\npatches: [{patches}]\n"));
+        repo
+    };
+    let at_most = |cpu: u32| range("r", &format!("type: Container, max: {{cpu: {cpu}}}"));
+    for name in ["0.yaml", "z.yaml"] {
+        let merged = |base, patch| patched(&format!("{{path: {name}}}"), name, base, patch).findings();
+        assert_eq!(merged(at_most(8), at_most(2)), ["jobs/a.yaml:2 error outside-limit-range"]);
+        assert_eq!(merged(at_most(2), at_most(8)), NOTHING);
+        let hard = |amounts: &str| quota(&format!("hard: {{{amounts}}}"));
+        let base =
+            || range("r", "type: Container, defaultRequest: {cpu: 1m, memory: 1Mi}") + &hard("cpu: 2, memory: 1Gi");
+        assert_eq!(merged(base(), hard("cpu: 8")), ["jobs/a.yaml:2 error larger-than-quota"]);
+        assert_eq!(merged(base(), hard("cpu: 8, memory: null")), NOTHING);
+    }
+    let raise = "[{op: replace, path: /spec/limits/0/max/cpu, value: 8}]";
+    let aimed_at =
+        |target: &str| patched(&format!("{{path: p.json, target: {target}}}"), "p.json", at_most(2), raise.into());
+    let unfollowed = aimed_at("{kind: LimitRange}");
+    assert_eq!(unfollowed.findings(), NOTHING);
+    assert!(unfollowed.run(&["check", "--notes"]).stdout.contains("the LimitRange is skipped"));
+    assert_eq!(aimed_at("{kind: LimitRange, name: other}").findings(), ["jobs/a.yaml:2 error outside-limit-range"]);
+}

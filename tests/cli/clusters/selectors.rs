@@ -61,3 +61,18 @@ fn an_entry_that_no_deployment_uses_is_a_gap() {
     repo.append("deploy/a.yaml", &jenkins("k", "site=west"));
     assert_eq!(repo.findings(), NOTHING);
 }
+
+#[test]
+fn each_copy_of_a_program_needs_a_selector_that_parses() {
+    for program in [plank, jenkins] {
+        let repo = deployed(&[], &[program("p", "m in ("), program("p", "")]);
+        assert!(repo.findings().contains(&"deploy/a.yaml:1 error invalid-selector-flag".to_owned()));
+    }
+}
+
+#[test]
+fn a_patch_that_only_sets_the_image_tells_nothing_of_the_selector() {
+    let repo = deployed(&[], &[program("j", "jenkins-operator", "")]);
+    repo.append("config.yaml", "jenkins_operators: [{label_selector: a=b}, {label_selector: a=c}]\n");
+    assert_eq!(repo.findings(), NOTHING);
+}

@@ -170,3 +170,28 @@ fn a_run_overrides_only_what_it_may() {
     assert_eq!(findings(&[embedding("env: []")]), NOTHING);
     assert_eq!(findings(&[embedding("timeout: 1h")]), ["1 error invalid-build-override"]);
 }
+
+#[test]
+fn a_patch_may_leave_the_build_and_the_source_to_its_base() {
+    let source = "source: {type: Git, git: {url: 'https://git.example/a'}}";
+    let bases = [build(BETA, "b", source), run("r", "")];
+    let patches = [
+        object(BETA, "Build", "b", "spec: {output: {timestamp: SourceTimestamp}}"),
+        object(BETA, "BuildRun", "r", "spec: {timeout: 10m}"),
+    ];
+    assert_eq!(findings(&[bases, patches.clone()].concat()), NOTHING);
+    let alone = findings(&patches);
+    assert!(
+        ["1 error invalid-build-setting", "2 error missing-build"].iter().all(|it| alone.contains(&it.to_string()))
+    );
+}
+
+#[test]
+fn no_fix_turns_on_the_deletion_of_runs() {
+    let fixable = |name: &str| {
+        let repo = deployed(&[], &[build(ALPHA, &format!("b, annotations: {{build.build.dev/{name}: 'true'}}"), "")]);
+        assert_eq!(repo.findings(), ["deploy/a.yaml:1 warning ignored-build-annotation"]);
+        !repo.run(&["check", "--diff"]).stdout.is_empty()
+    };
+    assert_eq!(["verify.repository", "build-run-deletion"].map(fixable), [true, false]);
+}

@@ -3,7 +3,9 @@
 use super::programs::{Need, needs};
 use super::{clone_for, dated, is_judged, refs_of, short_name};
 use crate::analysis::clones::{Ref, Repository, Tree, lacks_target};
+use crate::base::files::Skip;
 use crate::base::finding::Severity;
+use crate::base::paths::relative_path;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::JobKind;
 use crate::project::resolve::Job;
@@ -47,6 +49,11 @@ fn is_lacking(clone: &Repository, refs: &[&Ref], lacks: impl Fn(&Tree) -> bool) 
     !refs.is_empty() && chosen.all(|it| clone.tree(it).is_some_and(&lacks))
 }
 
+/// The change that is being checked may then add the files too.
+fn is_own(cx: &Context<'_>, clone: &Repository) -> bool {
+    cx.tree.destination(&clone.folder) == cx.inputs.top
+}
+
 fn watched(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     if !is_judged(cx, job) || job.when.run_if_changed.is_empty() {
         return;
@@ -55,7 +62,12 @@ fn watched(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     else {
         return;
     };
-    if is_lacking(clone, &refs_of(cx, job, clone), |tree| !tree.paths().any(|path| regex.is_match(path))) {
+    let is_new = || {
+        let top = &cx.inputs.top;
+        is_own(cx, clone)
+            && cx.tree.walk(top, Skip::CopiesAndGit).files.iter().any(|path| regex.is_match(&relative_path(top, path)))
+    };
+    if is_lacking(clone, &refs_of(cx, job, clone), |tree| !tree.paths().any(|path| regex.is_match(path))) && !is_new() {
         let message = format!("this matches no file on the job's branches of {}", dated(&job.repo, clone));
         out.add(&UNMATCHED_CHANGES, job.at.get("run_if_changed"), message)
             .about(&job.repo)
@@ -69,8 +81,7 @@ fn commands(cx: &Context<'_>, job: &Job, out: &mut Findings) {
     else {
         return;
     };
-    // The change that is being checked may add the script too.
-    let is_own = cx.tree.destination(&clone.folder) == cx.inputs.top;
+    let is_own = is_own(cx, clone);
     for (need, at) in needs(job) {
         let (rule, what, is_absent) = match &need {
             Need::Script(path) => {

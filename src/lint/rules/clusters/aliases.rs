@@ -6,6 +6,7 @@ use crate::analysis::cluster::destination;
 use crate::base::finding::Severity;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::load::{InputFile, Role};
+use crate::project::model::TEKTON_AGENT;
 use crate::project::resolve::Job;
 use crate::syntax::yaml::Place;
 
@@ -49,7 +50,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     }
     // Jenkins and custom agents do not use Prow's clusters.
     let mut aliases: BTreeMap<(&str, bool), Vec<&Job>> = BTreeMap::new();
-    for job in cx.jobs.iter().filter(|job| job.runs_in_pod() || job.agent == "tekton-pipeline") {
+    for job in cx.jobs.iter().filter(|job| job.runs_in_pod() || job.agent == TEKTON_AGENT) {
         if let Some(alias) = destination(cx, job) {
             aliases.entry((alias, job.runs_in_pod())).or_default().push(job);
         }

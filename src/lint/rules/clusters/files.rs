@@ -20,8 +20,9 @@ pub static SKIPPED_TEMPLATE: Rule = Rule {
     name: "skipped-template",
     level: Severity::Note,
     prow: Prow::Passes,
-    explanation: "A file among the manifests is a Helm or Jinja template, or a value in it is a placeholder. It is \
-        skipped, and no object that it might contain is reported as missing. To have it checked, list the rendered file.",
+    explanation: "A file among the manifests is a Helm or Jinja template, a value in it is a placeholder, or a \
+        kustomize patch changes it in a way that plimsoll does not follow. It is skipped, and no object that it might \
+        contain is reported as missing. To have it checked, list the rendered file.",
 };
 
 pub static UNUSABLE_NODE_FILE: Rule = Rule {

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{known_plan, start_of};
-use crate::analysis::delivery::{ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan, Sender, base_name};
+use crate::analysis::delivery::{ConfigMap, Conflict, Fullness, MAX_CONFIG_MAP_BYTES, Plan, Sender};
 use crate::base::finding::Severity;
+use crate::base::paths::base_name;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::syntax::kube::names;
 

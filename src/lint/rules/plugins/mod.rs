@@ -13,6 +13,7 @@ pub mod updater;
 use std::collections::BTreeSet;
 
 use crate::lint::Context;
+use crate::project::load::repository::org_of;
 use crate::project::model::Plugins;
 use crate::syntax::yaml::Place;
 
@@ -25,10 +26,6 @@ fn entry_at(cx: &Context<'_>, scope: &str) -> Place {
 fn list_at(cx: &Context<'_>, scope: &str) -> Place {
     let entry = entry_at(cx, scope);
     if entry.is_list() { entry } else { entry.get("plugins") }
-}
-
-fn org_of(scope: &str) -> &str {
-    scope.split_once('/').map_or(scope, |(org, _)| org)
 }
 
 /// Each org and repository that `plugins` treats in a way of its own. An org represents its other repositories.

@@ -1,4 +1,4 @@
-//! Queues, and the other limits on how many jobs run and for how long.
+//! A job's queue, `max_concurrency` and timeout, against plank's settings.
 
 use crate::analysis::graph::NodeKind;
 use crate::base::finding::Severity;

@@ -6,6 +6,7 @@ use crate::base::words::quoted;
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::resolve::Job;
 use crate::syntax::kube::selector::Selector;
+use crate::syntax::yaml::Place;
 
 pub static FAMILY: Family = Family {
     rules: &[&UNCONFIGURED_JENKINS_OPERATOR, &NO_JENKINS_OPERATOR, &SEVERAL_JENKINS_OPERATORS, &INVALID_SELECTOR_FLAG],
@@ -41,14 +42,17 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
     let manifests = &cx.infrastructure.manifests;
     let deployed: Vec<Option<Written>> =
         manifests.components("jenkins-operator").iter().map(|it| selector_flag(it, out)).collect();
+    // Any copy may be the one that is applied.
+    let of_copies = manifests.copies_of("jenkins-operator").filter_map(|it| Some((selector_flag(&it, out)?, it)));
+    let of_copies = Vec::from_iter(of_copies);
     if !cx.knows_config() {
         return;
     }
     let entries = &cx.config.jenkins_operators;
     let has_settings =
         |flag: &Written| entries.len() == 1 || entries.iter().any(|entry| entry.label_selector == flag.text);
-    for flag in deployed.iter().flatten().filter(|flag| !has_settings(flag)) {
-        report_unconfigured(cx, flag, out);
+    for (flag, component) in of_copies.iter().filter(|(flag, _)| !has_settings(flag)) {
+        report_unconfigured(cx, flag, component.patched_by.as_ref(), out);
     }
     let deployed: Option<Vec<Written>> = deployed.into_iter().map(|flag| flag.filter(has_settings)).collect();
     let deployed = deployed.filter(|all| !all.is_empty() && manifests.workloads.whole);
@@ -73,7 +77,7 @@ fn configured(cx: &Context<'_>) -> Option<Vec<Written>> {
     entries.iter().map(|entry| &entry.label_selector).enumerate().map(written).collect()
 }
 
-fn report_unconfigured(cx: &Context<'_>, flag: &Written, out: &mut Findings) {
+fn report_unconfigured(cx: &Context<'_>, flag: &Written, patch: Option<&Place>, out: &mut Findings) {
     let entries = &cx.config.jenkins_operators;
     let message = match flag.text.as_str() {
         _ if entries.is_empty() => "the config has no `jenkins_operators`, so this operator panics".to_owned(),
@@ -81,6 +85,9 @@ fn report_unconfigured(cx: &Context<'_>, flag: &Written, out: &mut Findings) {
         text => format!("no entry of `jenkins_operators` has exactly the selector `{text}`, so this operator panics"),
     };
     let finding = out.add(&UNCONFIGURED_JENKINS_OPERATOR, &flag.at, message);
+    if let Some(patch) = patch.filter(|_| !entries.is_empty()) {
+        finding.severity(Severity::Warning).label(patch, "unless this patch changes the selector");
+    }
     match entries.iter().position(|entry| Selector::parse(&entry.label_selector).as_ref() == Ok(&flag.selector)) {
         Some(index) => finding
             .label(cx.config_at("jenkins_operators").item(index).get("label_selector"), "this means the same")

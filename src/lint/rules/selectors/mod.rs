@@ -34,7 +34,7 @@ fn selector_flag(component: &Component, out: &mut Findings) -> Option<Written> {
     let Some(flag) = component.flag("label-selector") else {
         let everything =
             || Written { text: String::new(), selector: Selector::default(), at: component.arguments_at.clone() };
-        return component.shows_all_flags().then(everything);
+        return (component.shows_all_flags() && !component.leaves_flags_to_base()).then(everything);
     };
     match Selector::parse(flag.literal()?) {
         Ok(selector) => Some(Written { text: flag.value, selector, at: flag.at }),

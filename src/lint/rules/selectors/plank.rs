@@ -35,6 +35,8 @@ static SHARDED_PLANK: Rule = Rule {
 const FEW_JOBS: usize = 3;
 
 fn check(cx: &Context<'_>, out: &mut Findings) {
+    // Any copy may be the one that is applied.
+    cx.infrastructure.manifests.copies_of("prow-controller-manager").for_each(|it| drop(plank_selector(&it, out)));
     let components = cx.infrastructure.manifests.components("prow-controller-manager");
     let planks: Vec<_> = components.iter().filter_map(|it| Some((it, plank_selector(it, out)?))).collect();
     for (index, (component, written)) in planks.iter().enumerate() {

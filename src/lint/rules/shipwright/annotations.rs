@@ -2,7 +2,7 @@
 
 use crate::base::finding::Severity;
 use crate::base::fix::Fix;
-use crate::base::words::closest;
+use crate::base::words::{closest, is_plain_typo};
 use crate::lint::{Check, Context, Family, Findings, Prow, Rule};
 use crate::project::model::objects::Object;
 use crate::project::model::shipwright::{Build, DELETION_ANNOTATION, Version};
@@ -123,6 +123,9 @@ fn check_on_build(build: &Object<Build>, key: &str, value: &str, at: &Place, out
             else {
                 return;
             };
+            // Turning deletion on must be the author's choice.
+            let is_certain =
+                meant != DELETION_ANNOTATION && (moved.as_deref() == Some(meant) || is_plain_typo(key, meant));
             out.add(
                 &IGNORED_BUILD_ANNOTATION,
                 at.key_span(),
@@ -131,7 +134,8 @@ fn check_on_build(build: &Object<Build>, key: &str, value: &str, at: &Place, out
             .help(replacement(meant, build.version))
             .fix(
                 Fix::replacing(&at.key_span(), key, meant)
-                    .filter(|_| (meant, build.version) != (DELETION_ANNOTATION, Version::Beta)),
+                    .filter(|_| (meant, build.version) != (DELETION_ANNOTATION, Version::Beta))
+                    .map(|fix| fix.certain_if(is_certain)),
             );
         }
     }

@@ -36,7 +36,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 fn check_build(objects: &Objects, run: &Object<BuildRun>, out: &mut Findings) {
     let (at, namespace) = (&run.build_name_at, &run.meta.namespace);
     match (&run.build_name, &run.embedded) {
-        (None, None) => {
+        (None, None) if objects.build_runs.copies(run).all(|it| it.build_name.is_none() && it.embedded.is_none()) => {
             out.add(&MISSING_BUILD, at, "this BuildRun neither names nor embeds a Build, so it fails")
                 .help("name it in `spec.build.name` (v1beta1) or `spec.buildRef.name` (v1alpha1)");
         }

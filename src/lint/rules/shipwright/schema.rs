@@ -43,8 +43,7 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
 
 fn check_kind<T>(listed: &Listed<T>, shape: Shape, version: fn(&T) -> Version, out: &mut Findings) {
     for object in listed.iter() {
-        let copies = || listed.find(&object.meta.namespace, &object.meta.name).filter(|_| !object.meta.name.is_empty());
-        let is_in_a_copy = |path: &str| copies().any(|copy| exactly(&copy.at, path).has_value());
+        let is_in_a_copy = |path: &str| listed.copies(object).any(|copy| exactly(&copy.at, path).has_value());
         let mut walk = Walk { version: version(object), is_in_a_copy: &is_in_a_copy, out };
         walk.name(object);
         walk.value(&object.at, shape, "");

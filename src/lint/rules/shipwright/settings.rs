@@ -38,7 +38,8 @@ fn check(cx: &Context<'_>, out: &mut Findings) {
         let spec = &build.spec.at;
         judge.name(build);
         judge.build_spec(spec, build.version, false);
-        judge.timestamp(spec, build.version);
+        let has_source = objects.builds.copies(build).any(|copy| copy.spec.at.get("source").has_value());
+        judge.timestamp(spec, has_source || build.version == Version::Alpha);
         spec.path("trigger.when").items().for_each(|when| judge.trigger(&when));
     }
     for run in runs_to_come(objects) {
@@ -118,9 +119,8 @@ impl Judge<'_> {
         };
     }
 
-    fn timestamp(&mut self, spec: &Place, version: Version) {
+    fn timestamp(&mut self, spec: &Place, has_source: bool) {
         let at = spec.path("output.timestamp");
-        let has_source = version == Version::Alpha || spec.get("source").has_value();
         match at.as_str() {
             Some("SourceTimestamp") if !has_source => _ = self.refuse(&at, "there is no source to take the time from"),
             Some(text) if !text.is_empty() && !TIMESTAMPS.contains(&text) && text.parse::<i64>().is_err() => {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::patches::Patches;
 use crate::base::fault::Fault;
 use crate::base::files::Files;
 use crate::base::paths::normalized;
@@ -23,13 +24,14 @@ type Chain = Vec<Arc<Layer>>;
 pub struct Resources {
     by_file: BTreeMap<PathBuf, Vec<Chain>>,
     chains: Vec<Chain>,
+    patch_files: BTreeSet<PathBuf>,
     /// False if there may be objects from a remote base or a plugin.
     pub is_whole: bool,
 }
 
 impl Default for Resources {
     fn default() -> Self {
-        Self { by_file: BTreeMap::new(), chains: Vec::new(), is_whole: true }
+        Self { by_file: BTreeMap::new(), chains: Vec::new(), patch_files: BTreeSet::new(), is_whole: true }
     }
 }
 
@@ -56,7 +58,9 @@ impl Resources {
             found.is_whole &= !kustomization.has_plugins();
             let may_change =
                 ["Secret", "ConfigMap"].iter().any(|kind| kustomization.may_change(kind, |path| read_text(tree, path)));
-            layers.insert(folder, Arc::new(Layer { kustomization, may_change_keys: may_change }));
+            let patches = Patches::of(&kustomization, tree, root);
+            found.patch_files.extend(patches.files.iter().cloned());
+            layers.insert(folder, Arc::new(Layer { kustomization, patches, may_change_keys: may_change }));
         }
         let mut open: Vec<Chain> = layers
             .iter()
@@ -99,7 +103,8 @@ impl Resources {
             .by_file
             .get(&normalized(path))
             .filter(|it| !it.is_empty() && (!is_service || document.is_shipwrights()));
-        let applied = |layers: &'a [Arc<Layer>]| Applied { document, layers };
+        let is_patch = !is_service && chains.is_none() && self.patch_files.contains(&normalized(path));
+        let applied = |layers: &'a [Arc<Layer>]| Applied { document, layers, is_patch };
         chains.map_or_else(|| vec![applied(&[])], |chains| chains.iter().map(|chain| applied(chain)).collect())
     }
 

@@ -2,6 +2,8 @@
 
 use super::arguments::{Arguments, flag_name};
 use super::{Component, Image, Layer, Program, Version};
+use crate::base::paths::base_name;
+use crate::project::model::kustomize::merge_directive;
 use crate::project::model::objects::{Object, Objects};
 use crate::syntax::yaml::Place;
 
@@ -46,11 +48,15 @@ impl Objects {
     /// The containers that run a program, such as `tide`. One that is given twice counts once, as last given.
     pub fn components(&self, program: &str) -> Vec<Component<'_>> {
         let mut found: Vec<Component<'_>> = Vec::new();
-        for component in self.all_components().into_iter().filter(|it| it.program.name == program) {
+        for component in self.copies_of(program) {
             found.retain(|earlier| !earlier.is_copy_of(&component));
             found.push(component);
         }
         found
+    }
+
+    pub fn copies_of(&self, program: &str) -> impl Iterator<Item = Component<'_>> {
+        self.all_components().into_iter().filter(move |it| it.program.name == program)
     }
 
     fn component<'a>(&self, workload: &'a Object<()>, layers: Vec<Layer>) -> Option<Component<'a>> {
@@ -132,21 +138,16 @@ fn variants(base: Layer, patches: &[&Object<()>]) -> Vec<Vec<Layer>> {
         Layer { container: container.unwrap_or_default(), pod }
     };
     let layers: Vec<Layer> = patches.iter().map(layer).collect();
-    let rivals_in = |field: &str| layers.iter().filter(|it| it.container.get(field).exists()).count() > 1;
-    let is_rival =
-        |layer: &Layer| ["args", "image"].iter().any(|field| layer.container.get(field).exists() && rivals_in(field));
+    let has = |layer: &Layer, field: &str| layer.container.get(field).exists();
+    let mut contested = vec!["args", "image"];
+    contested.retain(|field| layers.iter().filter(|it| has(it, field)).count() > 1);
+    let is_rival = |layer: &Layer| contested.iter().any(|field| has(layer, field));
     let (rivals, mut shared): (Vec<_>, Vec<_>) = layers.iter().cloned().partition(is_rival);
     shared.push(base);
     if rivals.is_empty() {
         return vec![shared];
     }
     rivals.into_iter().map(|top| std::iter::once(top).chain(shared.iter().cloned()).collect()).collect()
-}
-
-/// Such as `$patch: delete`.
-fn merge_directive(at: &Place) -> Option<Place> {
-    let within = || at.entries().map(|(_, value)| value).chain(at.items()).find_map(|it| merge_directive(&it));
-    Some(at.entry("$patch")).filter(Place::exists).or_else(within)
 }
 
 fn has_flags_of(program: &Program, words: &[Place], is_dated: bool) -> bool {
@@ -168,8 +169,4 @@ fn own_words<'a>(words: &'a [Place], program: &Program, has_command: bool, is_st
     let start = words.iter().position(is_program)?;
     // These pass on what follows the program's name. A shell or a script may do anything.
     (start == 0 || ["env", "tini", "dumb-init"].contains(&base_name(first))).then(|| &words[start + 1..])
-}
-
-fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -72,6 +72,11 @@ impl Component<'_> {
         hidden_by.is_none() && dangling.is_none() && !has_unread && self.patched_by.is_none()
     }
 
+    /// Whether it is a patch that sets no flag, such as one for the image.
+    pub fn leaves_flags_to_base(&self) -> bool {
+        !self.is_whole && self.arguments.flags.is_empty()
+    }
+
     /// Whether a flag was left out, and not just written wrongly, which is a finding of its own.
     pub fn lacks(&self, name: &str) -> bool {
         let may_be_meant = |flag: &Flag| {
