@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{InputFile, Inputs, Role};
 use crate::base::fault::Fault;
 use crate::base::files::{Files, Gzip};
-use crate::base::paths::{normalized, relative_path};
+use crate::base::paths::{normalized, plainly_below, relative_path};
 use crate::project::model::kustomize::{FILE_NAMES, Generator, Kustomization};
 use crate::syntax::yaml;
 
@@ -41,7 +41,9 @@ pub fn find(tree: &dyn Files, inputs: &Inputs, files: &[Arc<InputFile>]) -> Vec<
     let listed: FxHashSet<PathBuf> = plain().filter(is_one).filter_map(parent).collect();
     let jobs = inputs.jobs.as_deref().map(normalized);
     let is_below_jobs = |folder: &Path| jobs.as_ref().is_some_and(|jobs| folder != jobs && folder.starts_with(jobs));
-    let mut parents: Vec<&Path> = plain().filter_map(|path| path.parent()).collect();
+    let bare_jobs = jobs.as_deref().filter(|_| listed.is_empty());
+    let start = |path| bare_jobs.filter(|jobs| plainly_below(jobs, path).is_some()).or_else(|| Path::parent(path));
+    let mut parents: Vec<&Path> = plain().map(PathBuf::as_path).filter_map(start).collect();
     parents.dedup_by_key(|folder| folder.as_os_str());
     let parents: Vec<PathBuf> = parents.into_iter().map(normalized).collect();
     let mut seen = FxHashSet::default();

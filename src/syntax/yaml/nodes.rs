@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::tree::{Kind, Node, NodeId, Style};
 
-/// Three nodes in four are short unquoted scalars, which fit in their slot. The rest are kept whole.
+/// Four nodes in five are short scalars that read as they are written, which fit in their slot. The rest are kept whole.
 #[derive(Clone, Default)]
 pub struct Nodes {
     slots: Vec<Slot>,
@@ -19,7 +19,17 @@ struct Slot {
     /// How many nodes earlier its parent is, or 0 if it is kept whole.
     to_parent: u8,
     kind: Kind,
-    keyed: bool,
+    /// A `Style` in the low bits, and `KEYED`.
+    flags: u8,
+}
+
+const KEYED: u8 = 4;
+const STYLES: [Style; 4] = [Style::Plain, Style::SingleQuoted, Style::DoubleQuoted, Style::Block];
+
+/// On each side of the text.
+#[inline(always)]
+fn quotes(style: Style) -> u32 {
+    (style != Style::Plain).into()
 }
 
 impl Nodes {
@@ -38,16 +48,18 @@ impl Nodes {
 
     #[inline(always)]
     pub fn push(&mut self, node: Node) -> NodeId {
-        let (id, Node { kind, keyed, .. }) = (self.len() as NodeId, node);
-        let is_bare = node.style == Style::Plain && !node.decoded && node.content() == node.range();
+        let (id, Node { kind, style, .. }) = (self.len() as NodeId, node);
+        let flags = style as u8 | if node.keyed { KEYED } else { 0 };
+        let is_as_written =
+            node.first == node.start + quotes(style) && node.first + node.len + quotes(style) == node.end;
         let is_scalar = !matches!(kind, Kind::List | Kind::Map | Kind::Alias);
         let slot = match (u8::try_from(node.len), u8::try_from(id.saturating_sub(node.parent))) {
-            (Ok(len), Ok(to_parent @ 1..)) if is_bare && is_scalar => {
-                Slot { at: node.start, len, to_parent, kind, keyed }
+            (Ok(len), Ok(to_parent @ 1..)) if is_scalar && !node.decoded && is_as_written => {
+                Slot { at: node.first, len, to_parent, kind, flags }
             }
             _ => {
                 self.whole.push(node);
-                Slot { at: self.whole.len() as u32 - 1, len: 0, to_parent: 0, kind, keyed }
+                Slot { at: self.whole.len() as u32 - 1, len: 0, to_parent: 0, kind, flags }
             }
         };
         self.slots.push(slot);
@@ -56,12 +68,14 @@ impl Nodes {
 
     #[inline(always)]
     pub fn get(&self, id: NodeId) -> Node {
-        let Slot { at, len, to_parent, kind, keyed } = self.slots[id as usize];
+        let Slot { at, len, to_parent, kind, flags } = self.slots[id as usize];
         if to_parent == 0 {
             return self.whole[at as usize];
         }
         let (parent, len) = (id - u32::from(to_parent), u32::from(len));
-        Node { kind, style: Style::Plain, decoded: false, keyed, parent, start: at, end: at + len, first: at, len }
+        let (style, keyed) = (STYLES[usize::from(flags % KEYED)], flags & KEYED != 0);
+        let (start, end) = (at - quotes(style), at + len + quotes(style));
+        Node { kind, style, decoded: false, keyed, parent, start, end, first: at, len }
     }
 
     /// Where the text of a string is in the file, if it fits in its slot.
@@ -78,7 +92,7 @@ impl Nodes {
 
     #[inline]
     pub fn is_keyed(&self, id: NodeId) -> bool {
-        self.slots[id as usize].keyed
+        self.slots[id as usize].flags & KEYED != 0
     }
 
     /// A list or a map, whose extent and children are known only at its end.
@@ -109,6 +123,7 @@ mod tests {
             Node { style: Style::Block, ..all[1] },
             Node { first: 8, ..all[1] },
         ]);
+        all.extend(STYLES[1..].iter().map(|&style| Node { style, start: 6, end: 9, ..scalar(1, 0) }));
         all.extend([Node { keyed: true, ..all[1] }; 300]);
         let nodes = Nodes::from_iter(all.clone());
         assert_eq!(Vec::from_iter(nodes.iter()), all);

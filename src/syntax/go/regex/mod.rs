@@ -35,6 +35,8 @@ pub struct Regex {
     pattern: String,
     syntax: Node,
     fixed: Option<Fixed>,
+    /// A shorter text is told apart without an automaton.
+    fewest_characters: usize,
     program: OnceLock<Program>,
 }
 
@@ -44,7 +46,8 @@ impl Regex {
     }
 
     fn of(pattern: &str, syntax: Node) -> Self {
-        Self { pattern: pattern.into(), fixed: Fixed::of(&syntax), syntax, program: OnceLock::new() }
+        let (fixed, fewest_characters) = (Fixed::of(&syntax), syntax.fewest_characters());
+        Self { pattern: pattern.into(), fixed, fewest_characters, syntax, program: OnceLock::new() }
     }
 
     /// The same pattern, but of each choice around these bytes only the alternative that holds them.
@@ -64,7 +67,7 @@ impl Regex {
     pub fn is_match(&self, text: &str) -> bool {
         match &self.fixed {
             Some(fixed) => fixed.is_match(text),
-            None => self.program().is_match(text),
+            None => text.len() >= self.fewest_characters && self.program().is_match(text),
         }
     }
 

@@ -55,6 +55,16 @@ impl Node {
         }
     }
 
+    pub(super) fn fewest_characters(&self) -> usize {
+        match &self.kind {
+            Kind::Char(_) => 1,
+            Kind::Look(_) => 0,
+            Kind::Repeat { node, min, .. } => node.fewest_characters().saturating_mul(*min),
+            Kind::Sequence(items) => items.iter().map(Self::fewest_characters).fold(0, usize::saturating_add),
+            Kind::Choice(options) => options.iter().map(Self::fewest_characters).min().unwrap_or(0),
+        }
+    }
+
     pub fn as_char(&self) -> Option<char> {
         match self.kind {
             Kind::Char(CharSet::One(c)) => Some(c),

@@ -254,7 +254,7 @@ impl Report {
 /// Each entry whose key an earlier one has, after the first of those.
 pub fn repeats<T: Copy, K: Hash + Eq>(entries: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(T, T)> {
     /// Up to here, comparing each with each is quicker than hashing.
-    const FEW: usize = 8;
+    const FEW: usize = 16;
     let (mut found, most) = (Vec::new(), entries.size_hint().1);
     if most.is_some_and(|most| most <= FEW) {
         let mut seen = [None; FEW];

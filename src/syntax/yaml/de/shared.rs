@@ -19,7 +19,7 @@ use crate::syntax::yaml::tree::Kind;
 
 pub const SHARED: &str = "<shared>";
 /// A new value replaces the one in its slot.
-const SLOTS: usize = 1 << 15;
+const SLOTS: usize = 1 << 14;
 
 /// On the heap, whose huge pages make a random slot quicker to reach.
 static TABLE: LazyLock<Vec<Mutex<Option<Box<Entry>>>>> =
