@@ -95,3 +95,13 @@ fn a_kustomizations_patch_counts_whatever_its_file_is_called() {
     assert!(unfollowed.run(&["check", "--notes"]).stdout.contains("the LimitRange is skipped"));
     assert_eq!(aimed_at("{kind: LimitRange, name: other}").findings(), ["jobs/a.yaml:2 error outside-limit-range"]);
 }
+
+#[test]
+fn a_components_patch_counts_too() {
+    let at_most = |cpu: u32| range("r", &format!("type: Container, max: {{cpu: {cpu}}}"));
+    let repo = cluster(&[job("a", "", "resources: {requests: {cpu: 4}}")], &[at_most(8)]);
+    repo.write("cluster/kustomization.yaml", "resources: [a.yaml]\ncomponents: [../small]\n");
+    repo.write("small/kustomization.yaml", "kind: Component\npatches: [{path: p.yaml}]\n");
+    repo.write("small/p.yaml", at_most(2));
+    assert_eq!(repo.findings(), ["jobs/a.yaml:2 error outside-limit-range"]);
+}

@@ -1,9 +1,11 @@
 //! What a kustomization's patches do to the objects that limit or place a pod.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::{Files, Gzip};
 use crate::base::paths::relative_path;
+use crate::project::load::generators::read_kustomization;
 use crate::project::load::objects::{Document, documents};
 use crate::project::model::kustomize::{Kustomization, merge_directive};
 use crate::syntax::yaml::{self, Place};
@@ -24,6 +26,17 @@ pub struct Patches {
 impl Patches {
     pub fn of(kustomization: &Kustomization, tree: &dyn Files, root: &Path) -> Self {
         let mut found = Self::default();
+        found.add(kustomization, tree, root, &mut BTreeSet::new());
+        found
+    }
+
+    /// A component patches the objects of the kustomization that takes it in.
+    fn add(&mut self, kustomization: &Kustomization, tree: &dyn Files, root: &Path, seen: &mut BTreeSet<PathBuf>) {
+        for folder in kustomization.at.get("components").items().filter_map(|it| Some(kustomization.path(it.text()?))) {
+            if let Some(Ok(component)) = read_kustomization(tree, root, &folder).filter(|_| seen.insert(folder)) {
+                self.add(&component, tree, root, seen);
+            }
+        }
         for entry in kustomization.patches() {
             // The older form of an entry is a path, or else the patch itself.
             let forms = [entry.get("patch"), entry.get("path"), entry.clone()];
@@ -31,17 +44,17 @@ impl Patches {
             let roots = if entry.get("patch").exists() || text.contains(": ") {
                 Vec::from_iter(yaml::parse_embedded(at).root)
             } else {
-                let path = found.files.push_mut(kustomization.path(text));
+                let path = self.files.push_mut(kustomization.path(text));
                 let source = tree.read_source(path, &relative_path(root, path), Gzip::Refuse);
                 source.map(|source| yaml::parse_all(source).0).unwrap_or_default()
             };
-            let may_matter = |root: &Place| READ_FIELDS.iter().any(|field| root.extent().text().contains(field));
+            let has_field = |root: &Place| READ_FIELDS.iter().any(|field| root.extent().text().contains(field));
+            let may_matter = roots.is_empty() || roots.iter().any(has_field);
             match entry.get("target") {
-                target if target.exists() => found.targets.extend(roots.iter().any(may_matter).then_some(target)),
-                _ => found.merges.extend(roots.iter().flat_map(documents)),
+                target if target.exists() => self.targets.extend(may_matter.then_some(target)),
+                _ => self.merges.extend(roots.iter().flat_map(documents)),
             }
         }
-        found
     }
 
     /// Those to merge into an object that goes by these names, or else one that cannot be followed.
