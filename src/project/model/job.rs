@@ -283,6 +283,7 @@ impl BranchFilter {
     }
 }
 
+/// A job that tests pull requests.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
@@ -308,6 +309,7 @@ pub struct Presubmit {
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
+/// A job that runs after a push.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
@@ -324,6 +326,7 @@ pub struct Postsubmit {
     pub jenkins_spec: Option<JenkinsSpec>,
 }
 
+/// A job that runs on a schedule.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
