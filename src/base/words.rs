@@ -6,6 +6,7 @@ use std::fmt;
 
 /// Nobody types a longer one, and a distance takes the square of the length.
 const LONGEST_NAME: usize = 512;
+const MOST_EDITS: usize = 3;
 
 /// The candidate that `written` is most likely a typo of.
 pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -42,7 +43,7 @@ fn tolerance(letters: &str) -> usize {
         0..=2 => 0,
         3..=6 => 1,
         7..=15 => 2,
-        _ => 3,
+        _ => MOST_EDITS,
     }
 }
 
@@ -65,9 +66,11 @@ impl Tally {
         Self(levels)
     }
 
+    #[inline(always)]
     fn may_be_within(self, edits: usize, other: Self) -> bool {
         // Clearing a few bits is quicker than counting them all.
-        let without_some = |bits: u64| (0..edits).fold(bits, |bits, _| bits & bits.wrapping_sub(1));
+        let without_some =
+            |bits: u64| (0..MOST_EDITS).fold(bits, |bits, edit| bits & bits.wrapping_sub((edit < edits).into()));
         without_some(self.0[0] & !other.0[0]) | without_some(other.0[0] & !self.0[0]) == 0
             && self.least_distance(other) <= edits
     }
