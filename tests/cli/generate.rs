@@ -241,6 +241,7 @@ fn expressions() {
             "k:v:release-1.9 vv",
         ),
         ("{{#each list}}{{#each ../list}}{{../this}}{{this}}{{@../index}} {{/each}}{{/each}}", "aa0 ab0 ba1 bb1 "),
+        ("{{#with map}}{{./k}}{{/with}} {{./branch}}", "v release-1.9"),
         ("{{#with map}}{{#each list}}{{../k}}{{/each}}{{/with}}", "vv"),
         ("{{#each list}}{{#with this}}{{@index}}{{this}}{{#unless @last}},{{/unless}}{{/with}}{{/each}}", "0a,1b"),
         ("{{#if (eq branch 'main')}}a{{else if (and list map)}}b{{else}}c{{/if}}{{! note }}", "b"),

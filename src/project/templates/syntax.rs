@@ -46,10 +46,10 @@ pub fn parse(text: &str, at: &Place) -> Result<Template> {
     })
 }
 
-/// `{{.Spec.Job}}`, `{{ .Version }}` or `{{- .Name}}`, but not Handlebars' `{{../name}}`.
+/// `{{.Spec.Job}}`, `{{ .Version }}` or `{{- .Name}}`, but not Handlebars' `{{./name}}` or `{{../name}}`.
 fn is_go_action(inside: &str) -> bool {
     let inside = inside.strip_prefix("- ").unwrap_or(inside).trim_start();
-    inside.starts_with('.') && !inside.starts_with("..")
+    inside.starts_with('.') && !inside.starts_with("..") && !inside.starts_with("./")
 }
 
 /// How many brackets are opened before the tag that `rest` starts with ends.

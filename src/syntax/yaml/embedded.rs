@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::locate::spellings;
 use super::nodes::Nodes;
-use super::parse::{Parsed, comments, parse};
+use super::parse::{Parsed, comments, parse, parse_all};
 use super::place::Place;
 use super::tree::{Document, Kind};
 use crate::base::source::{Source, Span};
@@ -19,7 +19,13 @@ pub fn parse_embedded(holder: &Place) -> Parsed {
         fault.fixes.iter_mut().flat_map(|fix| &mut fix.edits).for_each(|edit| edit.span = offsets.span(&edit.span));
         fault.labels.iter_mut().for_each(|label| label.span = offsets.span(&label.span));
     }
-    Parsed { root: root.map(|root| Place::new(&Arc::new(offsets.document(root.document())), root.node())), faults }
+    Parsed { root: root.map(|root| offsets.root(&root)), faults }
+}
+
+/// Every document up to the first syntax error.
+pub fn embedded_documents(holder: &Place) -> Vec<Place> {
+    let offsets = Offsets::of(holder);
+    parse_all(source_of(holder)).0.iter().map(|root| offsets.root(root)).collect()
 }
 
 pub fn embedded_comments(holder: &Place) -> Vec<Span> {
@@ -56,6 +62,10 @@ impl<'a> Offsets<'a> {
         let next = self.written.get(inner.range().start).filter(|_| inner.range().is_empty());
         let range = next.map_or_else(|| self.range(inner.range()), |next| next.start as usize..next.start as usize);
         Span::new(self.holder.source(), range)
+    }
+
+    fn root(&self, inner: &Place) -> Place {
+        Place::new(&Arc::new(self.document(inner.document())), inner.node())
     }
 
     fn document(&self, inner: &Document) -> Document {

@@ -28,7 +28,7 @@ mod tests;
 mod tree;
 
 pub use de::{Coercion, Decoder, OwnDecoder, Step, UnknownField, forget_shared, shared};
-pub use embedded::{embedded_comments, parse_embedded};
+pub use embedded::{embedded_comments, embedded_documents, parse_embedded};
 pub use emit::{to_string, to_string_via_json};
 pub use limits::PROJECT_ALIASED_NODES;
 pub use parse::{Parsed, comments, parse, parse_all};

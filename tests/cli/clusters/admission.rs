@@ -87,6 +87,9 @@ fn a_kustomizations_patch_counts_whatever_its_file_is_called() {
         assert_eq!(merged(base(), hard("cpu: 8")), ["jobs/a.yaml:2 error larger-than-quota"]);
         assert_eq!(merged(base(), hard("cpu: 8, memory: null")), NOTHING);
     }
+    let inline = serde_json::json!({"patch": range("other", "type: Pod") + &at_most(2)}).to_string();
+    let second = patched(&inline, "notes.txt", at_most(8), String::new());
+    assert_eq!(second.findings(), ["jobs/a.yaml:2 error outside-limit-range"]);
     let raise = "[{op: replace, path: /spec/limits/0/max/cpu, value: 8}]";
     let aimed_at =
         |target: &str| patched(&format!("{{path: p.json, target: {target}}}"), "p.json", at_most(2), raise.into());

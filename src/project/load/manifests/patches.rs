@@ -42,7 +42,7 @@ impl Patches {
             let forms = [entry.get("patch"), entry.get("path"), entry.clone()];
             let Some((text, at)) = forms.iter().find_map(|at| Some((at.text()?, at))) else { continue };
             let roots = if entry.get("patch").exists() || text.contains(": ") {
-                Vec::from_iter(yaml::parse_embedded(at).root)
+                yaml::embedded_documents(at)
             } else {
                 let path = self.files.push_mut(kustomization.path(text));
                 let source = tree.read_source(path, &relative_path(root, path), Gzip::Refuse);
