@@ -189,11 +189,11 @@ impl Span {
     }
 
     pub fn contains(&self, other: &Span) -> bool {
-        self.path() == other.path() && self.start <= other.start && other.end <= self.end
+        self.start <= other.start && other.end <= self.end && self.is_in_file_of(other)
     }
 
-    fn sort_key(&self) -> (&str, u32, u32) {
-        (self.path(), self.start, self.end)
+    fn is_in_file_of(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) || self.path() == other.path()
     }
 }
 
@@ -205,7 +205,7 @@ impl From<&Span> for Span {
 
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
-        self.sort_key() == other.sort_key()
+        (self.start, self.end) == (other.start, other.end) && self.is_in_file_of(other)
     }
 }
 
@@ -213,7 +213,7 @@ impl Eq for Span {}
 
 impl Hash for Span {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.sort_key().hash(state);
+        (self.path(), self.start, self.end).hash(state);
     }
 }
 

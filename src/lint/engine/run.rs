@@ -138,9 +138,11 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Box<
 
 fn attribute(project: &Project, mut found: Vec<(Box<Finding>, Option<JobKey>)>) -> Vec<Finding> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
-    found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
-    found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
-    let mut index = JobIndex::new(project);
+    let remove_repeats = || {
+        found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
+        found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
+    };
+    let ((), mut index) = parallel::join(remove_repeats, || JobIndex::new(project));
     index.prepare(found.chunk_by(|a, b| a.0.span.path() == b.0.span.path()).map(|run| run[0].0.span.path()).collect());
     let copies = Mutex::new(Vec::new());
     parallel::for_each(&mut found, FINDINGS_PER_TASK, |_, (finding, job)| {
