@@ -142,7 +142,8 @@ impl ConfigMap {
         if unpacked <= NEARLY_FULL_BYTES || (may_fit && is_roomy_by_estimate(self.entries.values().collect())) {
             return Fullness::Roomy;
         }
-        match measure(self.entries.values(), MAX_CONFIG_MAP_BYTES) {
+        let size = size_if_far_too_large(self.entries.values().collect());
+        match size.unwrap_or_else(|| measure(self.entries.values(), MAX_CONFIG_MAP_BYTES)) {
             ..=NEARLY_FULL_BYTES => Fullness::Roomy,
             bytes @ ..=MAX_CONFIG_MAP_BYTES => Fullness::NearlyFull { bytes },
             about_bytes => Fullness::TooLarge { about_bytes },
@@ -163,6 +164,20 @@ fn measure<'a>(entries: impl IntoIterator<Item = &'a Entry>, enough: u64) -> u64
         }
     }
     stored
+}
+
+/// From a sample, for a map of very many files. Each run of files of about one size is judged by its smallest. Even
+/// without the heaviest eighth of the runs, which a few odd files might inflate, the map must be twice too large.
+fn size_if_far_too_large(mut entries: Vec<&Entry>) -> Option<u64> {
+    let length = Some(entries.len() / FILES_PER_ROUND).filter(|length| *length >= 8)?;
+    entries.sort_on(|entry| entry.size());
+    let mut runs = parallel::map(&Vec::from_iter(entries.chunks(length)), |run| {
+        let (stored, size) = (run[0].stored_size(), run.iter().map(|entry| entry.size()).sum::<u64>());
+        (stored * run.len() as u64, stored * size / run[0].size().max(1))
+    });
+    runs.sort_on(|(least, _)| *least);
+    let least: u64 = runs[..runs.len() * 7 / 8].iter().map(|(least, _)| least).sum();
+    (least > 2 * MAX_CONFIG_MAP_BYTES).then(|| runs.iter().map(|(least, likely)| least.max(likely)).sum())
 }
 
 /// If the sum of the estimates is a little too high, the largest files are measured until that settles it.

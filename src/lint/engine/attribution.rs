@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::base::finding::{Finding, Subject};
-use crate::base::parallel;
 use crate::base::sorting::Sort;
 use crate::base::source::Span;
 use crate::lint::rule::JobKey;
@@ -23,7 +22,7 @@ pub struct JobIndex<'a> {
 }
 
 #[derive(Default)]
-struct FileIndex<'a> {
+pub struct FileIndex<'a> {
     /// In the order of the file.
     extents: Vec<(Span, &'a Job)>,
     borrowed: BTreeMap<Span, BTreeMap<JobKey, User<'a>>>,
@@ -40,10 +39,9 @@ impl<'a> JobIndex<'a> {
         Self { jobs, files: FxHashMap::default() }
     }
 
-    /// Indexes these files in parallel.
-    pub fn prepare(&mut self, paths: Vec<&str>) {
-        let files = Vec::from_iter(paths.into_iter().filter_map(|path| self.jobs.get_key_value(path)));
-        self.files.extend(parallel::map(&files, |&(path, jobs)| (*path, FileIndex::new(jobs))));
+    /// A new index, so that threads can each make their own.
+    pub fn of_file(&self, path: &str) -> FileIndex<'a> {
+        self.jobs.get(path).map(|jobs| FileIndex::new(jobs)).unwrap_or_default()
     }
 
     fn file(&mut self, path: &str) -> Option<&FileIndex<'a>> {
@@ -54,29 +52,6 @@ impl<'a> JobIndex<'a> {
     /// The job in whose own lines `span` starts.
     pub fn holder(&mut self, span: &Span) -> Option<&'a Job> {
         self.file(span.path())?.holders(&span.start()).next()
-    }
-
-    /// Only the `checked` job, if it is among them.
-    fn users(&self, span: &Span, checked: Option<JobKey>) -> Vec<User<'a>> {
-        let (Some(file), point) = (self.files.get(span.path()), span.start()) else { return Vec::new() };
-        let is_around = |text: &Span| text.contains(&point) && point.range().start < text.range().end;
-        let borrowers = || file.borrowed.iter().filter(|(text, _)| is_around(text)).map(|(_, users)| users);
-        let holders = || file.holders(&point).map(|job| (job, None));
-        let one = checked.and_then(|key| {
-            holders()
-                .find(|(job, _)| JobKey::from(*job) == key)
-                .or_else(|| borrowers().find_map(|it| it.get(&key).cloned()))
-        });
-        one.map_or_else(|| holders().chain(borrowers().flat_map(BTreeMap::values).cloned()).collect(), |one| vec![one])
-    }
-
-    /// Gives the finding its first job, and returns a copy for each other. Its file must have been prepared.
-    pub fn attribute(&self, finding: &mut Finding, checked: Option<JobKey>) -> Vec<Finding> {
-        let users = if finding.subject.job.is_none() { self.users(&finding.span, checked) } else { Vec::new() };
-        let mut subjects = users.into_iter().map(|(job, alias)| job.subject(alias));
-        finding.subject.job = finding.subject.job.take().or_else(|| subjects.next());
-        let copy = |job| Finding { subject: Subject { job: Some(job), ..finding.subject.clone() }, ..finding.clone() };
-        subjects.map(copy).collect()
     }
 }
 
@@ -94,6 +69,29 @@ impl<'a> FileIndex<'a> {
             }
         }
         index
+    }
+
+    /// Only the `checked` job, if it is among them.
+    fn users(&self, span: &Span, checked: Option<JobKey>) -> Vec<User<'a>> {
+        let point = span.start();
+        let is_around = |text: &Span| text.contains(&point) && point.range().start < text.range().end;
+        let borrowers = || self.borrowed.iter().filter(|(text, _)| is_around(text)).map(|(_, users)| users);
+        let holders = || self.holders(&point).map(|job| (job, None));
+        let one = checked.and_then(|key| {
+            holders()
+                .find(|(job, _)| JobKey::from(*job) == key)
+                .or_else(|| borrowers().find_map(|it| it.get(&key).cloned()))
+        });
+        one.map_or_else(|| holders().chain(borrowers().flat_map(BTreeMap::values).cloned()).collect(), |one| vec![one])
+    }
+
+    /// Gives the finding its first job, and returns a copy for each other.
+    pub fn attribute(&self, finding: &mut Finding, checked: Option<JobKey>) -> Vec<Finding> {
+        let users = if finding.subject.job.is_none() { self.users(&finding.span, checked) } else { Vec::new() };
+        let mut subjects = users.into_iter().map(|(job, alias)| job.subject(alias));
+        finding.subject.job = finding.subject.job.take().or_else(|| subjects.next());
+        let copy = |job| Finding { subject: Subject { job: Some(job), ..finding.subject.clone() }, ..finding.clone() };
+        subjects.map(copy).collect()
     }
 
     /// Several, where one list of jobs is under several repositories.

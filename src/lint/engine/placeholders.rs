@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::run::FINDINGS_PER_TASK;
 use crate::base::finding::{Finding, Severity};
 use crate::base::parallel;
 use crate::base::source::Span;
 use crate::lint::rules::files::reading::INVALID_VALUE;
 use crate::lint::rules::project::unfinished::UNFILLED_PLACEHOLDER;
 use crate::lint::rules::{holds_for_placeholders, leaves_things_unchecked};
+
+const FINDINGS_PER_TASK: usize = 256;
 
 /// Turns each finding about a placeholder into a note. Tells whether one of them was an error.
 pub fn excuse(findings: &mut [Finding], keeps_undecoded: bool) -> bool {

@@ -3,10 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
+use rustc_hash::FxHashMap;
 
 use super::attribution::JobIndex;
 use super::levels::Levels;
@@ -88,10 +89,12 @@ fn run_families(cx: &Context<'_>, families: &[&'static Family]) -> Outcome {
     let levels = Levels::new(&cx.settings);
     let is_off = |family: &Family| cx.options.scope == Scope::Everything && levels.turns_off(family);
     let (reported, failed) = collect(cx, &Vec::from_iter(families.iter().copied().filter(|family| !is_off(family))));
-    let mut found = Vec::with_capacity(reported.iter().flatten().map(|it| it.places.len()).sum());
     let wanted = reported.into_iter().flatten().filter(|reported| cx.options.wants(reported.prow));
-    found.extend(wanted.flat_map(|reported| at_each_place(reported, cx.options.scope)));
-    let mut findings = attribute(cx, found);
+    let found = wanted.flat_map(|reported| at_each_place(reported, cx.options.scope));
+    let (files, index) = parallel::join(|| by_file(found), || JobIndex::new(cx));
+    let files = parallel::into_map(files, |found| attribute(&index, found));
+    let mut findings = Vec::with_capacity(files.iter().map(Vec::len).sum());
+    findings.extend(files.into_iter().flatten().map(|(finding, _)| *finding));
     consequences::remove(cx, &levels, &mut findings);
     // A job that cannot be decoded is not listed, so commands that list jobs must still fail for it.
     let has_unfilled_errors = cx.options.scope != Scope::Checkconfig
@@ -123,7 +126,10 @@ fn weigh_foreign(project: &Project, findings: &mut Vec<Finding>) {
     });
 }
 
-fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Box<Finding>, Option<JobKey>)> {
+/// A finding, and the job that was being checked.
+type Found = (Box<Finding>, Option<JobKey>);
+
+fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = Found> {
     let Reported { mut finding, prow, places } = reported;
     if prow == Prow::Refuses {
         finding.severity(Severity::Error).refused_by_prow = true;
@@ -136,26 +142,26 @@ fn at_each_place(reported: Reported, scope: Scope) -> impl Iterator<Item = (Box<
     })
 }
 
-fn attribute(project: &Project, mut found: Vec<(Box<Finding>, Option<JobKey>)>) -> Vec<Finding> {
+/// In the order of their paths.
+fn by_file(found: impl Iterator<Item = Found>) -> Vec<Vec<Found>> {
+    let mut files: FxHashMap<Span, Vec<Found>> = FxHashMap::default();
+    found.for_each(|it| files.entry(Span::new(it.0.span.source(), 0..0)).or_default().push(it));
+    let mut files = Vec::from_iter(files);
+    files.sort_with(|a, b| a.0.cmp(&b.0));
+    files.into_iter().map(|(_, found)| found).collect()
+}
+
+/// Gives the findings of one file their jobs, and puts them in order.
+fn attribute(index: &JobIndex<'_>, mut found: Vec<Found>) -> Vec<Found> {
     // Each user of an anchor repeats its faults, and each repeat would be given to every user.
-    let remove_repeats = || {
-        found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
-        found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
-    };
-    let ((), mut index) = parallel::join(remove_repeats, || JobIndex::new(project));
-    index.prepare(found.chunk_by(|a, b| a.0.span.path() == b.0.span.path()).map(|run| run[0].0.span.path()).collect());
-    let copies = Mutex::new(Vec::new());
-    parallel::for_each(&mut found, FINDINGS_PER_TASK, |_, (finding, job)| {
-        let mut more = index.attribute(finding, *job);
-        if !more.is_empty() {
-            copies.lock().unwrap_or_else(PoisonError::into_inner).append(&mut more);
-        }
-    });
-    found
-        .extend(copies.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().map(|it| (Box::new(it), None)));
+    found.sort_with(|a, b| (&a.0.span, a.1).cmp(&(&b.0.span, b.1)).then_with(|| order(&a.0, &b.0)));
+    found.dedup_by(|a, b| a.1 == b.1 && is_repeat(&a.0, &b.0));
+    let file = index.of_file(found[0].0.span.path());
+    let copies = Vec::from_iter(found.iter_mut().flat_map(|(finding, job)| file.attribute(finding, *job)));
+    found.extend(copies.into_iter().map(|copy| (Box::new(copy), None)));
     found.sort_with(|a, b| order(&a.0, &b.0));
     found.dedup_by(|a, b| is_repeat(&a.0, &b.0));
-    found.into_iter().map(|(finding, _)| *finding).collect()
+    found
 }
 
 fn order(a: &Finding, b: &Finding) -> Ordering {
@@ -180,7 +186,6 @@ fn sort_and_dedup(findings: &mut Vec<Finding>) {
 
 /// Files and jobs go through all their checks a few at a time, while their data is in the cache.
 const ITEMS_PER_TASK: usize = 64;
-pub(super) const FINDINGS_PER_TASK: usize = 256;
 
 #[derive(Clone, Copy)]
 enum Task<'a> {

@@ -15,7 +15,7 @@ use crate::output::{Paths, printable};
 
 const FEW: usize = 3;
 const MOST_PLACES: usize = 10;
-const USUAL_ENTRY_BYTES: usize = 1024;
+const USUAL_ENTRY_BYTES: usize = 2048;
 
 /// The text of each entry.
 pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> Vec<String> {
@@ -27,7 +27,8 @@ pub fn full(findings: &[Finding], paths: &Paths, color: bool) -> Vec<String> {
         if handler.render_report(&mut text, &Report::new(group[0], paths)).is_err() {
             text = short(std::slice::from_ref(group[0]), paths);
         }
-        text + &other_places(&group[1..], paths) + "\n"
+        add_other_places(&mut text, &group[1..], paths);
+        text + "\n"
     };
     parallel::map(&groups(findings), render)
 }
@@ -48,24 +49,20 @@ fn groups(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     groups
 }
 
-fn other_places(others: &[&Finding], paths: &Paths) -> String {
+fn add_other_places(text: &mut String, others: &[&Finding], paths: &Paths) {
     if others.is_empty() {
-        return String::new();
+        return;
     }
-    let mut text = format!("  the same in {}:\n", counted(others.len(), "more place"));
+    let _ = writeln!(text, "  the same in {}:", counted(others.len(), "more place"));
     for Finding { span, subject, .. } in others.iter().take(MOST_PLACES) {
         let name = subject.job.as_ref().map(|job| &job.name).or(subject.name.as_ref());
-        let _ = writeln!(
-            text,
-            "    {}{}",
-            location(span, paths),
-            name.map_or(String::new(), |it| format!(" ({})", printable(it)))
-        );
+        let _ = write!(text, "    {}", location(span, paths));
+        text.extend(name.map(|name| printable(name)).iter().flat_map(|name| [" (", name, ")"]));
+        text.push('\n');
     }
     if others.len() > MOST_PLACES {
         let _ = writeln!(text, "    and {} more, which `check --format short` lists", others.len() - MOST_PLACES);
     }
-    text
 }
 
 pub fn short(findings: &[Finding], paths: &Paths) -> String {
@@ -87,9 +84,9 @@ pub fn tally(findings: &[Finding]) -> String {
         .unwrap_or_else(|| "no findings".to_owned())
 }
 
-fn location(span: &Span, paths: &Paths) -> String {
+fn location(span: &Span, paths: &Paths) -> impl Display {
     let position = span.position();
-    format!("{}:{}:{}", printable(&paths.show(span.path())), position.line, position.column)
+    fmt::from_fn(move |f| write!(f, "{}:{}:{}", printable(&paths.show(span.path())), position.line, position.column))
 }
 
 struct Report<'a> {
