@@ -175,6 +175,20 @@ fn size_is_watched_and_large_maps_are_marked() {
 }
 
 #[test]
+fn a_sample_of_many_files_condemns_only_a_map_that_is_too_large() {
+    let repo = with_updater("    data/*: {name: data, gzip: true}\n");
+    // Sorted by size, each of the first few runs of files starts with one that does not shrink.
+    for number in 0..1280 {
+        let is_odd = number % 10 == 0 && number < 160;
+        let length = 20_000 + number;
+        repo.write(format!("data/{number}"), if is_odd { noise(length) } else { vec![b'a'; length] });
+    }
+    assert_eq!(repo.findings(), [""; 0]);
+    (0..1280).for_each(|number| repo.write(format!("data/{number}"), noise(2048 + number % 2)));
+    assert!(repo.run(&["check"]).stdout.contains("would hold about 2.53 MiB"));
+}
+
+#[test]
 fn job_files_that_would_not_arrive_are_reported() {
     let repo = with_updater("    jobs/*.yaml: {name: job-config}\n");
     repo.write("jobs/b.yml", format!("periodics:\n{}", periodic("missed", "")));

@@ -110,8 +110,7 @@ pub fn apply(cx: &Context<'_>, levels: &Levels<'_>, found: &mut Vec<Finding>, al
     if marked.is_empty() {
         return;
     }
-    let mut inputs: FxHashMap<&str, Vec<&InputFile>> = FxHashMap::default();
-    cx.files.iter().for_each(|file| inputs.entry(&file.name).or_default().push(file));
+    let inputs = cx.files_by_name();
     let of_file = |source: &Arc<Source>| {
         let all = parse(cx, source, inputs.get(&*source.path).map_or(&[], Vec::as_slice), &mut out);
         (source.path.clone(), InFile::new(all))

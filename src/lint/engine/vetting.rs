@@ -1,5 +1,6 @@
 //! Which of the fixes that rules propose may be made, given where they would be made.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,9 +18,11 @@ use crate::syntax::yaml::{self, Place};
 
 pub fn vet_fixes(project: &Project, findings: &mut [Finding]) {
     let mut files: FxHashMap<String, Option<Editable>> = FxHashMap::default();
+    let inputs = LazyCell::new(|| project.files_by_name());
     for finding in findings.iter_mut().filter(|finding| !finding.fixes.is_empty()) {
         let source = Arc::clone(finding.span.source());
-        let file = files.entry(source.path.clone()).or_insert_with(|| Editable::of(project, &source));
+        let inputs = inputs.get(&*source.path).map_or(&[][..], Vec::as_slice);
+        let file = files.entry(source.path.clone()).or_insert_with(|| Editable::of(project, &source, inputs));
         // An edit to a template leaves the files that were generated from it stale.
         let is_in_template = finding.generated.is_some();
         finding.fixes.retain_mut(|fix| {
@@ -44,16 +47,15 @@ struct Editable {
 
 impl Editable {
     /// None for a file that is not the user's to edit, or whose lines must not be shown.
-    fn of(project: &Project, source: &Arc<Source>) -> Option<Self> {
+    fn of(project: &Project, source: &Arc<Source>, inputs: &[&InputFile]) -> Option<Self> {
         let is_foreign = project.foreign.contains_key(&source.path);
         if is_foreign || source.is_gzipped() || source.is_confidential() || says_generated(&source.text) {
             return None;
         }
         let path = real_path(project, source)?;
         let holds = |folder: &Path| is_within(&path, &project.tree.destination(folder));
-        let inputs = Vec::from_iter(project.files.iter().filter(|file| file.name == source.path));
         // In any other kind of string, a ConfigMap's YAML is escaped a second time.
-        let is_literal = |file: &&Arc<InputFile>| file.wrapper.as_ref().is_none_or(|it| it.value.is_literal_block());
+        let is_literal = |file: &&InputFile| file.wrapper.as_ref().is_none_or(|it| it.value.is_literal_block());
         if !(holds(&project.inputs.root) || holds(&project.inputs.top)) || !inputs.iter().all(is_literal) {
             return None;
         }

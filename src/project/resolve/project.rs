@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Job;
 use crate::base::files::Files;
 use crate::project::load::{InputFile, Loaded, RepoKey, Role, Start, load};
@@ -95,6 +97,14 @@ impl Project {
     /// Whether Prow is given a job path, and not only a config.
     pub fn has_job_path(&self) -> bool {
         self.inputs.jobs.is_some() || self.files_of(Role::Jobs).next().is_some()
+    }
+
+    /// A ConfigMap's manifest may hold several files, which all have its name.
+    pub fn files_by_name(&self) -> FxHashMap<&str, Vec<&InputFile>> {
+        let mut files: FxHashMap<&str, Vec<&InputFile>> = FxHashMap::default();
+        files.reserve(self.files.len());
+        self.files.iter().for_each(|file| files.entry(&file.name).or_default().push(file));
+        files
     }
 
     /// The central presets, and for an in-repo job those of its own repository.

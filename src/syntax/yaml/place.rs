@@ -72,6 +72,10 @@ impl Place {
             let key = document.key(value);
             if names_field(key, field) && winner.is_none_or(|other| document.key(other) <= key) {
                 winner = Some(value);
+                // No other spelling in ASCII sorts after this one.
+                if document.is_ascii && !key.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                    break;
+                }
             }
         }
         self.step(winner)
